@@ -14,8 +14,8 @@ from sklearn import ensemble, linear_model, metrics, neural_network
 
 from bpstudio.study.autofit.members import Member
 from bpstudio.study.autofit.reporting import fit_from
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.scores import scores
+from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.experiment.experiment import Experiment
 
 TABLES = ("concrete", "airfoil", "yacht", "auto_mpg", "wdbc", "pima", "ionosphere")
 

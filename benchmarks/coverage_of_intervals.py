@@ -4,10 +4,10 @@ import sys
 
 import numpy as np
 
-from bpstudio.study.options import experiment_from
-from bpstudio.study.scores import answers
-from bpstudio.study.training import train_to_end
-from bpstudio.study.uncertainty import interval
+from bpstudio.study.evaluation.scores import answers
+from bpstudio.study.evaluation.uncertainty import interval
+from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.experiment.training import train_to_end
 
 SEEDS = range(5)
 

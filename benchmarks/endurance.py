@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.window_probe import settle, wait_until
 from benchmarks.window_scenarios import SCENARIOS
-from bpstudio.gui.application import open_window
+from bpstudio.gui.app.application import open_window
 
 MINUTES = 20
 

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.window import in_a_window
 from benchmarks.window_probe import settle, wait_until
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
-from bpstudio.gui.application import open_window
+from bpstudio.gui.app.application import open_window
 
 _RESULT = (
     "something moves in {moves:.2f} s and the weights in {learns:.2f} s; "

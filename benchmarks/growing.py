@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.options import experiment_from
+from bpstudio.study.evaluation.scores import score
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.experiment.training import one_blas_thread, train_to_end
 from bpstudio.study.reshaping.growing import GROWERS
 from bpstudio.study.reshaping.session import Session
-from bpstudio.study.scores import score
-from bpstudio.study.training import one_blas_thread, train_to_end
 
 SEEDS = range(10)
 Row = tuple[str, str, str]

@@ -16,7 +16,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.activations import sigmoid
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.optimizers.newton import Newton
 from bpstudio.core.run import Stopping, advance, begin
 

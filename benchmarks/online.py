@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.fann import Fann, FannMissing
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.core.run import Stopping, advance, begin
 

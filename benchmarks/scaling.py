@@ -18,11 +18,11 @@ from benchmarks.loading import alone, peak_bytes, write_table
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.core.optimizers.levenberg_marquardt import LevenbergMarquardt
 from bpstudio.data.reading import read_table
-from bpstudio.study.architecture import Architecture
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.model import Model
-from bpstudio.study.training import one_blas_thread
-from bpstudio.study.workspace import Workspace
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.training import one_blas_thread
+from bpstudio.study.model.model import Model
+from bpstudio.study.workspace.workspace import Workspace
 
 ROWS = (10_000, 100_000, 1_000_000)
 TURNS = 5

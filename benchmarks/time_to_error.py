@@ -15,9 +15,9 @@ from statistics import median
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bpstudio.core.network_error import Rows
-from bpstudio.study.experiment import Experiment, Plan
-from bpstudio.study.options import experiment_from
+from bpstudio.core.network_objective import Rows
+from bpstudio.study.experiment.experiment import Experiment, Plan
+from bpstudio.study.experiment.options import experiment_from
 
 TABLES = ("concrete", "airfoil", "yacht")
 UNITS, EPOCHS, SEEDS = 10, 1000, range(5)

@@ -10,14 +10,14 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
 from benchmarks.window_scenarios import SCENARIOS, Scenario
-from bpstudio.gui.application import open_window
+from bpstudio.gui.app.application import open_window
+from bpstudio.gui.app.tabs import PAGES
+from bpstudio.gui.app.window import MainWindow
 from bpstudio.gui.editor.canvas import NetworkCanvas
-from bpstudio.gui.follower import Follower
-from bpstudio.gui.pages.tabs import PAGES
-from bpstudio.gui.plots.plot_view import PlotView
-from bpstudio.gui.window import MainWindow
-from bpstudio.study.activity import Activity
-from bpstudio.study.workspace import Workspace
+from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.study.workspace.activities.activity import Activity
+from bpstudio.study.workspace.workspace import Workspace
 
 ROUNDS, SECONDS, SECONDS_ALONE = 3, 2.0, 0.5
 _TICK_MS = 10

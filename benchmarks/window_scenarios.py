@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
-from bpstudio.study.architecture import Architecture
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.race.problems import NETWORK
 from bpstudio.study.race.race import RaceSettings, RaceSetup, racer
-from bpstudio.study.workspace import Workspace
+from bpstudio.study.workspace.workspace import Workspace
 
 ONLINE, BATCH = 1, 0
 

@@ -9,11 +9,11 @@ from bpstudio.data.reading import ReadOptions
 from bpstudio.errors import StudioError
 from bpstudio.files.exports import export
 from bpstudio.files.model_file import read_model
-from bpstudio.study import model
 from bpstudio.study.autofit.reporting import fit_from, fit_report
-from bpstudio.study.options import experiment_from, refuse_unknown, table_from
-from bpstudio.study.report import training_report
-from bpstudio.study.training import train_to_end, why_stopped
+from bpstudio.study.evaluation.report import training_report
+from bpstudio.study.experiment.options import experiment_from, refuse_unknown, table_from
+from bpstudio.study.experiment.training import train_to_end, why_stopped
+from bpstudio.study.model import model
 
 
 class Predictions(dict[str, Any]):

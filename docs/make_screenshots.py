@@ -10,12 +10,12 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QApplication, QPushButton, QTabWidget
 
-from bpstudio.gui import theme
-from bpstudio.gui.application import open_window
-from bpstudio.gui.follower import Follower
-from bpstudio.gui.pages.reshape import ReshapePage
-from bpstudio.gui.pages.tabs import PAGES
-from bpstudio.gui.window import MainWindow
+from bpstudio.gui.app.application import open_window
+from bpstudio.gui.app.tabs import PAGES
+from bpstudio.gui.app.window import MainWindow
+from bpstudio.gui.tabs.reshaping.page import ReshapePage
+from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.widgets import theme
 
 IN_THE_DOCS = ("train",)
 SIZES = ((1366, 768), (1920, 1080))

@@ -7,7 +7,7 @@ import numpy as np
 
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.topology import BIAS, Layer
 
 HIDDEN_ACTIVATIONS = ("tanh", "sigmoid", "relu", "linear")

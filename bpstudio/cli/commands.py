@@ -30,12 +30,12 @@ from bpstudio.files import exports
 from bpstudio.files.atomic import check_destination, replacing
 from bpstudio.files.model_file import read_model
 from bpstudio.files.table_file import write_table
-from bpstudio.study.architecture import Architecture
-from bpstudio.study.model import Model
-from bpstudio.study.options import experiment_from, source_from, table_from
-from bpstudio.study.recipe import Decision, Recipe
-from bpstudio.study.report import table_report, training_report
-from bpstudio.study.training import one_blas_thread, train_to_end, why_stopped
+from bpstudio.study.evaluation.report import table_report, training_report
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.options import experiment_from, source_from, table_from
+from bpstudio.study.experiment.settings import Decision, Recipe
+from bpstudio.study.experiment.training import one_blas_thread, train_to_end, why_stopped
+from bpstudio.study.model.model import Model
 
 
 @click.command()

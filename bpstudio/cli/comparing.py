@@ -16,9 +16,9 @@ from bpstudio.files.table_file import write_table
 from bpstudio.study.compare.curves import Curves
 from bpstudio.study.compare.models import TITLES, CompareSettings
 from bpstudio.study.compare.sampling import sampled_table
-from bpstudio.study.options import pick, source_from
-from bpstudio.study.report import Report
-from bpstudio.study.training import one_blas_thread
+from bpstudio.study.evaluation.report import Report
+from bpstudio.study.experiment.options import pick, source_from
+from bpstudio.study.experiment.training import one_blas_thread
 
 
 @click.command()

@@ -11,8 +11,8 @@ from bpstudio.cli.flags import PATH, data_argument, flags, json_flag
 from bpstudio.files import exports
 from bpstudio.files.atomic import check_destination
 from bpstudio.study.autofit.reporting import FIT_OPTIONS, fit_from, fit_report
-from bpstudio.study.model import Model
-from bpstudio.study.report import Report
+from bpstudio.study.evaluation.report import Report
+from bpstudio.study.model.model import Model
 
 
 @click.command()

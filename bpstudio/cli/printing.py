@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import click
 
-from bpstudio.study.report import Report
+from bpstudio.study.evaluation.report import Report
 from bpstudio.wording import counted, figure
 
 

@@ -12,13 +12,13 @@ from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.reading import ReadOptions
 from bpstudio.errors import StudioError
-from bpstudio.study.architecture import Architecture
-from bpstudio.study.options import experiment_from
+from bpstudio.study.evaluation.report import Report
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.training import one_blas_thread, training_notes
 from bpstudio.study.race.problems import NETWORK
 from bpstudio.study.race.race import Race, RaceSettings, RaceSetup, racer
-from bpstudio.study.recipe import Recipe
-from bpstudio.study.report import Report
-from bpstudio.study.training import one_blas_thread, training_notes
 from bpstudio.wording import listed
 
 _OPTIMIZER_SETTINGS = {name for kind in OPTIMIZERS.values() for name in kind.model_fields}

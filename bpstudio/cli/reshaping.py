@@ -25,18 +25,18 @@ from bpstudio.files import exports
 from bpstudio.files.atomic import check_destination
 from bpstudio.files.model_file import read_model
 from bpstudio.settings import Settings
-from bpstudio.study.architecture import Architecture
-from bpstudio.study.model import Model
-from bpstudio.study.options import experiment_from, pick, table_from
-from bpstudio.study.recipe import Recipe
-from bpstudio.study.reopening import experiment_from_model
-from bpstudio.study.report import Report
+from bpstudio.study.evaluation.report import Report
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.options import experiment_from, pick, table_from
+from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.training import one_blas_thread, why_stopped
+from bpstudio.study.model.model import Model
+from bpstudio.study.model.reopening import experiment_from_model
 from bpstudio.study.reshaping.growing import GROWERS
 from bpstudio.study.reshaping.method import Method
 from bpstudio.study.reshaping.pruning import PRUNERS
 from bpstudio.study.reshaping.report import reshaping_report
 from bpstudio.study.reshaping.session import Session
-from bpstudio.study.training import one_blas_thread, why_stopped
 from bpstudio.wording import counted, listed
 
 Methods = Mapping[str, type[Method]]

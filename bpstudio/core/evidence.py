@@ -14,7 +14,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.backprop import backward, forward, row_blocks
 from bpstudio.core.curvature import link_ends
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 
 _TINY = 1e-300
 _LEAST_ALPHA = 0.01  # with no decay, hidden units still need a prior: an SD of 10

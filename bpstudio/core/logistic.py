@@ -9,7 +9,7 @@ from bpstudio import limits
 from bpstudio.arrays import Floats
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.optimizers.lbfgs import Lbfgs
 from bpstudio.core.optimizers.newton import Newton
 from bpstudio.core.run import Stopping, advance, begin

@@ -5,7 +5,7 @@ import numpy as np
 from bpstudio.arrays import Floats, Mask
 from bpstudio.core.activations import Activation
 from bpstudio.core.backprop import outputs
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 
 _FLAT = 0.05  # of the activation's steepest slope
 _MOST_ROWS = 500

@@ -16,7 +16,7 @@ from bpstudio import limits
 from bpstudio.arrays import Floats
 from bpstudio.core.linear_algebra import generalised_inverse, solve_regular
 from bpstudio.core.losses import LOSSES
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.core.objective import Objective, Point
 from bpstudio.core.optimizers.backtracking import backtrack
 from bpstudio.core.saturation import is_stuck

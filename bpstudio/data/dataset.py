@@ -12,13 +12,13 @@ from bpstudio.arrays import Ints
 from bpstudio.data.basis import Term
 from bpstudio.data.basis_families import Family, terms_of
 from bpstudio.data.data_settings import DataSettings
-from bpstudio.data.dealing import deal
 from bpstudio.data.encoding import CategoryInput, Input, NumberInput, input_labels, with_terms
 from bpstudio.data.reading import retype
 from bpstudio.data.roles import Task
 from bpstudio.data.scaling import log_shift_for, logged_name
 from bpstudio.data.schema import Schema, never_varies
 from bpstudio.data.split import Split
+from bpstudio.data.splitting import deal
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.wording import counted, listed

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError
 
 from bpstudio.core.topology import Layer
 from bpstudio.errors import StudioError
-from bpstudio.study.architecture import LossName, matched_output
+from bpstudio.study.experiment.architecture import LossName, matched_output
 
 UnitId = Annotated[int, Field(ge=0, lt=10**7)]
 

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from bpstudio.files.atomic import replacing
 from bpstudio.files.svg_chart import svg_figure
-from bpstudio.study import kept_runs, score_charts
-from bpstudio.study.assessment import HEADINGS, Assessment
-from bpstudio.study.coefficients import coefficients
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.pictures import confusion
-from bpstudio.study.scores import scores
-from bpstudio.study.training import training_notes, why_stopped
-from bpstudio.study.uncertainty import noise_summary
-from bpstudio.study.workspace import KeptRun, Workspace
+from bpstudio.study.evaluation.assessment import HEADINGS, Assessment
+from bpstudio.study.evaluation.coefficients import coefficients
+from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.evaluation.uncertainty import noise_summary
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.training import training_notes, why_stopped
+from bpstudio.study.pictures import score_charts
+from bpstudio.study.pictures.fit import confusion
+from bpstudio.study.workspace import kept_runs
+from bpstudio.study.workspace.workspace import KeptRun, Workspace
 from bpstudio.wording import counted, figure
 
 _STYLE = """

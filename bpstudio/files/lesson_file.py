@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from bpstudio import limits
 from bpstudio.errors import StudioError
 from bpstudio.resources import resource_path
-from bpstudio.study.lesson import Lesson
+from bpstudio.study.workspace.lesson import Lesson
 
 
 def bundled_lessons() -> list[Path]:

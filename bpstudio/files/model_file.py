@@ -17,9 +17,9 @@ from bpstudio.data.outputs import Outputs
 from bpstudio.errors import StudioError
 from bpstudio.files.checks import UnitId, check_format, check_layers, first_problem
 from bpstudio.settings import Settings
-from bpstudio.study.architecture import ActivationName, LossName
-from bpstudio.study.model import Model
-from bpstudio.study.uncertainty import ErrorBars, IntervalKind
+from bpstudio.study.evaluation.uncertainty import ErrorBars, IntervalKind
+from bpstudio.study.experiment.architecture import ActivationName, LossName
+from bpstudio.study.model.model import Model
 
 FORMAT_VERSION = 1
 

@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.study.score_charts import Chart, Span
+from bpstudio.study.pictures.score_charts import Chart, Span
 from bpstudio.ticks import round_ticks
 from bpstudio.wording import figure
 

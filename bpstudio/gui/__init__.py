@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] = ()) -> int:
         return 2
     gc.disable()  # imports leave little to collect, and the window collects by its own timer
     try:
-        from bpstudio.gui.application import run
+        from bpstudio.gui.app.application import run
     except ImportError as error:
         if ".so" not in str(error):
             raise

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 import bpstudio
 from bpstudio.cli import main
 from bpstudio.resources import resource_path
-from bpstudio.study.options import table_from
+from bpstudio.study.experiment.options import table_from
 from bpstudio.study.reshaping.growing import GROWERS
 
 IRIS = resource_path("examples", "iris.csv")

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bpstudio.core import backprop, network_error
+from bpstudio.core import backprop, network_objective
 from bpstudio.core.linear_algebra import solve_definite, solve_least_norm
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from tests.random_networks import OUTPUTS_AND_LOSSES, SHAPES, random_objective
 
 
@@ -28,7 +28,7 @@ def test_hessian_and_products_match_finite_differences(output, loss, shape):
 @pytest.mark.parametrize("few_outputs", [0, 99])
 @pytest.mark.parametrize(("output", "loss"), OUTPUTS_AND_LOSSES)
 def test_gauss_newton_is_the_hessian_of_a_perfect_fit(output, loss, few_outputs, monkeypatch):
-    monkeypatch.setattr(network_error, "_FEW_OUTPUTS", few_outputs)
+    monkeypatch.setattr(network_objective, "_FEW_OUTPUTS", few_outputs)
     rng = np.random.default_rng(1)
     objective, w = random_objective(rng, output, loss, shape="skips", hidden="tanh", rows=9000)
     network, rows = objective.network, objective.rows

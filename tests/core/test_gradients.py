@@ -6,7 +6,7 @@ from scipy.special import expit, log_expit, log_softmax
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.backprop import outputs
 from bpstudio.core.losses import LOSSES
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.topology import BIAS
 from tests.random_networks import HIDDEN_ACTIVATIONS, OUTPUTS_AND_LOSSES, SHAPES, random_objective
 

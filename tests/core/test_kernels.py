@@ -7,7 +7,7 @@ from scipy.special import expit
 from bpstudio.core import kernels
 from bpstudio.core.kernels import elementary
 from bpstudio.core.kernels.compiling import kernel
-from bpstudio.core.kernels.packs import load, store
+from bpstudio.core.kernels.simd import load, store
 from bpstudio.core.optimizers import gradient_descent as twin
 from bpstudio.core.optimizers.batches import Batches
 from tests.random_networks import HIDDEN_ACTIVATIONS, OUTPUTS_AND_LOSSES, SHAPES, random_objective

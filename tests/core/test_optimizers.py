@@ -12,7 +12,7 @@ from scipy.optimize import rosen, rosen_der
 from bpstudio.core.finite_differences import with_differences
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.objective import Objective
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.core.optimizers.adam import Adam, adam
@@ -20,7 +20,7 @@ from bpstudio.core.optimizers.batches import Batches
 from bpstudio.core.run import Stopping, advance, begin
 from bpstudio.errors import StudioError
 from bpstudio.progress import Cancelled, watched
-from bpstudio.study.options import optimizer_from
+from bpstudio.study.experiment.options import optimizer_from
 from tests.random_networks import OUTPUTS_AND_LOSSES, random_objective
 
 BATCHED = [name for name, kind in OPTIMIZERS.items() if "batch_size" in kind.model_fields]

@@ -8,7 +8,7 @@ from bpstudio.core import editing
 from bpstudio.core.history import History
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.objective import Objective
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.core.run import FLAT_EPOCHS, Stopping, advance, begin

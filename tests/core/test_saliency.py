@@ -4,7 +4,7 @@ import pytest
 from bpstudio.core.backprop import outputs
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.structure import saliency
 from bpstudio.core.structure.tidying import feeding_outputs, tidied
 from tests.random_networks import random_network, random_objective

@@ -4,7 +4,7 @@ from scipy.optimize import linprog
 
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.objective import Objective
 from bpstudio.core.optimizers.levenberg_marquardt import LevenbergMarquardt
 from bpstudio.core.optimizers.newton import Newton

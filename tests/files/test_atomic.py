@@ -8,7 +8,7 @@ import pytest
 from bpstudio.errors import StudioError
 from bpstudio.files.atomic import check_destination, replacing
 from bpstudio.files.project import open_project, save_project
-from bpstudio.study.workspace import Workspace
+from bpstudio.study.workspace.workspace import Workspace
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ import sys
 from pathlib import Path
 from bpstudio.files.project import save_project
 from bpstudio.files.project.archive import Archive
-from bpstudio.study.workspace import Workspace
+from bpstudio.study.workspace.workspace import Workspace
 
 def put_and_wait(archive, array, put=Archive.put):
     put(archive, array)

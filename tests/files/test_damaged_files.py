@@ -32,9 +32,9 @@ from bpstudio.errors import StudioError
 from bpstudio.files.lesson_file import checked_lesson
 from bpstudio.files.model_file import model_bytes, read_model
 from bpstudio.files.project import open_project, save_project
-from bpstudio.study.model import Model
-from bpstudio.study.scores import scores
-from bpstudio.study.workspace import KeptRun, Workspace
+from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.model.model import Model
+from bpstudio.study.workspace.workspace import KeptRun, Workspace
 
 SECONDS = float(os.environ.get("BPSTUDIO_DAMAGE_SECONDS", 0))
 SEED = int(os.environ.get("BPSTUDIO_DAMAGE_SEED", 0))

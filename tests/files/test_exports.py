@@ -21,8 +21,8 @@ from bpstudio.data.encoding import CategoryInput, NumberInput, column_inputs, in
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs, NumberTarget
 from bpstudio.data.reading import table_from_columns
 from bpstudio.files.exports import export
-from bpstudio.study.model import Model
-from bpstudio.study.uncertainty import ErrorBars
+from bpstudio.study.evaluation.uncertainty import ErrorBars
+from bpstudio.study.model.model import Model
 
 AWKWARD = [
     'say "hi"', "it's", "*/ int x; /*", "/*/", "what??/", "???)", "größe", "温度", "湿度", "int",

@@ -12,11 +12,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.errors import StudioError
 from bpstudio.files.project import open_project, save_project
-from bpstudio.study.model import Model
-from bpstudio.study.options import experiment_from
-from bpstudio.study.reshaping.activity import Reshaping, at_stage
+from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.model.model import Model
 from bpstudio.study.reshaping.growing.stochastic_delta import StochasticDelta
-from bpstudio.study.workspace import Workspace
+from bpstudio.study.workspace.activities.reshaping import Reshaping, at_stage
+from bpstudio.study.workspace.workspace import Workspace
 
 SAMPLES = Path(__file__).parent / "samples"
 CARRY_ON = """

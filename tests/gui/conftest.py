@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
-from bpstudio.gui import theme
+from bpstudio.gui.widgets import theme
 from tests.gui.driver import Driver
 
 

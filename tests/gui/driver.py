@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bpstudio.gui.follower import Follower
-from bpstudio.gui.window import MainWindow
+from bpstudio.gui.app.window import MainWindow
+from bpstudio.gui.views.document_widget import Follower
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

@@ -15,10 +15,10 @@ from PySide6.QtGui import QAction, QContextMenuEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from shiboken6 import isValid
 
-from bpstudio.gui import dialogs
-from bpstudio.gui.application import open_window
-from bpstudio.gui.follower import Follower
-from bpstudio.gui.view import View
+from bpstudio.gui.app.application import open_window
+from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets import messages
 from tests.gui.driver import LEFT, PLAIN
 
 APP, KEY, MODIFIER = W.QApplication, Qt.Key, Qt.KeyboardModifier
@@ -89,7 +89,7 @@ class RandomUser:
         buttons = W.QMessageBox.StandardButton
         answers = [buttons.Save, buttons.Discard, buttons.Discard, buttons.Cancel]
         monkeypatch.setattr(W.QMessageBox, "question", lambda *_: self.dice.choice(answers))
-        monkeypatch.setattr(dialogs, "confirm", lambda *_: self.dice.random() < 0.7)
+        monkeypatch.setattr(messages, "confirm", lambda *_: self.dice.random() < 0.7)
         monkeypatch.setattr(W.QFileDialog, "getOpenFileName", self._file_to_open)
         monkeypatch.setattr(W.QFileDialog, "getSaveFileName", self._file_to_save)
         monkeypatch.setattr(sys, "excepthook", lambda _, error, __: self._note_error(error))

@@ -3,7 +3,7 @@
 from bpstudio.arrays import Floats
 from bpstudio.core.kernels.compiling import inlined
 from bpstudio.core.kernels.elementary import exp_of_minus, sigmoid, tanh
-from bpstudio.core.kernels.packs import WIDTH, Pack, if_less, load, repeated, store
+from bpstudio.core.kernels.simd import WIDTH, Pack, if_less, load, repeated, store
 
 LINEAR, TANH, SIGMOID, RELU, SOFTMAX = range(5)
 CODES = {"linear": LINEAR, "tanh": TANH, "sigmoid": SIGMOID, "relu": RELU, "softmax": SOFTMAX}

@@ -8,7 +8,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.kernels.activations import SOFTMAX, activated, slope, softmax
 from bpstudio.core.kernels.compiling import ONE, ZERO, inlined, unsigned
 from bpstudio.core.kernels.epoch import Epoch
-from bpstudio.core.kernels.packs import WIDTH, Pack, load, prefetch, repeated, store, summed
+from bpstudio.core.kernels.simd import WIDTH, Pack, load, prefetch, repeated, store, summed
 
 _TWO, _THREE, _FOUR = unsigned(2), unsigned(3), unsigned(4)
 _AHEAD = 8  # rows

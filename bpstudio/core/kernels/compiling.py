@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from bpstudio.core.midway import held_up
+from bpstudio.core.live_updates import held_up
 
 _EXCUSE = "Preparing the training loop. The first time on a computer, this takes a few seconds."
 with held_up(_EXCUSE):

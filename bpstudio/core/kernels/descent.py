@@ -4,8 +4,8 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.core.kernels.backprop import add_to_batch, backpropagate
 from bpstudio.core.kernels.compiling import ONE, ZERO, inlined, kernel, unsigned
 from bpstudio.core.kernels.epoch import Epoch, learning_blocks
-from bpstudio.core.kernels.packs import WIDTH, Pack, if_less, load, magnitude, store
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.kernels.simd import WIDTH, Pack, if_less, load, magnitude, store
+from bpstudio.core.network_objective import NetworkError
 
 # Without a gradient, as behind a dead ReLU, a velocity would shrink until it is subnormal and stay
 # there, and arithmetic on subnormal numbers is many times slower.

@@ -6,7 +6,7 @@ Each is right to a few units in the last place, takes any argument, and turns Na
 import math
 
 from bpstudio.core.kernels.compiling import inlined
-from bpstudio.core.kernels.packs import Pack, if_less, low_bits_as_exponent, magnitude
+from bpstudio.core.kernels.simd import Pack, if_less, low_bits_as_exponent, magnitude
 
 _LOG2_E = 1 / math.log(2)
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10  # k·high is exact

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.core.kernels.activations import CODES, LINEAR
-from bpstudio.core.kernels.packs import WIDTH, aligned_zeros, padded
-from bpstudio.core.midway import show_weights
+from bpstudio.core.kernels.simd import WIDTH, aligned_zeros, padded
+from bpstudio.core.live_updates import show_weights
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.core.topology import Topology
 from bpstudio.progress import checkpoint
 

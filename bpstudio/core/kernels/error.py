@@ -7,8 +7,8 @@ from bpstudio.core.kernels.activations import activated
 from bpstudio.core.kernels.backprop import weighted_sum
 from bpstudio.core.kernels.compiling import ONE, ZERO, kernel, unsigned
 from bpstudio.core.kernels.epoch import Epoch
-from bpstudio.core.kernels.packs import WIDTH, aligned_zeros, load, padded, store
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.kernels.simd import WIDTH, aligned_zeros, load, padded, store
+from bpstudio.core.network_objective import NetworkError
 
 
 def value(objective: NetworkError, weights: Floats) -> float:

@@ -10,7 +10,7 @@ from bpstudio.core.kernels.backprop import add_to_batch
 from bpstudio.core.kernels.compiling import inlined, kernel, unsigned
 from bpstudio.core.kernels.descent import AT_REST
 from bpstudio.core.kernels.epoch import Epoch, learning_blocks
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 
 
 def adam(

@@ -6,7 +6,7 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.core.kernels.backprop import add_to_batch
 from bpstudio.core.kernels.compiling import kernel
 from bpstudio.core.kernels.epoch import Epoch
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.progress import checkpoint
 
 _NOISE_CELLS = 2**17  # drawn at a time

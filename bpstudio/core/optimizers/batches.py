@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
 from bpstudio.arrays import Ints
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.core.objective import Objective
 from bpstudio.core.optimizers.base import Randomness
 from bpstudio.settings import setting

@@ -8,7 +8,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.activations import Activation
 from bpstudio.core.backprop import forward, row_blocks
 from bpstudio.core.editing import has_any_bias
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.core.objective import Objective
 
 # Keeps a saturated output that is wrong from hiding its error, under squared loss.

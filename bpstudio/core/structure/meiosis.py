@@ -9,7 +9,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.core.structure.new_units import links_of, with_twin
 
 _SCATTER = 0.5  # how far the children's means part, in the parent's SDs

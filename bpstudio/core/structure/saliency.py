@@ -10,7 +10,7 @@ import numpy as np
 from bpstudio.arrays import Floats, Ints
 from bpstudio.core.backprop import forward, row_blocks
 from bpstudio.core.curvature import Curvature
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.progress import checkpoint
 
 DAMPING = 1e-6

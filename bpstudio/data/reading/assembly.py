@@ -5,12 +5,12 @@ from dataclasses import replace
 from bpstudio import progress
 from bpstudio.data.reading.categories import category_column
 from bpstudio.data.reading.columns import typed_column
-from bpstudio.data.reading.doubts import mark_likely_codes, table_notes
 from bpstudio.data.reading.grid import Grid
 from bpstudio.data.reading.identifiers import why_numbers_are_unfit
 from bpstudio.data.reading.layout import cut_to_data
 from bpstudio.data.reading.names import distinct_names
 from bpstudio.data.reading.numbers import guess_decimal
+from bpstudio.data.reading.table_notes import mark_likely_codes, table_notes
 from bpstudio.data.table import CellSource, Column, Table
 
 

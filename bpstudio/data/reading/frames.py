@@ -13,11 +13,11 @@ from bpstudio import limits, progress
 from bpstudio.arrays import Floats
 from bpstudio.data.reading.assembly import mark_identifiers
 from bpstudio.data.reading.columns import number_notes, typed_column
-from bpstudio.data.reading.doubts import mark_likely_codes, table_notes
 from bpstudio.data.reading.names import distinct_names
 from bpstudio.data.reading.numbers import guess_decimal
 from bpstudio.data.reading.options import ReadOptions
 from bpstudio.data.reading.retyping import with_missing
+from bpstudio.data.reading.table_notes import mark_likely_codes, table_notes
 from bpstudio.data.table import CellSource, Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.wording import counted, quoted

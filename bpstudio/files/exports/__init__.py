@@ -9,7 +9,7 @@ from bpstudio.errors import StudioError
 from bpstudio.files.atomic import replacing
 from bpstudio.files.exports import c_source, numpy_archive, python_source, weights_csv
 from bpstudio.files.model_file import model_bytes
-from bpstudio.study.model import Model
+from bpstudio.study.model.model import Model
 
 
 @dataclass(frozen=True)

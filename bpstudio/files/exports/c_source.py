@@ -9,7 +9,7 @@ from bpstudio.data.encoding import CategoryInput, NumberInput, column_inputs
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs
 from bpstudio.files.exports.naming import Names, c_identifier, c_string
 from bpstudio.files.exports.rules import missing_codes
-from bpstudio.study.model import Model
+from bpstudio.study.model.model import Model
 
 _HEAD = """\
 /* A neural network exported by Backprop Studio. C99; link with -lm.

@@ -6,7 +6,7 @@ import numpy as np
 
 from bpstudio.data.encoding import input_labels
 from bpstudio.files.model_file import model_bytes
-from bpstudio.study.model import Model
+from bpstudio.study.model.model import Model
 
 
 def write(model: Model, file: BinaryIO) -> None:

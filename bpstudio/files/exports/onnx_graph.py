@@ -13,7 +13,7 @@ from bpstudio.data.levels import level_key
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs
 from bpstudio.files.exports.naming import Names
 from bpstudio.files.exports.rules import missing_codes
-from bpstudio.study.model import Model
+from bpstudio.study.model.model import Model
 
 # Older than the library's defaults, so that older runtimes load the file.
 _OPSETS = {"": 17, "ai.onnx.ml": 2}

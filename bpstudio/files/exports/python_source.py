@@ -8,7 +8,7 @@ from bpstudio.data import levels
 from bpstudio.data.outputs import ClassOutputs
 from bpstudio.data.reading import patterns
 from bpstudio.files.exports.rules import missing_codes
-from bpstudio.study.model import Model
+from bpstudio.study.model.model import Model
 
 _HEAD = '''\
 """A neural network exported by Backprop Studio. It needs only NumPy.

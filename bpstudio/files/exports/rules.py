@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 
-from bpstudio.study.model import Model
+from bpstudio.study.model.model import Model
 
 
 def missing_codes(model: Model) -> list[float]:

@@ -3,7 +3,8 @@
 from typing import BinaryIO
 
 from bpstudio.files.csv_text import write_csv
-from bpstudio.study.model import Model, unit_names
+from bpstudio.study.experiment.names import unit_names
+from bpstudio.study.model.model import Model
 
 
 def write(model: Model, file: BinaryIO) -> None:

@@ -15,7 +15,7 @@ from bpstudio.files.atomic import replacing
 from bpstudio.files.checks import check_format, first_problem
 from bpstudio.files.project.archive import Archive
 from bpstudio.files.project.workspaces import FORMAT_VERSION, WorkspaceRecord
-from bpstudio.study.workspace import Workspace
+from bpstudio.study.workspace.workspace import Workspace
 
 EXTENSION = ".bpstudio"
 _ROOT = "project.json"

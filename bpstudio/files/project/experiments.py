@@ -16,10 +16,10 @@ from bpstudio.data.dataset import Dataset
 from bpstudio.files.checks import UnitId, check_layers
 from bpstudio.files.project.archive import Archive, Stored
 from bpstudio.settings import Settings
-from bpstudio.study.architecture import LossName
-from bpstudio.study.encoded import Encoded
-from bpstudio.study.experiment import Experiment, Plan
-from bpstudio.study.recipe import Recipe
+from bpstudio.study.experiment.architecture import LossName
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.experiment.experiment import Experiment, Plan
+from bpstudio.study.experiment.settings import Recipe
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 

@@ -9,14 +9,14 @@ from bpstudio.files.project.archive import Archive
 from bpstudio.files.project.experiments import Count, ExperimentRecord, Named
 from bpstudio.files.project.tables import DatasetRecord, TableRecord
 from bpstudio.settings import Settings
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.evaluation.scores import score
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.race.problems import PROBLEMS
 from bpstudio.study.race.race import RaceSettings, RaceSetup
 from bpstudio.study.reshaping import METHODS
 from bpstudio.study.reshaping.method import Stage, Work
 from bpstudio.study.reshaping.session import Session
-from bpstudio.study.scores import score
-from bpstudio.study.workspace import ExampleChoice, KeptRun, Workspace
+from bpstudio.study.workspace.workspace import ExampleChoice, KeptRun, Workspace
 
 T = TypeVar("T")
 

@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from bpstudio.core.network import Network
 from bpstudio.core.topology import BIAS
-from bpstudio.gui import theme
 from bpstudio.gui.editor.geometry import Geometry
-from bpstudio.gui.editor.lens import Lens
 from bpstudio.gui.editor.marks import Marks
 from bpstudio.gui.editor.painting import paint_cells, paint_highlight
 from bpstudio.gui.editor.scene import Scene, SheetCache
 from bpstudio.gui.editor.unit_painting import paint_loupe
-from bpstudio.gui.selection import Selection
-from bpstudio.gui.text import tooltip
-from bpstudio.study.unit_insight import UnitInsight
+from bpstudio.gui.editor.viewport import Lens
+from bpstudio.gui.state.selection import Selection
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.text import tooltip
+from bpstudio.study.pictures.unit_insight import UnitInsight
 from bpstudio.wording import figure
 
 ZOOM_STEP = 1.4

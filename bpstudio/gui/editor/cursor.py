@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bpstudio.core.editing import links_at
 from bpstudio.core.topology import BIAS
 from bpstudio.gui.editor.geometry import Geometry
-from bpstudio.gui.selection import Selection
+from bpstudio.gui.state.selection import Selection
 
 
 @dataclass(frozen=True)

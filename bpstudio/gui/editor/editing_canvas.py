@@ -8,13 +8,13 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
 from bpstudio.core.network import Network
-from bpstudio.gui import theme
 from bpstudio.gui.editor.canvas import NetworkCanvas
 from bpstudio.gui.editor.cursor import Cursor
 from bpstudio.gui.editor.marks import MARKED
 from bpstudio.gui.editor.unit_painting import paint_rings
-from bpstudio.gui.selection import Selection
-from bpstudio.study.network_edits import link_objection
+from bpstudio.gui.state.selection import Selection
+from bpstudio.gui.widgets import theme
+from bpstudio.study.experiment.network_edits import link_objection
 
 _KEY, _HELD = Qt.Key, Qt.KeyboardModifier
 _ADDING = _HELD.ShiftModifier | _HELD.ControlModifier

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from bpstudio.arrays import Mask
-from bpstudio.gui.document import Document
-from bpstudio.study import network_edits
-from bpstudio.study.experiment import Experiment
+from bpstudio.gui.state.document import Document
+from bpstudio.study.experiment import network_edits
+from bpstudio.study.experiment.experiment import Experiment
 
 
 def chosen_hidden_layer(document: Document) -> int | None:

@@ -12,8 +12,8 @@ from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.core.editing import links_at
 from bpstudio.core.network import Network
 from bpstudio.core.topology import BIAS
-from bpstudio.gui.editor.lens import Lens
-from bpstudio.gui.selection import Selection
+from bpstudio.gui.editor.viewport import Lens
+from bpstudio.gui.state.selection import Selection
 
 _BUNDLED = 600  # more links than this between two layers are drawn as a heat map
 _ARC_PIECES = 8

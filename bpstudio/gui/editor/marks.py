@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.gui import theme
+from bpstudio.gui.widgets import theme
 from bpstudio.wording import figure
 
 MARKED = "#f0286e"  # apart from the signs and the ranks, on light and on dark

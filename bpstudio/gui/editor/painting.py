@@ -7,9 +7,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from bpstudio.arrays import Floats, Ints, Mask
-from bpstudio.gui import theme
 from bpstudio.gui.editor.geometry import Geometry
 from bpstudio.gui.editor.marks import ranked
+from bpstudio.gui.widgets import theme
 
 _LEVELS = 8
 _UNRANKED = -1

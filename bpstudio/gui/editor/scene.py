@@ -10,12 +10,12 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 from bpstudio.arrays import Mask
 from bpstudio.core.editing import link_mask
 from bpstudio.core.network import Network
-from bpstudio.gui import theme
 from bpstudio.gui.editor import painting, unit_painting
 from bpstudio.gui.editor.geometry import Geometry
 from bpstudio.gui.editor.marks import MARKED, Marks
-from bpstudio.gui.selection import Selection
-from bpstudio.study.unit_insight import UnitInsight
+from bpstudio.gui.state.selection import Selection
+from bpstudio.gui.widgets import theme
+from bpstudio.study.pictures.unit_insight import UnitInsight
 
 
 @dataclass(frozen=True)

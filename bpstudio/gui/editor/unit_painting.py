@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from bpstudio.arrays import Floats
 from bpstudio.core.activations import ACTIVATIONS
-from bpstudio.gui import theme
 from bpstudio.gui.editor.geometry import Geometry
 from bpstudio.gui.editor.painting import image_of
-from bpstudio.study.unit_insight import UnitInsight
+from bpstudio.gui.widgets import theme
+from bpstudio.study.pictures.unit_insight import UnitInsight
 
 SMALLEST_PICTURE = 6  # the radius of a unit that has room for one
 _LOUPE = 112

@@ -8,22 +8,22 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QMenu
 
-from bpstudio.gui import theme
-from bpstudio.gui.document import Document
 from bpstudio.gui.editor import edits
 from bpstudio.gui.editor.editing_canvas import EditingCanvas
-from bpstudio.gui.editor.lens import Lens
 from bpstudio.gui.editor.marks import Marks
 from bpstudio.gui.editor.painting import MOST_LINES
-from bpstudio.gui.saving import Columns
-from bpstudio.gui.text import text_button
-from bpstudio.gui.view import View, tool_button
-from bpstudio.gui.workers import Worker
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.names import link_name, names_of
-from bpstudio.study.network_edits import cut_off_warning
-from bpstudio.study.unit_insight import UnitInsight
-from bpstudio.study.workspace import Workspace
+from bpstudio.gui.editor.viewport import Lens
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.state.workers import Worker
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.views.view import View, tool_button
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.text import text_button
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import link_name, names_of
+from bpstudio.study.experiment.network_edits import cut_off_warning
+from bpstudio.study.pictures.unit_insight import UnitInsight
+from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted
 
 MENU_NAME = "network_menu"

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
-from bpstudio.gui import theme
 from bpstudio.gui.plots.plot import Plot
-from bpstudio.gui.text import escaped, shortened
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.text import escaped, shortened
 
 
 class ColourBar:

@@ -5,10 +5,10 @@ import numpy as np
 from bpstudio.arrays import Floats, Ints
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.table import Column
-from bpstudio.gui import theme
 from bpstudio.gui.plots.drawn import Series
 from bpstudio.gui.plots.plot import Plot
-from bpstudio.study.pictures import MOST_POINTS, spread_rows
+from bpstudio.gui.widgets import theme
+from bpstudio.study.pictures.fit import MOST_POINTS, spread_rows
 
 _MOST_IN_KEY = 10
 _ROOM_PER_POINT = 120  # square pixels; with less, full-sized points would hide the fit

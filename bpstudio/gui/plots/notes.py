@@ -4,7 +4,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter
 
-from bpstudio.gui import theme
+from bpstudio.gui.widgets import theme
 
 Note = tuple[float, float, str]
 

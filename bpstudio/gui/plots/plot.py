@@ -10,13 +10,13 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QToolTip
 
 from bpstudio.arrays import Floats
-from bpstudio.gui import theme
 from bpstudio.gui.plots.axis import Axis
 from bpstudio.gui.plots.drawn import Series, series_name, table_of
 from bpstudio.gui.plots.items import Curve, Dots
 from bpstudio.gui.plots.notes import Note, Notes
 from bpstudio.gui.plots.spans import Span, steadied, usable
-from bpstudio.gui.text import escaped, shortened, tooltip
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.text import escaped, shortened, tooltip
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 

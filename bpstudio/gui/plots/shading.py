@@ -7,7 +7,7 @@ import contourpy
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.gui import theme
+from bpstudio.gui.widgets import theme
 
 BANDS = 14
 _LOW_TO_HIGH = ("#16324f", "#27608a", "#4f93b0", "#93c1c4", "#d6e4d0", "#f7f2dc")

@@ -11,18 +11,18 @@ import numpy as np
 from bpstudio.core.history import History
 from bpstudio.core.run import FLAT_EPOCHS, begin
 from bpstudio.data.dataset import Dataset
-from bpstudio.data.dealing import TINY_TABLE
+from bpstudio.data.splitting import TINY_TABLE
 from bpstudio.errors import StudioError
-from bpstudio.study.architecture import Architecture
 from bpstudio.study.autofit.folds import fold_numbers, without_validation
 from bpstudio.study.autofit.members import Member, side_by_side
 from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing
 from bpstudio.study.autofit.pool import Workers
 from bpstudio.study.autofit.search import Scored, Search
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.leaks import leak_notes
-from bpstudio.study.recipe import Recipe
-from bpstudio.study.training import one_blas_thread, train_to_end
+from bpstudio.study.evaluation.leaks import leak_notes
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.training import one_blas_thread, train_to_end
 from bpstudio.wording import counted
 
 _NEARLY = 1.05  # times the best score

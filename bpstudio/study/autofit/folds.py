@@ -4,7 +4,7 @@ import numpy as np
 
 from bpstudio.arrays import Ints
 from bpstudio.data.dataset import Dataset
-from bpstudio.data.dealing import ordering_keys
+from bpstudio.data.splitting import ordering_keys
 from bpstudio.errors import StudioError
 
 FOLDS = 5

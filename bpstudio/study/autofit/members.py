@@ -14,7 +14,7 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.activations import ACTIVATIONS, sigmoid, softmax
 from bpstudio.core.losses import LOSSES
-from bpstudio.core.network_error import Rows
+from bpstudio.core.network_objective import Rows
 
 _SINGLE: Any = np.float32  # the formulas that are typed for doubles take these too
 _MEMORY = 10

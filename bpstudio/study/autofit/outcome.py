@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bpstudio.settings import Settings, setting
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 
 
 class FitSettings(Settings):

@@ -8,8 +8,8 @@ from bpstudio.data.dataset import Dataset
 from bpstudio.data.reading import ReadOptions
 from bpstudio.study.autofit import auto_fit
 from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing
-from bpstudio.study.options import Options, pick, refuse_unknown, source_from
-from bpstudio.study.report import Report, training_report
+from bpstudio.study.evaluation.report import Report, training_report
+from bpstudio.study.experiment.options import Options, pick, refuse_unknown, source_from
 
 FIT_OPTIONS = (ReadOptions, DataSettings, FitSettings)
 

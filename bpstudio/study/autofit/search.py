@@ -13,7 +13,7 @@ from bpstudio.data.outputs import NumberOutputs
 from bpstudio.study.autofit.members import Candidate, Job, Member, side_by_side
 from bpstudio.study.autofit.outcome import Standing, Trial
 from bpstudio.study.autofit.pool import Workers
-from bpstudio.study.experiment import Plan
+from bpstudio.study.experiment.experiment import Plan
 
 _SHAPES = ((3, "tanh"), (8, "tanh"), (24, "tanh"), (64, "relu"))
 _STEP = 4.0  # between neighbouring decays

@@ -11,11 +11,11 @@ from bpstudio.core.activations import sigmoid
 from bpstudio.core.landscapes import DoubleWell, Quadratic, Rosenbrock
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.objective import Objective
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.names import link_name
-from bpstudio.study.surface import Box
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import link_name
+from bpstudio.study.pictures.surface import Box
 
 NETWORK = "network"
 

@@ -10,7 +10,7 @@ from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.core.run import Stopping, begin
 from bpstudio.errors import StudioError
 from bpstudio.settings import Settings, setting
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.race.entrant import Entrant
 from bpstudio.study.race.problems import PROBLEMS, Problem
 

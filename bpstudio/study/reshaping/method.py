@@ -11,8 +11,8 @@ from typing import ClassVar
 
 from bpstudio.arrays import Floats
 from bpstudio.settings import Settings
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.scores import Score
+from bpstudio.study.evaluation.scores import Score
+from bpstudio.study.experiment.experiment import Experiment
 
 
 @dataclass(frozen=True)

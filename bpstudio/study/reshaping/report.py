@@ -2,8 +2,8 @@
 
 from bpstudio.core.structure.tidying import feeding_outputs
 from bpstudio.data.encoding import input_labels
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.report import Report, training_report
+from bpstudio.study.evaluation.report import Report, training_report
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.method import Stage
 from bpstudio.study.reshaping.pruning.pruner import Pruner
 from bpstudio.study.reshaping.session import Session

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.evaluation.scores import score
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.method import Ending, Method, Option, Stage, Work
-from bpstudio.study.scores import score
 
 Phase = Literal["retraining", "looking", "proposing", "ended"]
 

@@ -1,8 +1,8 @@
 """What the working calls each unit and weight, in words and in formulas."""
 
 from bpstudio.core.topology import BIAS
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.names import names_of
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import names_of
 
 
 class Symbols:

@@ -8,11 +8,11 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.backprop import add_gradient, backward, forward, row_blocks
 from bpstudio.core.losses import LOSSES
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.errors import StudioError
 from bpstudio.progress import checkpoint
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.walkthrough.settings import WalkSettings
 
 NUDGE = 1e-5  # near the best step for central differences, the cube root of rounding error

@@ -8,7 +8,7 @@ from bpstudio.core.backprop import forward, outputs
 from bpstudio.core.kernels.stochastic_delta import stochastic_delta_rule
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_error import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkError, Rows
 from bpstudio.core.structure import meiosis
 from bpstudio.core.structure.candidates import Pool
 from bpstudio.core.structure.new_units import links_of, with_cascade_unit, with_twin

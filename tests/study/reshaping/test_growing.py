@@ -4,11 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bpstudio.study.options import experiment_from
+from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.reshaping.growing import GROWERS
 from bpstudio.study.reshaping.session import Session
-from bpstudio.study.scores import scores
-from bpstudio.study.training import train_to_end
 
 every_method = pytest.mark.parametrize("method", GROWERS)
 BRIEF = {"ash": {"window": 10}, "meiosis": {"split_wait": 3}, "cascade": {"phase_epochs": 15}}

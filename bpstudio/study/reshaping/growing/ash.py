@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, cast
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.core.structure.new_units import with_random_unit
 from bpstudio.settings import setting
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.growing.epochs import afresh, one_epoch, over_epochs
 from bpstudio.study.reshaping.growing.grower import Grower, randomness, usual_start
 from bpstudio.study.reshaping.method import Chart, Option, Proposal, Work

@@ -12,7 +12,7 @@ from bpstudio.core.optimizers.rprop import Rprop
 from bpstudio.core.structure.candidates import Pool
 from bpstudio.core.structure.new_units import hidden_activation, with_cascade_unit
 from bpstudio.settings import setting
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.growing.epochs import afresh, one_epoch, over_epochs
 from bpstudio.study.reshaping.growing.grower import (
     Grower,

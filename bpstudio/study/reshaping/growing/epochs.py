@@ -9,7 +9,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.optimizers import Optimizer
 from bpstudio.core.run import Stopping, advance
 from bpstudio.errors import StudioError
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 
 _ENDLESS = Stopping.of(epochs=sys.maxsize, patience=0, tolerance=0)  # the method says when to stop
 

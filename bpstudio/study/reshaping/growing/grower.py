@@ -11,8 +11,8 @@ from bpstudio.core.network import Network
 from bpstudio.core.structure.new_units import hidden_activation
 from bpstudio.data.outputs import ClassOutputs
 from bpstudio.settings import setting
-from bpstudio.study.architecture import without_redundant_levels
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.architecture import without_redundant_levels
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.method import Ending, Method, Stage, Verdict
 from bpstudio.wording import counted
 

@@ -9,10 +9,10 @@ from bpstudio.arrays import Floats, Mask
 from bpstudio.core.network import Network
 from bpstudio.core.structure.meiosis import carried_over, ratios, split
 from bpstudio.core.structure.new_units import links_of, with_random_unit
-from bpstudio.data.dealing import TINY_TABLE
+from bpstudio.data.splitting import TINY_TABLE
 from bpstudio.settings import setting
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.names import names_of
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import names_of
 from bpstudio.study.reshaping.growing.epochs import afresh, one_epoch, over_epochs
 from bpstudio.study.reshaping.growing.grower import Grower, randomness, usual_start
 from bpstudio.study.reshaping.growing.stochastic_delta import StochasticDelta

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.core.objective import Objective, Point
 from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step
 

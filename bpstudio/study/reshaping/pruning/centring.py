@@ -4,7 +4,7 @@ from bpstudio.core.editing import has_any_bias, has_biases
 from bpstudio.core.network import Network
 from bpstudio.core.structure.tidying import tidied
 from bpstudio.data.encoding import CategoryInput
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 
 
 def _centring(experiment: Experiment, network: Network) -> tuple[bool, bool]:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.settings import setting
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.names import link_name
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import link_name
 from bpstudio.study.reshaping.method import Option
 from bpstudio.study.reshaping.pruning.pruner import Cut, Pruner, Survey
 

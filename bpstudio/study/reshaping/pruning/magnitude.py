@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 
 

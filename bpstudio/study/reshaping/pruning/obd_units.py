@@ -7,8 +7,8 @@ import numpy as np
 from bpstudio.arrays import Floats, Ints
 from bpstudio.core.network import Network
 from bpstudio.core.structure.saliency import mean_activations, quadratic_rises
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.names import names_of
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import names_of
 from bpstudio.study.reshaping.method import Option
 from bpstudio.study.reshaping.pruning.pruner import Cut, Pruner, Survey
 

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from bpstudio import limits
 from bpstudio.arrays import Floats
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.core.structure import saliency
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.method import Work
 from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 

@@ -10,7 +10,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.network import Network
 from bpstudio.core.structure.tidying import cuts_off_an_output
 from bpstudio.settings import setting
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.method import Ending, Option, Proposal, Work
 from bpstudio.study.reshaping.pruning.centring import same_encoding, tidied_within_encoding
 from bpstudio.study.reshaping.pruning.memory import Memory, memory_of

@@ -9,8 +9,8 @@ from bpstudio.core.optimizers.adam import Adam
 from bpstudio.core.optimizers.lbfgs import Lbfgs
 from bpstudio.core.optimizers.levenberg_marquardt import LevenbergMarquardt
 from bpstudio.core.run import Stopping, advance, begin
-from bpstudio.study.experiment import Experiment
-from bpstudio.study.recipe import suits_levenberg_marquardt
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.settings import suits_levenberg_marquardt
 
 AT_MINIMUM = 1e-5  # the largest gradient component that counts as none
 _WHOLE_SET_WORK = 5e7  # rows × weights

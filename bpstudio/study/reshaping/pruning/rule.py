@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from bpstudio.settings import setting
-from bpstudio.study.experiment import Experiment
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.method import Ending, Method, Stage, Verdict
 from bpstudio.study.reshaping.pruning.memory import memory_of
 from bpstudio.wording import counted, figure

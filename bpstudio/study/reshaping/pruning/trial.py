@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from bpstudio.arrays import Floats
-from bpstudio.core.network_error import NetworkError
+from bpstudio.core.network_objective import NetworkError
 from bpstudio.core.structure.saliency import trial_rise, trial_saliencies
 from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 

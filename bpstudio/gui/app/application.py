@@ -1,0 +1,69 @@
+"""Starting and ending the application."""
+
+import gc
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from bpstudio.gui.app.exception_handler import Mishaps
+from bpstudio.gui.app.welcome import welcome_a_newcomer
+from bpstudio.gui.app.window import MainWindow
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.preferences import APP_NAME, preferences
+from bpstudio.resources import resource_path
+from bpstudio.study.experiment.training import one_blas_thread
+
+
+def run(arguments: Sequence[str]) -> int:
+    with open_window() as window, Mishaps(window).catching():
+        if arguments:
+            QTimer.singleShot(0, window, lambda: window.files.open(Path(arguments[0])))
+        else:
+            welcome_a_newcomer(window)
+        return QApplication.exec()
+
+
+@contextmanager
+def open_window() -> Iterator[MainWindow]:
+    """The window, shown and ready for an event loop. Its threads end with the block."""
+    running = QApplication.instance()
+    application = running if isinstance(running, QApplication) else QApplication(["bpstudio"])
+    application.setApplicationName(APP_NAME)
+    application.setDesktopFileName("bpstudio")
+    application.setWindowIcon(QIcon(str(resource_path("icons", "app.svg"))))
+    theme.apply(str(preferences().value("theme", "system")))
+    with one_blas_thread():
+        window = MainWindow()
+        collector = _collect_on_this_thread(window)
+        application.aboutToQuit.connect(window.document.close)
+        signal.signal(signal.SIGINT, lambda *_: application.exit(130))
+        window.show()
+        try:
+            yield window
+        finally:
+            window.document.close()
+            collector.stop()
+            gc.enable()
+
+
+def _collect_on_this_thread(window: MainWindow) -> QTimer:
+    """Left to itself, Python's collector may free a Qt object on a worker thread and crash."""
+
+    def collect() -> None:
+        due = zip(range(3), gc.get_count(), gc.get_threshold(), strict=True)
+        # A full collection takes too long for a frame, so it waits for a run to end.
+        oldest = 1 if window.document.running else 2
+        generations = [age for age, count, most in due if count > most and age <= oldest]
+        if generations:
+            gc.collect(max(generations))
+
+    gc.disable()
+    timer = QTimer(window, interval=500)
+    timer.timeout.connect(collect)
+    timer.start()
+    return timer

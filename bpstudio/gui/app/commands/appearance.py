@@ -1,0 +1,75 @@
+"""The View and Help menus."""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib.metadata import version
+
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
+
+from bpstudio.gui.app.help import show_help, show_shortcuts
+from bpstudio.gui.app.layout import Layout
+from bpstudio.gui.app.tabs import PAGES, Tabs
+from bpstudio.gui.widgets import messages, theme
+from bpstudio.gui.widgets.actions import add_action
+from bpstudio.gui.widgets.preferences import APP_NAME, preferences
+from bpstudio.gui.widgets.text import menu_text
+
+
+def fill_view_menu(menu: QMenu, tabs: Tabs, docks: Sequence[QDockWidget], layout: Layout) -> None:
+    for number, kind in enumerate(PAGES, 1):
+        name = f"show_{kind.__name__.removesuffix('Page').lower()}"
+        add_action(
+            menu, name, menu_text(kind.title), kind.help, partial(tabs.open, kind), f"Ctrl+{number}"
+        )
+    menu.addSeparator()
+    menu.addActions([dock.toggleViewAction() for dock in docks])
+    add_action(menu, "reset_layout", "&Reset Layout", "Put every panel back", layout.reset)
+    menu.addSeparator()
+    presenting = add_action(
+        menu,
+        "presentation",
+        "&Presentation Mode",
+        "Large type and fewer panels, for a projector",
+        lambda: layout.present(presenting.isChecked()),
+        "F5",
+        checkable=True,
+    )
+    themes = menu.addMenu("&Theme")
+    group = QActionGroup(themes)
+    for name in theme.NAMES:
+        action = add_action(
+            themes,
+            f"theme_{name}",
+            name.title(),
+            f"Use the {name} colours",
+            partial(_use_theme, name),
+        )
+        action.setCheckable(True)
+        action.setChecked(name == preferences().value("theme", "system"))
+        group.addAction(action)
+
+
+def _use_theme(name: str) -> None:
+    preferences().setValue("theme", name)
+    theme.apply(name)
+
+
+def fill_help_menu(menu: QMenu, window: QMainWindow, tabs: Tabs) -> None:
+    def about() -> None:
+        text = "Open a table, draw a small neural network, watch it learn, export the weights."
+        messages.tell(window, f"{APP_NAME} {version('bpstudio')}\n\n{text}", False)
+
+    add_action(
+        menu,
+        "help",
+        "&Help on This Panel",
+        "Explain the panel that has the focus, or else this tab",
+        partial(show_help, window, tabs),
+        "F1",
+    )
+    add_action(
+        menu, "shortcuts", "&Keyboard Shortcuts", "List every key", partial(show_shortcuts, window)
+    )
+    menu.addSeparator()
+    add_action(menu, "about", f"&About {APP_NAME}", "The version that is running", about)

@@ -1,0 +1,57 @@
+"""The Data menu."""
+
+from pathlib import Path
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from bpstudio.files.atomic import check_destination, replacing
+from bpstudio.files.table_file import write_table
+from bpstudio.gui.dialogs.importing.importer import Importer
+from bpstudio.gui.dialogs.importing.paint_dialog import PaintDialog
+from bpstudio.gui.dialogs.importing.predicting import CSV_FILES, predict_on_file
+from bpstudio.gui.dialogs.importing.source import Source
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.actions import add_action
+from bpstudio.study.model.model import Model
+
+
+def fill_data_menu(menu: QMenu, window: QWidget, document: Document, importer: Importer) -> None:
+    def paste() -> None:
+        text = QApplication.clipboard().text()
+        if "\n" in text.replace("\r", "\n").strip():
+            importer.open(Source.of_text("Pasted table", text))
+        else:
+            document.refuse("The clipboard holds no table. Copy several rows of cells first.")
+
+    def save() -> None:
+        table = document.experiment.dataset.table
+        if not (
+            path := messages.ask_to_save(window, "Save Data", Path(table.name).stem, CSV_FILES)
+        ):
+            return
+
+        def write() -> None:
+            check_destination(path, *importer.paths)
+            with replacing(path) as file:
+                write_table(file, table, {})
+
+        document.write(path, write)
+
+    def predict() -> None:
+        document.pause()
+        predict_on_file(window, document, lambda: Model.of(document.experiment), importer.paths)
+
+    def paint() -> None:
+        PaintDialog(window, document).open()
+
+    help = "See and correct how the file is read"
+    add_action(menu, "import_options", "&Import Options…", help, importer.review)
+    help = "Open cells that were copied from a spreadsheet"
+    add_action(menu, "paste_table", "Paste &Table", help, paste, QKeySequence.StandardKey.Paste)
+    add_action(menu, "paint_data", "P&aint Data…", "Draw points to train on", paint)
+    menu.addSeparator()
+    add_action(menu, "save_data", "&Save Data as CSV…", "Save the open table", save)
+    help = "Add the network's answers to each row of a file"
+    add_action(menu, "predict_on_file", "&Predict on File…", help, predict)

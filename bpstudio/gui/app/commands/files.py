@@ -1,0 +1,133 @@
+"""The File menu."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from bpstudio.files import exports
+from bpstudio.files.atomic import check_destination
+from bpstudio.files.model_file import read_model
+from bpstudio.files.project import EXTENSION
+from bpstudio.gui.app.commands.projects import ProjectCommands
+from bpstudio.gui.dialogs.importing.importer import TABLE_FILES, Importer
+from bpstudio.gui.dialogs.model import ModelDialog
+from bpstudio.gui.dialogs.reporting import REPORT_HELP, ask_and_save_report
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.actions import add_action
+from bpstudio.gui.widgets.preferences import preferences
+from bpstudio.gui.widgets.text import menu_text
+from bpstudio.study.model.model import Model
+
+_DATA_FILES = f"{TABLE_FILES};;Models (*.json)"
+_MOST_RECENT = 8
+
+
+class FileCommands(QObject):
+    def __init__(self, window: QMainWindow, document: Document, menu: QMenu) -> None:
+        super().__init__(window)
+        self._window, self._document = window, document
+        self._opened: list[Path] = []
+        self.importer = Importer(window, document)
+        self.importer.opened.connect(self._remember)
+        self.open_data = add_action(
+            menu,
+            "open_data",
+            "&Open Data…",
+            "Open a table with one row for each case",
+            self._ask_and_open,
+            QKeySequence.StandardKey.Open,
+            "folder-open-outline",
+        )
+        self.recent = menu.addMenu("Open &Recent")
+        self._list_recent()
+        menu.addSeparator()
+        self.projects = ProjectCommands(window, document, menu)
+        self.projects.used.connect(self._remember)
+        menu.addSeparator()
+        self.export_weights = add_action(
+            menu,
+            "export_weights",
+            "&Export Weights…",
+            "Save the network for use elsewhere",
+            self._export_current,
+            "Ctrl+E",
+            "export",
+        )
+        report = partial(ask_and_save_report, window, document)
+        add_action(menu, "save_report", "Save Repor&t…", REPORT_HELP, report)
+        self.plots = menu.addMenu("Save &Plot")
+        self.plots.aboutToShow.connect(self._list_plots)
+        menu.addSeparator()
+        add_action(menu, "quit", "&Quit", "Close the studio", window.close, "Ctrl+Q")
+
+    def open(self, path: Path) -> None:
+        """A table, a model or a project."""
+        title = f"Open {path.name}"
+        if path.suffix.lower() == EXTENSION:
+            self.projects.open(path)
+        elif path.suffix.lower() == ".json":
+            self._document.tasks.add(
+                title, partial(read_model, path), partial(self._show_model, path)
+            )
+        else:
+            self.importer.open_file(path)
+
+    def _ask_and_open(self) -> None:
+        if path := messages.ask_to_open(self._window, "Open Data", _DATA_FILES):
+            self.open(path)
+
+    def _show_model(self, path: Path, model: Model) -> None:
+        self._remember(path)
+        dialog = ModelDialog(self._window, path, model, self._document, self.importer)
+        dialog.export_requested.connect(lambda: self._export(path.stem, lambda: model))
+        dialog.show()
+
+    def _export_current(self) -> None:
+        self._document.pause()
+        stem = Path(self._document.experiment.dataset.table.name).stem
+        self._export(f"{stem}-model", lambda: Model.of(self._document.experiment))
+
+    def _export(self, stem: str, model: Callable[[], Model]) -> None:
+        kinds = {extension: each.title for extension, each in exports.FORMATS.items()}
+        if not (path := messages.ask_to_save(self._window, "Export Weights", stem, kinds)):
+            return
+
+        def write() -> None:
+            check_destination(path, *(each for each in self._opened if each.suffix != ".json"))
+            exports.export(model(), path)
+
+        self._document.write(path, write)
+
+    def _remember(self, path: Path) -> None:
+        self._opened.append(path)
+        name = str(path.absolute())
+        names = [name, *(other for other in _recent() if other != name)]
+        preferences().setValue("recent", names[:_MOST_RECENT])
+        self._list_recent()
+
+    def _list_plots(self) -> None:
+        self.plots.clear()
+        for view in self._window.findChildren(View):
+            if view.isVisible():
+                name, text = f"save_{view.objectName()}", f"{menu_text(view.title)}…"
+                action = add_action(self.plots, name, text, "Save as PNG, SVG or CSV", view.save)
+                action.setEnabled(view.save_button.isEnabled())
+
+    def _list_recent(self) -> None:
+        for action in self.recent.actions():
+            self.recent.removeAction(action)
+            action.deleteLater()  # not at once: this may be running inside its own signal
+        for path in map(Path, _recent()):
+            add_action(self.recent, "", menu_text(path.name), str(path), partial(self.open, path))
+        self.recent.setEnabled(not self.recent.isEmpty())
+
+
+def _recent() -> list[str]:
+    names = preferences().value("recent", [], list)
+    return [str(name) for name in names] if isinstance(names, list) else []

@@ -1,0 +1,45 @@
+"""The Lessons menu."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from bpstudio.files.lesson_file import bundled_lessons, read_lesson
+from bpstudio.gui.app.lesson_dock import LessonDock
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.actions import add_action
+from bpstudio.gui.widgets.text import menu_text
+
+
+def fill_lessons_menu(menu: QMenu, dock: LessonDock) -> None:
+    def open_own() -> None:
+        if path := messages.ask_to_open(dock, "Open Lesson", "Lessons (*.toml)"):
+            dock.start(path)
+
+    for path in bundled_lessons():
+        lesson, number = read_lesson(path), int(path.name.partition("-")[0])
+        text = f"{number}. {menu_text(lesson.title)}"
+        add_action(menu, f"lesson_{number}", text, lesson.summary, partial(dock.start, path))
+    menu.addSeparator()
+    add_action(menu, "open_lesson", "&Open Lesson…", "Open a lesson of your own", open_own)
+    moves = (
+        add_action(
+            menu,
+            "next_step",
+            "&Next Step",
+            "The lesson's next step",
+            dock.next.click,
+            "Ctrl+PgDown",
+        ),
+        add_action(
+            menu, "previous_step", "&Previous Step", "The step before", dock.back.click, "Ctrl+PgUp"
+        ),
+        add_action(menu, "end_lesson", "&End Lesson", "Go back to your own work", dock.end),
+    )
+
+    def update() -> None:
+        for action in moves:
+            action.setEnabled(dock.lesson is not None)
+
+    dock.began_or_ended.connect(update)
+    update()

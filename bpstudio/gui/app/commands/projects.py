@@ -1,0 +1,176 @@
+"""Saving and opening projects, and making sure that no work is lost."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QToolBar
+
+from bpstudio.files.project import EXTENSION, open_project, save_project
+from bpstudio.gui.state.autosave import Autosave, abandoned
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.actions import add_action
+from bpstudio.gui.widgets.preferences import APP_NAME
+from bpstudio.gui.widgets.text import described, plain_label, text_button
+from bpstudio.study.workspace.workspace import Workspace
+
+_BUTTONS = QMessageBox.StandardButton
+_ASK = "There is work that has not been saved as a project. Save it first?"
+
+
+class ProjectCommands(QObject):
+    used = Signal(Path)  # a project was opened or saved
+
+    def __init__(self, window: QMainWindow, document: Document, menu: QMenu) -> None:
+        super().__init__(window)
+        self._window, self._document = window, document
+        self._saved: Workspace | None = None
+        # The file, and the table whose work it holds: Save never puts other work over it.
+        self._home: tuple[Path, object] | None = None
+        document.may_replace = self._may_replace
+        self.autosave = Autosave(document, self._worth_copying)
+        add_action(
+            menu,
+            "open_project",
+            "Open Pro&ject…",
+            "Carry on from a saved project",
+            self._ask_and_open,
+            "Ctrl+Shift+O",
+        )
+        add_action(
+            menu,
+            "save_project",
+            "&Save Project",
+            "Save the data, the network and the run in one file",
+            self.save,
+            QKeySequence.StandardKey.Save,
+        )
+        add_action(
+            menu,
+            "save_project_as",
+            "Save Project &As…",
+            "Save the project under another name",
+            lambda: self.save(ask=True),
+            "Ctrl+Shift+S",
+        )
+
+    @property
+    def unsaved(self) -> bool:
+        """Merely opening something is not work. What an Open replaced is, until it is saved."""
+        document = self._document
+        if document.running:
+            return True
+        if document.state is self._saved:
+            return False
+        history = document.history
+        first, last = sorted((max(history.cleanIndex(), 0), history.index()))
+        return not all(map(document.was_opening, range(first, last)))
+
+    def open(self, path: Path) -> None:
+        def opened() -> None:
+            self._home = (path, self._table)
+            self.used.emit(path)
+
+        self._document.open(path.name, lambda _: open_project(path), then=opened)
+
+    def save(self, ask: bool = False, then: Callable[[], object] | None = None) -> bool:
+        """Whether a save was begun."""
+        document = self._document
+        document.pause()
+        path = self._home[0] if self._home and self._home[1] is self._table and not ask else None
+        stem = Path(document.experiment.dataset.table.name).stem
+        path = path or messages.ask_to_save(
+            self._window, "Save Project", stem, {EXTENSION: "Project"}
+        )
+        if path is None:
+            return False
+        if path.suffix.lower() != EXTENSION:
+            document.refuse(f"A project's name must end with {EXTENSION}.")
+            return False
+
+        def work() -> Workspace:
+            save_project(state := document.state, path)
+            return state
+
+        def saved(state: Workspace) -> None:
+            self._saved, self._home = state, (path, self._table)
+            document.history.setClean()
+            self.autosave.discard()
+            self.used.emit(path)
+            document.announced.emit(f"Saved {path}.")
+            if then:
+                then()
+
+        document.tasks.add(f"Save {path.name}", work, saved)
+        return True
+
+    def may_close(self) -> bool:
+        """If the user chooses to save, the window closes again once that is done."""
+        self._document.take_work_back()
+        answer = self._ask() if self.unsaved else None
+        if answer == _BUTTONS.Save:
+            self.save(then=lambda: QTimer.singleShot(0, self._window, self._window.close))
+        if answer in (_BUTTONS.Save, _BUTTONS.Cancel):
+            return False
+        self.autosave.close()
+        return True
+
+    def _may_replace(self) -> bool:
+        """Play with an example is not worth a question, and Undo brings it back."""
+        if self._document.state.example or not self._worth_copying():
+            return True
+        answer = self._ask()
+        # The save is queued ahead of the opening, which is dropped if the save fails.
+        return self.save() if answer == _BUTTONS.Save else answer != _BUTTONS.Cancel
+
+    def _ask(self) -> QMessageBox.StandardButton:
+        self._document.pause()
+        choices = _BUTTONS.Save | _BUTTONS.Discard | _BUTTONS.Cancel
+        return QMessageBox.question(self._window, APP_NAME, _ASK, choices, _BUTTONS.Save)
+
+    def offer_recovery(self) -> None:
+        """In a bar of its own, which blocks nothing and stays until it is answered."""
+        if not (path := abandoned()):
+            return
+        when = time.strftime("%d %b, %H:%M", time.localtime(path.stat().st_mtime))
+        bar = described(QToolBar("Recovery", movable=False), "recovery")
+        bar.toggleViewAction().setVisible(False)
+        bar.addWidget(plain_label(f" The studio closed with unsaved work, of {when}. ", wrap=False))
+        recover = text_button("recover", "Recover It", "Open the last copy that was autosaved")
+        discard = text_button("discard", "Discard It", "Delete that copy")
+        for button in (recover, discard):
+            bar.addWidget(button)
+            bar.addSeparator()
+            button.setAutoRaise(False)
+
+        def dismiss() -> None:
+            path.unlink(missing_ok=True)
+            self._window.removeToolBar(bar)
+            bar.deleteLater()
+
+        def recovered() -> None:
+            self.autosave.save(then=dismiss)  # the old copy goes only once there is a new one
+
+        recover.clicked.connect(
+            lambda: self._document.edit("Recover", lambda _: open_project(path), then=recovered)
+        )
+        discard.clicked.connect(dismiss)
+        self._window.addToolBarBreak()
+        self._window.addToolBar(Qt.ToolBarArea.TopToolBarArea, bar)
+
+    def _worth_copying(self) -> bool:
+        """What has only been opened must not replace the copy of the work before it."""
+        document = self._document
+        untouched = not document.running and document.was_opening(document.history.index() - 1)
+        return self.unsaved and not untouched
+
+    @property
+    def _table(self) -> object:
+        return self._document.experiment.dataset.schema.source
+
+    def _ask_and_open(self) -> None:
+        if path := messages.ask_to_open(self._window, "Open Project", f"Projects (*{EXTENSION})"):
+            self.open(path)

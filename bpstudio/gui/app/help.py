@@ -1,0 +1,100 @@
+"""Help that is gathered from the window itself, so that it cannot fall behind."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence, QTextDocumentFragment
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QDockWidget,
+    QMainWindow,
+    QMenu,
+    QTextBrowser,
+    QWidget,
+)
+
+from bpstudio.gui.app.tabs import Tabs
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets.focus_order import controls_in, title_of
+from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.text import described, escaped
+
+Rows = Iterable[tuple[str, str]]
+
+_DIAGRAM_KEYS = (
+    ("Arrows", "Move between units and links"),
+    ("Shift+arrows", "Add to the selection"),
+    ("Alt+arrows", "Pan"),
+    ("Enter", "Finish a connection"),
+    ("Esc", "Give up a connection, or select nothing"),
+)
+
+
+def show_help(window: QMainWindow, tabs: Tabs) -> None:
+    """For the view or dock that has the focus, or else for the open tab."""
+    part: QWidget | None = window.focusWidget()
+    page = tabs.page
+    while part and not isinstance(part, View | QDockWidget):
+        part = part.parentWidget()
+    if isinstance(part, View):
+        title, about, rows = part.title, part.help, _explained(part)
+        rows.pop(title, None)
+    elif isinstance(part, QDockWidget):
+        title, about, rows = part.windowTitle(), part.accessibleDescription(), _explained(part)
+    else:
+        title, about = page.title, page.help
+        views = [view for view in page.findChildren(View) if view.isVisible()]
+        views.sort(key=lambda view: ((corner := view.mapTo(page, QPoint())).y(), corner.x()))
+        rows = {view.title: view.help for view in views}
+        rows |= _explained(tabs.settings) if page.settings else {}
+    _show(window, f"Help: {title}", _section(title, about, rows.items()))
+
+
+def show_shortcuts(window: QMainWindow) -> None:
+    sections, in_diagram = [], list(_DIAGRAM_KEYS)
+    for menu in window.menuBar().findChildren(QMenu):
+        rows: list[tuple[str, str]] = []
+        for action in menu.actions():
+            if keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
+                own = action.shortcutContext() == Qt.ShortcutContext.WidgetShortcut
+                (in_diagram if own else rows).append((keys, action.iconText()))
+        if rows:
+            sections.append(_section(menu.title().replace("&", ""), "", rows))
+    sections.append(_section("In the network diagram", "While it has the focus.", in_diagram))
+    _show(window, "Keyboard Shortcuts", "".join(sections))
+
+
+def _explained(part: QWidget) -> dict[str, str]:
+    tips = {
+        title_of(control): QTextDocumentFragment.fromHtml(control.toolTip()).toPlainText()
+        or control.accessibleDescription()
+        for control in controls_in(part)
+    }
+    return {title: tip for title, tip in tips.items() if tip and tip != title}
+
+
+def _section(title: str, about: str, rows: Rows) -> str:
+    cells = (
+        f"<tr><td width=25%><b>{escaped(a)}</b></td><td>{escaped(b)}</td></tr>" for a, b in rows
+    )
+    lead = f"<p>{escaped(about)}</p>" if about else ""
+    return (
+        f"<h3>{escaped(title)}</h3>{lead}<table width=100% cellpadding=3>{''.join(cells)}</table>"
+    )
+
+
+def _show(window: QMainWindow, title: str, html: str) -> None:
+    """It blocks nothing, and takes the place of the help that was open."""
+    for earlier in window.findChildren(QDialog, "help_window"):
+        earlier.close()
+    dialog = described(QDialog(window), "help_window")
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    text = described(QTextBrowser(), "help_text", title)
+    text.setHtml(html)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.close)
+    column(dialog, text, buttons, margin=12)
+    dialog.resize(38 * window.fontMetrics().height(), round(0.75 * window.height()))
+    dialog.show()

@@ -1,0 +1,117 @@
+"""Where the docks and splitters are: remembered, put back, or cleared for a projector."""
+
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter
+
+from bpstudio.gui.app.tabs import Tabs
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets.preferences import preferences
+
+_LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+_ENLARGEMENT = 1.4
+
+
+class Layout(QObject):
+    presenting_changed = Signal(bool)
+
+    def __init__(
+        self, window: QMainWindow, tabs: Tabs, docks: list[QDockWidget], lesson: QDockWidget
+    ) -> None:
+        """`docks` are Data, Settings and Selection."""
+        super().__init__(window)
+        self._window, self._tabs, self._docks, self._lesson = window, tabs, docks, lesson
+        self._splitters: dict[str, tuple[QSplitter, QByteArray]] = {}  # with their first states
+        self._before_presenting: tuple[QFont, QByteArray] | None = None
+        tabs.page_changed.connect(self._follow_page)
+
+    def restore(self) -> None:
+        window = self._window
+        room = window.screen().availableSize() - QSize(4, 32)  # less the frame and the title bar
+        window.resize(room.boundedTo(QSize(1720, 1000)).expandedTo(QSize(1100, 680)))
+        window.restoreGeometry(_remembered("geometry"))
+        self._place_docks()
+        self._restore_docks(_remembered("docks"))
+
+    def remember(self) -> None:
+        """Presentation mode is not remembered; the docks that it hid are."""
+        window, before, kept = self._window, self._before_presenting, preferences()
+        kept.setValue("layout/geometry", window.saveGeometry())
+        kept.setValue("layout/docks", before[1] if before else window.saveState())
+        for name, (splitter, _) in self._splitters.items():
+            kept.setValue(f"layout/{name}", splitter.saveState())
+
+    def reset(self) -> None:
+        preferences().remove("layout")
+        for view in self._tabs.findChildren(View):
+            view.fill.setChecked(False)
+        for splitter, first in self._splitters.values():
+            splitter.restoreState(first)
+        self._place_docks()
+
+    def present(self, presenting: bool) -> None:
+        if presenting and not self._before_presenting:
+            font = QApplication.font()
+            self._before_presenting = QFont(font), self._window.saveState()
+            font.setPointSizeF(_ENLARGEMENT * self._window.fontInfo().pointSizeF())
+            QApplication.setFont(font)
+            self._place_docks()
+        elif not presenting and self._before_presenting:
+            (font, docks), self._before_presenting = self._before_presenting, None
+            QApplication.setFont(font)
+            self._restore_docks(docks)
+        self.presenting_changed.emit(presenting)
+
+    def _place_docks(self) -> None:
+        window, (data, settings, selection) = self._window, self._docks
+        presenting, teaching = bool(self._before_presenting), not self._lesson.isHidden()
+        # In large type, a column of its own for the lesson would leave the plots too little.
+        lesson_side = _RIGHT if presenting else _LEFT
+        sides = {data: _LEFT, self._lesson: lesson_side, settings: _RIGHT, selection: _RIGHT}
+        for dock, side in sides.items():
+            dock.setFloating(False)
+            window.addDockWidget(side, dock)
+        if not presenting:
+            window.tabifyDockWidget(data, self._lesson)
+        data.setVisible(not presenting)
+        settings.show()
+        selection.setVisible(not presenting and self._tabs.page.edits_network)
+        self._show_lesson(teaching)
+        em = self._set_least_widths()
+        widths = [19 * em, 19 * em, 17 * em]
+        window.resizeDocks([data, self._lesson, settings], widths, Qt.Orientation.Horizontal)
+        window.resizeDocks([settings, selection], [5 * em, 3 * em], Qt.Orientation.Vertical)
+
+    def _set_least_widths(self) -> int:
+        """So that a shrinking window clips no form. Returns the unit that they are measured in."""
+        em = QFontMetrics(QApplication.font()).height()
+        for dock in self._docks:
+            dock.setMinimumWidth(17 * em)
+        self._lesson.setMinimumHeight(20 * em if self._before_presenting else 0)  # over Settings
+        return em
+
+    def _restore_docks(self, state: QByteArray) -> None:
+        self._set_least_widths()
+        teaching = not self._lesson.isHidden()
+        self._window.restoreState(state)
+        self._show_lesson(teaching)
+        self._follow_page()
+
+    def _show_lesson(self, teaching: bool) -> None:
+        self._lesson.setVisible(teaching)
+        if teaching:
+            self._lesson.raise_()
+
+    def _follow_page(self) -> None:
+        page = self._tabs.page
+        self._docks[2].setVisible(page.edits_network and not self._before_presenting)
+        for index, splitter in enumerate(page.findChildren(QSplitter)):
+            if (name := f"{type(page).__name__}_{index}") not in self._splitters:
+                self._splitters[name] = splitter, splitter.saveState()
+                splitter.restoreState(_remembered(name))
+
+
+def _remembered(name: str) -> QByteArray:
+    """Qt ignores a state that is empty or that it cannot read."""
+    state = preferences().value(f"layout/{name}")
+    return state if isinstance(state, QByteArray) else QByteArray()

@@ -1,0 +1,125 @@
+"""What the toolbar and the status bar say about the run."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QSizePolicy
+
+from bpstudio.core.live_updates import hold_up
+from bpstudio.gui.app.tabs import Tabs
+from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.text import described, escaped, plain_label, text_button, tooltip
+from bpstudio.study.evaluation.scores import Score, scores
+from bpstudio.study.workspace.workspace import Workspace
+
+
+class Progress(Follower):
+    interval = 0.0
+
+    def __init__(self, tabs: Tabs) -> None:
+        super().__init__(tabs.document)
+        self._tabs = tabs
+        self.label = plain_label(wrap=False)
+        self.label.setObjectName("progress")
+        self.label.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.label.setToolTip(
+            tooltip(
+                "An epoch is one pass through the training rows. The figures are the mean errors "
+                "of the weights that are kept. Squared error is halved, and is measured on the "
+                "scaled target; the status bar has scores in the data's own units."
+            )
+        )
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setMinimumWidth(120)
+        self.label.setParent(self)  # in no layout, or each new text would lay out the window again
+        tabs.page_changed.connect(self.invalidate)
+
+    def draw(self, state: Workspace) -> None:
+        self.label.setText(self._tabs.page.activity.progress(state))
+
+    def resizeEvent(self, event: object) -> None:
+        self.label.setGeometry(self.rect().adjusted(14, 0, 0, 0))
+
+
+class Status(Follower):
+    """A sentence, the scores, and the progress of a long task with a way to cancel it."""
+
+    interval = 0.4
+
+    def __init__(self, tabs: Tabs) -> None:
+        super().__init__(tabs.document)
+        self._tabs = tabs
+        self.message = plain_label()
+        self.message.setObjectName("status")
+        self.restyle()
+        self.scores = described(QLabel(textFormat=Qt.TextFormat.RichText), "scores")
+        self.scores.setToolTip(
+            tooltip("The test score is the honest one: no decision used those rows.")
+        )
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setMaximumWidth(160)
+        self.cancel = text_button("cancel", "Cancel", "Give up, and leave the work as it was")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(6, 0, 6, 0)
+        layout.addWidget(self.message, 1)
+        for widget in (self.bar, self.cancel, self.scores):
+            layout.addWidget(widget)
+        self._ticks = QTimer(self, interval=100)
+        self._ticks.timeout.connect(self._show_task)
+        self._announcement: tuple[str, Workspace] | None = None
+        self.cancel.clicked.connect(self.document.tasks.cancel)
+        self.document.tasks.busy_changed.connect(self._show_task)
+        self.document.announced.connect(self._announce)
+        tabs.page_changed.connect(self.invalidate)
+
+    def restyle(self) -> None:
+        # Fixed, or a longer sentence would move every plot.
+        self.message.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+
+    def draw(self, state: Workspace) -> None:
+        self._show_task()
+        self.scores.setVisible(self._tabs.page.shows_scores)
+        if self._tabs.page.shows_scores:
+            self.compute(partial(scores, state.experiment), self._show_scores)
+
+    def _announce(self, text: str) -> None:
+        self._announcement = (text, self.document.state)
+        self._show_task()
+
+    def _show_task(self) -> None:
+        document, tasks = self.document, self.document.tasks
+        held_up = hold_up() if document.running or tasks.busy else ""
+        self.bar.setVisible(tasks.busy or bool(held_up))
+        self.cancel.setVisible(tasks.busy)
+        if self._announcement and (self._announcement[1] is not document.state or document.running):
+            self._announcement = None
+        if tasks.busy:
+            self._ticks.start()
+            self.bar.setMaximum(0 if tasks.progress is None else 100)
+            self.bar.setValue(round(100 * (tasks.progress or 0)))
+            self.message.setText(held_up or f"{tasks.title}…")
+            return
+        if document.running:
+            self._ticks.start()
+        else:
+            self._ticks.stop()
+        if held_up:
+            self.bar.setMaximum(0)
+            self.message.setText(held_up)
+        elif self._announcement:
+            self.message.setText(self._announcement[0])
+        elif document.running:
+            self.message.setText("Running. Space pauses; settings can change as it goes.")
+        else:
+            self.message.setText(self._tabs.page.activity.advice(document.state))
+
+    def _show_scores(self, measured: dict[str, Score | None]) -> None:
+        found = {part: score for part, score in measured.items() if score}
+        colours = theme.current()
+        parts = (
+            f'<span style="color:{colours.part(part)}">{part}</span> {escaped(score.figure)}'
+            for part, score in found.items()
+        )
+        several = " over all targets" if found["train"].rmse_by_target else ""
+        self.scores.setText(f"{found['train'].measure}{several}: {' · '.join(parts)}")

@@ -1,0 +1,69 @@
+"""The registry of tabs, and the widget that opens them."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.backprop.page import BackpropPage
+from bpstudio.gui.tabs.compare.page import ComparePage
+from bpstudio.gui.tabs.race.page import RacePage
+from bpstudio.gui.tabs.reshaping.page import ReshapePage
+from bpstudio.gui.tabs.results.page import ResultsPage
+from bpstudio.gui.tabs.rows.page import RowsPage
+from bpstudio.gui.tabs.train.page import TrainPage
+from bpstudio.gui.views.page import Page
+from bpstudio.gui.widgets.forms import column, scrolling
+from bpstudio.gui.widgets.text import menu_text, tooltip
+
+P = TypeVar("P", bound=Page)
+
+PAGES: tuple[type[Page], ...] = (
+    TrainPage,
+    RacePage,
+    ReshapePage,
+    ResultsPage,
+    ComparePage,
+    BackpropPage,
+    RowsPage,
+)
+
+
+class Tabs(QTabWidget):
+    page_changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(documentMode=True)
+        self.setObjectName("tabs")
+        self.document = document
+        self.settings = QStackedWidget()  # the open page's, for the dock
+        self._pages: dict[type[Page], Page] = {}
+        self._settings: dict[type[Page], QWidget] = {}
+        for index, kind in enumerate(PAGES):
+            self.addTab(QWidget(), menu_text(kind.title))
+            self.setTabToolTip(index, tooltip(kind.help))
+        self._show_page()
+        self.currentChanged.connect(self._show_page)
+
+    @property
+    def page(self) -> Page:
+        return self._pages[PAGES[self.currentIndex()]]
+
+    def open(self, kind: type[P]) -> P:
+        self.setCurrentIndex(PAGES.index(kind))
+        assert isinstance(self.page, kind)
+        return self.page
+
+    def _show_page(self) -> None:
+        kind, holder = PAGES[self.currentIndex()], self.currentWidget()
+        if kind not in self._pages:
+            page = self._pages[kind] = kind(self.document)
+            column(holder, page, margin=0)
+            if page.settings:
+                self._settings[kind] = scrolling(page.settings)
+                self.settings.addWidget(self._settings[kind])
+        self.settings.setCurrentWidget(self._settings.get(kind, self._settings[TrainPage]))
+        if type(self.document.running) is not type(self.page.activity):
+            self.document.pause()  # the toolbar now speaks for another activity
+        self.page_changed.emit()

@@ -1,0 +1,42 @@
+"""A line that invites the first click, and is gone once there has been one."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolBar
+
+from bpstudio.files.lesson_file import bundled_lessons
+from bpstudio.gui.app.window import MainWindow
+from bpstudio.gui.views.view import tool_button
+from bpstudio.gui.widgets.preferences import preferences
+from bpstudio.gui.widgets.text import described, plain_label, text_button
+
+
+class Welcome(QToolBar):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__("Welcome", movable=False)
+        described(self, "welcome")
+        self.toggleViewAction().setVisible(False)
+        self.addWidget(plain_label(" New here? An example is ready to learn. ", wrap=False))
+        train = text_button("welcome_train", "Train It", "Watch this network learn")
+        data = text_button("welcome_open", "Open Your Own Data…", "A table, a row for each case")
+        lesson = text_button("welcome_lesson", "Take a Lesson", "The first of the Lessons menu")
+        dismiss = tool_button("close", "Do not show this line again")
+        for button in (train, data, lesson, dismiss):
+            self.addWidget(button)
+            button.setAutoRaise(button is dismiss)
+            self.addWidget(plain_label(" "))
+        train.clicked.connect(window.run.train.trigger)
+        data.clicked.connect(window.files.open_data.trigger)
+        lesson.clicked.connect(lambda: window.lessons.start(bundled_lessons()[0]))
+        for used in (dismiss.clicked, window.document.running_changed, window.document.changed):
+            used.connect(self._leave)
+
+    def _leave(self) -> None:
+        preferences().setValue("welcomed", True)
+        self.hide()
+        self.deleteLater()
+
+
+def welcome_a_newcomer(window: MainWindow) -> None:
+    if not preferences().contains("welcomed"):
+        window.addToolBarBreak()
+        window.addToolBar(Qt.ToolBarArea.TopToolBarArea, Welcome(window))

@@ -1,0 +1,192 @@
+"""Auto Fit: a live leaderboard, and a choice of what to keep."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QPushButton, QWidget
+
+from bpstudio.errors import StudioError
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.state.workers import Worker
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.cells import Cells
+from bpstudio.gui.widgets.forms import SettingsForm, column
+from bpstudio.gui.widgets.text import described, plain_label
+from bpstudio.study.autofit import auto_fit
+from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.workspace.kept_runs import MOST_KEPT, with_run_kept
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import counted, figure
+
+_ABOUT = (
+    "Each trial is scored by cross-validation, on rows that it did not train on. "
+    "The test rows are never used."
+)
+
+
+@dataclass
+class _Search:
+    """Shared with the search's thread."""
+
+    standing: Standing | None = None
+    stop: threading.Event = field(default_factory=threading.Event)
+
+    def report(self, standing: Standing) -> None:
+        self.standing = standing
+
+
+class AutoFitDialog(QDialog):
+    """It starts at once, and the result becomes the open network as soon as there is one."""
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Auto Fit")
+        self.setObjectName("auto_fit_dialog")
+        self.resize(42 * self.fontMetrics().height(), 34 * self.fontMetrics().height())
+        self.fitted: Fitted | None = None
+        self._document, self._worker = document, Worker(document)
+        self._settings, self._search = FitSettings(), _Search()
+        self._dataset = document.experiment.dataset
+        self.table, self.form = Cells(), SettingsForm(FitSettings, ("budget",))
+        self.form.retitle("budget", "Time budget, in seconds")
+        self.bar, self.message = QProgressBar(textVisible=False), plain_label()
+        self.toggle = described(QPushButton(), "stop_fit", help="Stop keeps the best so far.")
+        self.best = described(QPushButton(), "use_best", help="The lowest held-out error.")
+        self.smallest = described(
+            QPushButton(), "use_smallest", help="The smallest network that is nearly as good."
+        )
+        close = described(QPushButton("Close"), "close_fit", help="A search under way is dropped.")
+        row = QHBoxLayout()
+        for button in (self.toggle, self.best, self.smallest, close):
+            button.setAutoDefault(False)
+            row.addWidget(button)
+        row.insertStretch(1)
+        widgets = (plain_label(_ABOUT, quiet=True), self.table, self.bar, self.message, self.form)
+        layout = column(self, *widgets, margin=14)
+        layout.setStretchFactor(self.table, 1)
+        layout.addLayout(row)
+        self._ticks = QTimer(self, interval=100)
+        self._ticks.timeout.connect(self._show_standing)
+        self.toggle.clicked.connect(self._stop_or_start)
+        self.best.clicked.connect(lambda: self.fitted and self._use(self.fitted.best))
+        self.smallest.clicked.connect(lambda: self.fitted and self._use(self.fitted.smallest))
+        self.form.edited.connect(self._set)
+        close.clicked.connect(self.reject)
+        self.finished.connect(self._worker.cancel)
+        self.finished.connect(self._ticks.stop)
+        document.history_changed.connect(self._drop_if_outdated)
+        document.running_changed.connect(self._give_way)
+
+    @property
+    def searching(self) -> bool:
+        return self._worker.busy
+
+    def start(self) -> None:
+        self.show()
+        self.raise_()
+        if self.searching:
+            return
+        self._document.pause()
+        experiment = self._document.experiment
+        search, settings = _Search(), self._settings.changed(seed=experiment.plan.asked.seed)
+        self._search, self._dataset, self.fitted = search, experiment.dataset, None
+        self._worker.submit(
+            lambda: auto_fit(experiment.dataset, settings, search.report, search.stop.is_set),
+            self._arrive,
+            self._fail,
+        )
+        self._ticks.start()
+        self._show_standing()
+
+    def _stop_or_start(self) -> None:
+        if self.searching:
+            self._search.stop.set()
+            self._show_standing()
+        else:
+            self.start()
+
+    def _give_way(self) -> None:
+        if self._document.running and self.searching:
+            self.reject()  # one run at a time
+
+    def _drop_if_outdated(self) -> None:
+        # The result has a dataset of its own, in which the validation rows are training rows.
+        own = (self._dataset, self.fitted.best.dataset) if self.fitted else (self._dataset,)
+        if all(self._document.experiment.dataset.schema is not each.schema for each in own):
+            self.reject()
+
+    def _set(self, name: str, value: Any) -> None:
+        try:
+            self._settings = self._settings.changed(**{name: value})
+        except StudioError as error:
+            messages.tell(self, str(error))
+        self.form.show_values(self._settings)
+
+    def _arrive(self, fitted: Fitted) -> None:
+        self.fitted, self._search.standing = fitted, fitted.standing
+        self._ticks.stop()
+        self._show_standing()
+
+        def adopt(state: Workspace) -> Workspace:
+            found = {"Auto Fit": fitted.best, "Auto Fit, smallest": fitted.smallest}
+            for name, experiment in found.items():
+                if experiment and len(state.kept) < MOST_KEPT:
+                    state = with_run_kept(state, experiment, name)
+            return state.with_experiment(fitted.best)
+
+        self._document.edit("Auto Fit", adopt, then=self._announce)
+
+    def _fail(self, error: Exception) -> None:
+        self.reject()
+        if not isinstance(error, StudioError):
+            raise error
+        self._document.refuse(str(error))
+
+    def _use(self, experiment: Experiment | None) -> None:
+        if experiment:
+            self._document.edit(
+                "Use Auto Fit", lambda s: s.with_experiment(experiment), then=self._announce
+            )
+        self.accept()
+
+    def _announce(self) -> None:
+        """In place of why training stopped, which for a committee is about one of its members."""
+        weights = counted(self._document.experiment.network.size, "weight")
+        self._document.announced.emit(
+            f"Auto Fit's model is open, with {weights}. Results compares it with a linear model."
+        )
+
+    def _show_standing(self) -> None:
+        standing, fitted, searching = self._search.standing, self.fitted, self.searching
+        self.toggle.setText("Stop" if searching else "Search Again")
+        self.toggle.setEnabled(not (searching and self._search.stop.is_set()))
+        self.form.show_values(self._settings)
+        self.bar.setVisible(searching)
+        self.bar.setValue(round(100 * standing.done) if standing else 0)
+        offers = (
+            (self.best, "Best", fitted and fitted.best),
+            (self.smallest, "Smallest", fitted and fitted.smallest),
+        )
+        for button, title, experiment in offers:
+            button.setVisible(isinstance(experiment, Experiment))
+            if isinstance(experiment, Experiment):
+                button.setText(f"Use {title} ({counted(experiment.network.size, 'weight')})")
+        doing = standing.doing if standing else "Starting…"
+        self.message.setText(" ".join(fitted.notes) if fitted else doing)
+        self.table.set_headings(
+            {
+                "Trial": "Hidden units, their activation, and the weight decay.",
+                "Weights": "In one network of this kind.",
+                standing.measure if standing else "Score": "On held-out rows. Lower is better.",
+                "±": "The standard error of that score.",
+            }
+        )
+        self.table.show_rows(
+            [
+                [t.title, f"{t.weights:,}", figure(t.score), t.failure or figure(t.spread, 2)]
+                for t in (standing.trials if standing else ())
+            ]
+        )

@@ -1,0 +1,116 @@
+"""Opens tables, and remembers where each came from so that it can be read again."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.table import Table
+from bpstudio.errors import StudioError
+from bpstudio.gui.dialogs.importing.preview import Preview
+from bpstudio.gui.dialogs.importing.source import Attempt, Source
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.state.workers import Worker
+from bpstudio.gui.widgets import messages
+from bpstudio.study.model.model import Model
+from bpstudio.study.model.reopening import experiment_from_model
+from bpstudio.study.workspace.workspace import Workspace
+
+TABLE_FILES = "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.parquet *.arff)"
+
+
+class Importer(QObject):
+    opened = Signal(Path)
+
+    def __init__(self, window: QWidget, document: Document) -> None:
+        super().__init__(window)
+        self._window, self._document = window, document
+        self._worker = Worker(document)
+        # By table, so that Undo brings back the right source.
+        self._sources: WeakKeyDictionary[Table, Source] = WeakKeyDictionary()
+        self.paths: list[Path] = []  # the user's own data, which no save may overwrite
+
+    def open_file(self, path: Path) -> None:
+        self.open(Source.of_file(path))
+
+    def open(self, source: Source) -> None:
+        """With no questions, unless it cannot be trained on."""
+        refused: list[Attempt] = []
+
+        def change(state: Workspace) -> Workspace:
+            table = None
+            try:
+                table = source.table()
+                return Workspace.of_table(table, DataSettings())
+            except StudioError as error:
+                read = Attempt.of_table(source, table, DataSettings()) if table else Attempt(source)
+                refused.append(replace(read, problem=str(error)))
+                return state
+
+        self._document.open(
+            source.name,
+            change,
+            then=lambda: self._offer_preview(refused[0]) if refused else self._note(source),
+        )
+
+    def train_further(self, model: Model, path: Path, then: Callable[[], object]) -> None:
+        source = Source.of_file(path)
+
+        def finish() -> None:
+            self._note(source)
+            then()
+
+        self._document.open(
+            source.name,
+            lambda _: Workspace.of_experiment(experiment_from_model(model, source.table())),
+            then=finish,
+        )
+
+    def review(self) -> None:
+        """The preview of the open table; of a file to be chosen, if that came from none."""
+        dataset, tasks = self._document.experiment.dataset, self._document.tasks
+        if source := self._sources.get(dataset.schema.source):
+            notes = (*dataset.schema.guesses, *dataset.notes)
+            self._preview(Attempt(source, dataset.schema, notes=notes))
+        elif path := messages.ask_to_open(self._window, "Import Data", TABLE_FILES):
+            chosen = Source.of_file(path)
+            tasks.add(f"Read {path.name}", lambda: Attempt.of_source(chosen), self._preview)
+
+    def _offer_preview(self, attempt: Attempt) -> None:
+        box = messages.tell(self._window, attempt.problem)
+        button = box.addButton("Import Options…", QMessageBox.ButtonRole.ActionRole)
+        button.setObjectName("offer_preview")
+        button.clicked.connect(lambda: self._preview(attempt))
+
+    def _preview(self, attempt: Attempt) -> None:
+        for other in self._window.findChildren(Preview):
+            other.close()
+        preview = Preview(self._window, self._worker, attempt)
+        preview.chosen.connect(self._accept)
+        preview.show()
+
+    def _accept(self, attempt: Attempt) -> None:
+        source, schema = attempt.source, attempt.schema
+        assert schema is not None
+
+        def change(state: Workspace) -> Workspace:
+            before = state.experiment.dataset.schema
+            if schema is before:
+                return state
+            if (known := self._sources.get(before.source)) and known.read is source.read:
+                dataset = Dataset.of(schema.source, schema.settings)
+                return state.with_experiment(state.experiment.with_dataset(dataset))
+            return Workspace.of_table(schema.source, schema.settings)
+
+        self._document.edit(f"Import {source.name}", change, then=lambda: self._note(source))
+
+    def _note(self, source: Source) -> None:
+        self._sources[self._document.experiment.dataset.schema.source] = source
+        if source.path:
+            self.paths.append(source.path)
+            self.opened.emit(source.path)

@@ -1,0 +1,46 @@
+"""A model's answers for each row of a file, saved beside that file's own columns."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from bpstudio.data.reading import read_table
+from bpstudio.files.atomic import check_destination, replacing
+from bpstudio.files.table_file import write_table
+from bpstudio.gui.dialogs.importing.importer import TABLE_FILES
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.widgets import messages
+from bpstudio.study.model.model import Model
+from bpstudio.wording import counted
+
+CSV_FILES = {".csv": "Table"}
+_MOST_SHOWN = 10
+
+
+def predict_on_file(
+    parent: QWidget, document: Document, model: Callable[[], Model], protected: Sequence[Path]
+) -> None:
+    if not (source := messages.ask_to_open(parent, "Predict on File", TABLE_FILES)):
+        return
+    stem = f"{source.stem}-predictions"
+    if not (path := messages.ask_to_save(parent, "Save Predictions", stem, CSV_FILES)):
+        return
+
+    def predict() -> list[str]:
+        check_destination(path, source, *protected)
+        table = read_table(source)
+        predictions = model().predict(table)
+        with replacing(path) as file:
+            write_table(file, table, predictions.columns)
+        saved = f"Saved predictions for {counted(table.rows, 'row')} as {path}."
+        return [saved, *predictions.notes]
+
+    def report(lines: list[str]) -> None:
+        saved, *notes = lines
+        shown = notes[-_MOST_SHOWN:]  # the score comes last
+        box = messages.tell(parent, "\n\n".join([saved, *shown]), warning=False)
+        if shown != notes:
+            box.setDetailedText("\n".join(notes))
+
+    document.tasks.add(f"Predict on {source.name}", predict, report)

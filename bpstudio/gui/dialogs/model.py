@@ -1,0 +1,54 @@
+"""A saved model, which has no data to be trained on."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from shiboken6 import isValid
+
+from bpstudio.gui.dialogs.importing.importer import TABLE_FILES, Importer
+from bpstudio.gui.dialogs.importing.predicting import predict_on_file
+from bpstudio.gui.editor.canvas import NetworkCanvas
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.text import plain_label
+from bpstudio.study.experiment.names import unit_names
+from bpstudio.study.model.model import Model
+from bpstudio.wording import counted
+
+
+class ModelDialog(QDialog):
+    export_requested = Signal()
+
+    def __init__(
+        self, parent: QWidget, path: Path, model: Model, document: Document, importer: Importer
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(path.name)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(720, 520)
+        names = unit_names(model.network, model.inputs, model.outputs)
+        canvas = NetworkCanvas(model.network, names, editable=False)
+        source = model.training.get("table", "an unnamed table")
+        about = plain_label(
+            f"{counted(model.network.size, 'weight')}, trained on {source}. "
+            "Point at a link for its weight."
+        )
+
+        def predict() -> None:
+            predict_on_file(parent, document, lambda: model, [path, *importer.paths])
+
+        def train() -> None:
+            if data := messages.ask_to_open(self, "Train on Data", TABLE_FILES):
+                importer.train_further(model, data, lambda: isValid(self) and self.close())
+
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        add_button(buttons, "model_predict", "Predict on File…", predict)
+        add_button(buttons, "model_train", "Train on Data…", train)
+        export = buttons.addButton("Export Weights…", QDialogButtonBox.ButtonRole.ActionRole)
+        export.clicked.connect(self.export_requested)
+        buttons.rejected.connect(self.close)
+        layout = column(self, about, canvas, buttons, margin=12)
+        layout.setStretchFactor(canvas, 1)

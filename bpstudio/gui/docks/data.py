@@ -1,0 +1,117 @@
+"""The dataset: its columns, its task, its split, and what was noticed in it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy
+
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.schema import Schema
+from bpstudio.gui.dialogs.basis import HELP, BasisDialog
+from bpstudio.gui.docks.split import SplitControls
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.widgets.columns import ColumnList
+from bpstudio.gui.widgets.forms import SettingsForm, column, more_button, never_clip
+from bpstudio.gui.widgets.text import described, heading, plain_label, text_button, tooltip
+from bpstudio.study.workspace.workspace import ExampleChoice, Workspace
+from bpstudio.wording import counted
+
+_SHOWN = ("task", "validation", "test")
+_FOLDED = ("missing_cells", "seed", "scale_inputs", "scale_target", "balance_classes")
+
+
+class DataPanel(Follower):
+    interval = 0.5
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._name, self._sizes = heading(""), plain_label(quiet=True)
+        self._name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.columns = ColumnList(document.experiment.dataset.schema)
+        self.example = SettingsForm(ExampleChoice, ("size", "noise"))
+        self.settings = SettingsForm(DataSettings, _SHOWN)
+        never_clip(self.settings, self.settings.fields["task"])
+        self.split = SplitControls(document)
+        self.rare = SettingsForm(DataSettings, _FOLDED)
+        self.rare.rows.addRow(self.split.test_file)
+        help = "Missing cells, scaling, and a test file"
+        more = more_button("more_data", help, self.rare.setVisible)
+        self._basis = text_button("basis_button", "Basis functions…", HELP)
+        self._basis.clicked.connect(lambda: BasisDialog(self, document).open())
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        described(
+            self.notes, "notes", "Notes on the data", "What was guessed, skipped or filled in"
+        )
+        self.notes.setFrameShape(QFrame.Shape.NoFrame)
+        self.notes.setAcceptDrops(False)
+        self.notes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.notes.setMinimumHeight(70)
+        self.columns.setMinimumHeight(140)
+        layout = column(self, self._name, self._sizes, self.example, margin=6)
+        layout.addWidget(self.columns, 3)
+        layout.addWidget(self._basis)
+        for widget in (self.settings, self.split, more, self.rare):
+            layout.addWidget(widget)
+        layout.addWidget(self.notes, 1)
+        self.columns.edited.connect(self._change)
+        self.settings.edited.connect(self._set)
+        self.rare.edited.connect(self._set)
+        self.example.edited.connect(self._redraw_example)
+
+    def restyle(self) -> None:
+        self.columns.restyle()
+
+    def draw(self, state: Workspace) -> None:
+        dataset = state.experiment.dataset
+        train, validation, test = map(len, dataset.split)
+        used, regression = train + validation + test, dataset.task == "regression"
+        self._name.setText(dataset.table.name)
+        self._name.setToolTip(tooltip(dataset.table.name))
+        parts = f"{train:,} train, {validation:,} validation, {test:,} test"
+        if used < dataset.table.rows:
+            parts += f", {dataset.table.rows - used:,} left out"
+        self._sizes.setText(f"{counted(dataset.table.rows, 'row')}: {parts}")
+        self.columns.show_schema(dataset.schema)
+        count = f" ({len(dataset.terms):,})" if dataset.terms else ""
+        self._basis.setText(f"Basis functions{count}…")
+        dealt = used - test if dataset.settings.test_file else used
+        shares = {"validation": round(validation / dealt, 2), "test": round(test / used, 2)}
+        self.settings.show_values(dataset.settings, {"task": dataset.task, **shares})
+        self.settings.show_only("test", not dataset.settings.test_file)
+        self.split.show_schema(dataset.schema)
+        self.rare.show_values(dataset.settings)
+        self.rare.show_only("scale_target", regression)
+        self.rare.show_only("balance_classes", not regression)
+
+        example = state.example.example if state.example else None
+        self.example.setVisible(bool(example and example.size))
+        if state.example and example and example.size:
+            self.example.show_values(
+                state.example, {"size": example.size.default, "noise": example.noise}
+            )
+            self.example.retitle("size", example.size.label)
+            self.example.show_only("noise", example.noise is not None)
+            self.example.retitle("noise", example.noise_title)
+        about = (example.description, example.credit) if example else dataset.schema.guesses
+        text = (
+            "\n".join(filter(None, (*about, *dataset.notes))) or "Nothing was guessed or changed."
+        )
+        if text != self.notes.toPlainText():
+            self.notes.setPlainText(text)
+
+    def _set(self, name: str, value: Any) -> None:
+        title = f"Change {DataSettings.model_fields[name].title}"
+        self._change(title, lambda schema: schema.settings.changed(**{name: value}))
+
+    def _change(self, title: str, settings: Callable[[Schema], DataSettings]) -> None:
+        self.document.edit(
+            title, lambda state: state.with_data_settings(settings(state.experiment.dataset.schema))
+        )
+
+    def _redraw_example(self, name: str, value: Any) -> None:
+        if choice := self.document.state.example:
+            self.document.edit(
+                "Change Example",
+                lambda state: state.with_example_redrawn(choice.changed(**{name: value})),
+            )

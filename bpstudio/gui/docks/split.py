@@ -1,0 +1,66 @@
+"""How rows are dealt to the sets, and the button for a separate test file."""
+
+from pathlib import Path
+
+from bpstudio.data.choices import split_columns
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.reading import read_table
+from bpstudio.data.schema import Schema
+from bpstudio.data.separate_test import with_test_rows, without_test_rows
+from bpstudio.gui.dialogs.importing.importer import TABLE_FILES
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.forms import Choice, Form
+from bpstudio.gui.widgets.text import shortened, text_button
+from bpstudio.study.workspace.workspace import Workspace
+
+
+def _help(setting: str) -> str:
+    return DataSettings.model_fields[setting].description or ""
+
+
+class SplitControls(Form):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.choice = Choice()
+        self.add("split", "Split", _help("split"), self.choice)
+        self.choice.edited.connect(self._choose)
+        self.test_file = text_button("test_file", "", _help("test_file"))
+        self.test_file.clicked.connect(self._add_or_remove_test_file)
+
+    def show_schema(self, schema: Schema) -> None:
+        settings, table = schema.settings, schema.table
+        options: dict[tuple[str, str | None], str] = {
+            ("random", None): "random",
+            ("time", None): "time: file order",
+        }
+        for split in ("time", "group"):
+            for name in split_columns(table, split):
+                options[split, name] = f"{split}: {shortened(name)}"
+        chosen = (settings.split, settings.split_by and table.column(settings.split_by).name)
+        options.setdefault(chosen, f"{settings.split}: {shortened(settings.split_by or '')}")
+        self.choice.set_options(options)
+        self.choice.show_value(chosen)
+        self.test_file.setText("Remove the test file" if settings.test_file else "Test file…")
+
+    def _choose(self, choice: tuple[str, str | None]) -> None:
+        def change(state: Workspace) -> Workspace:
+            settings = state.experiment.dataset.settings
+            return state.with_data_settings(settings.changed(split=choice[0], split_by=choice[1]))
+
+        self._document.edit("Change Split", change)
+
+    def _add_or_remove_test_file(self) -> None:
+        if self._document.experiment.dataset.settings.test_file:
+            self._document.edit("Remove Test File", lambda state: _tested_on(state, None))
+        elif path := messages.ask_to_open(self, "Test File", TABLE_FILES):
+            self._document.edit("Add Test File", lambda state: _tested_on(state, path))
+
+
+def _tested_on(state: Workspace, path: Path | None) -> Workspace:
+    schema = state.experiment.dataset.schema
+    own = (schema.source, schema.settings)
+    source = with_test_rows(*own, read_table(path)) if path else without_test_rows(*own)
+    return state.with_experiment(state.experiment.with_dataset(Dataset.of(*source)))

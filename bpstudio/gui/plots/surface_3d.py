@@ -1,0 +1,111 @@
+"""What a 3-D view shows: heights over a grid, and marks on it, all within the unit cube."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.data.dataset import Dataset
+from bpstudio.gui.plots.data_points import shown_rows
+from bpstudio.gui.plots.rendered_surface import Terrain
+from bpstudio.gui.plots.shading import about_threshold, ramped
+from bpstudio.gui.plots.spans import extent
+from bpstudio.gui.widgets import theme
+from bpstudio.study.pictures.fit import Field
+from bpstudio.ticks import round_ticks
+from bpstudio.wording import figure
+
+_MOST_SIDE, _MOST_DOTS, _PATH_POINTS = 42, 400, 300
+
+
+@dataclass(frozen=True)
+class Scale:
+    name: str
+    ticks: Mapping[float, str]  # at 0 to 1
+
+    @classmethod
+    def linear(cls, name: str, low: float, high: float) -> "Scale":
+        ticks = round_ticks(low, high, 5)
+        return cls(name, {(at - low) / (high - low): figure(at, 6) for at in ticks})
+
+
+@dataclass(frozen=True, eq=False)
+class Relief:
+    heights: Floats  # ys × xs, from 0 to 1
+    pixels: theme.Pixels  # the colour at each of them
+    scales: tuple[Scale, Scale, Scale]
+    paths: Sequence[tuple[str, Floats]] = ()  # a colour, and points × 3; NaN where it is outside
+    dots: Sequence[tuple[str, Floats]] = ()
+
+
+def terrain_relief(
+    terrain: Terrain | None, paths: Mapping[str, Floats], quantity: str
+) -> Relief | None:
+    """`paths` has, by colour, the points that `Terrain.points` gave. A curve has no relief."""
+    if terrain is None or terrain.pixels is None:
+        return None
+    surface, heights = terrain.surface, terrain.heights
+    grid = _thinned(heights.height(surface.values))
+    low, high = (np.array([surface.xs[end], surface.ys[end]]) for end in (0, -1))
+    x, y = map(Scale.linear, surface.plane.labels, low.tolist(), high.tolist())
+    z = Scale(f"{quantity} (log scale)", {h: figure(heights.value(h), 3) for h in (0, 0.5, 1)})
+    draped = [
+        (colour, _draped((path - low) / (high - low), grid)) for colour, path in paths.items()
+    ]
+    return Relief(grid, ramped(grid), (x, y, z), draped)
+
+
+def field_relief(dataset: Dataset, field: Field, target: int) -> Relief:
+    """A number; of two classes, the second's probability; of more, the likeliest class's."""
+    colours, column = theme.current(), dataset.targets[target]
+    answers = _thinned(np.nan_to_num(field.answers))
+    if dataset.task == "regression":
+        name, values, actual = column.name, answers[..., target], column.numbers
+        low, high = extent(values, actual, margin=0)
+        high = high if high > low else low + 1
+        pixels = colours.signed(2 * (values - low) / (high - low) - 1)
+        groups, palette = np.zeros(len(actual)), [colours.ink]
+    else:
+        low, high, groups = 0, 1, column.codes.astype(float)
+        palette = [colours.series(index) for index in range(len(column.levels))]
+        name, values, actual = "p(likeliest class)", answers.max(axis=2), np.ones(len(groups))
+        chances = about_threshold(answers, field.threshold)
+        hues = np.array([theme.rgb(colour) for colour in palette])[chances.argmax(axis=2)]
+        pixels = (255 + 0.6 * chances.max(axis=2, keepdims=True) * (hues - 255)).astype(np.uint8)
+        if len(palette) == 2:
+            name, values, actual = f"p({column.levels[1]})", answers[..., 1], groups
+    ends = np.array([field.xs[[0, -1]], field.ys[[0, -1]], (low, high)])
+    rows = np.concatenate(shown_rows(dataset))
+    rows = rows[:: -(-len(rows) // _MOST_DOTS)]
+    points = np.column_stack([*(each.numbers[rows] for each in dataset.inputs), actual[rows]])
+    points = (points - ends[:, 0]) / np.ptp(ends, axis=1)
+    dots = [(colour, points[groups[rows] == index]) for index, colour in enumerate(palette)]
+    x, y, z = map(Scale.linear, [*(each.name for each in dataset.inputs), name], *ends.T.tolist())
+    return Relief((values - low) / (high - low), pixels, (x, y, z), dots=dots)
+
+
+def _thinned(grid: Floats) -> Floats:
+    rows, columns = (np.linspace(0, n - 1, min(n, _MOST_SIDE)) for n in grid.shape[:2])
+    return _between(grid, *np.meshgrid(rows, columns, indexing="ij"))
+
+
+def _between(grid: Floats, rows: Floats, columns: Floats) -> Floats:
+    """Bilinear interpolation at fractional indices."""
+    i = np.minimum(rows.astype(int), grid.shape[0] - 2)
+    j = np.minimum(columns.astype(int), grid.shape[1] - 2)
+    u, v = (share[(..., *[None] * (grid.ndim - 2))] for share in (rows - i, columns - j))
+    near, far = ((1 - v) * grid[row, j] + v * grid[row, j + 1] for row in (i, i + 1))
+    found: Floats = (1 - u) * near + u * far
+    return found
+
+
+def _draped(path: Floats, grid: Floats) -> Floats:
+    """Laid on the surface. Long steps are divided, so that they follow it."""
+    steps = np.arange(len(path))
+    times = np.linspace(0, steps[-1], steps[-1] * max(_PATH_POINTS // len(path), 1) + 1)
+    x, y = (np.interp(times, steps, along) for along in path.T)
+    inside = (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
+    x, y = np.where(inside, x, 0), np.where(inside, y, 0)
+    z = _between(grid, y * (grid.shape[0] - 1), x * (grid.shape[1] - 1))
+    return np.where(inside[:, None], np.column_stack([x, y, z]), np.nan)

@@ -1,0 +1,1 @@
+"""The open document, and the threads that work on it."""

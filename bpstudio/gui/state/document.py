@@ -1,0 +1,223 @@
+"""The open work. It changes only through undo commands, and views redraw from it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from bpstudio.core.network import Network
+from bpstudio.errors import StudioError
+from bpstudio.gui.state.selection import Selection
+from bpstudio.gui.state.tasks import Tasks
+from bpstudio.gui.state.trainer import Trainer
+from bpstudio.gui.state.workers import Worker
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.workspace.activities.activity import Activity, Training
+from bpstudio.study.workspace.workspace import Workspace
+
+_FRAME_MS = 31
+
+
+class _Swap(QUndoCommand):
+    def __init__(
+        self, title: str, show: Callable[[Workspace], None], before: Workspace, after: Workspace
+    ) -> None:
+        super().__init__(title)
+        self._show, self._before, self._after = show, before, after
+
+    def redo(self) -> None:
+        self._show(self._after)
+
+    def undo(self) -> None:
+        self._show(self._before)
+
+
+class _Opening(_Swap):
+    """Other work was opened, which is not itself work."""
+
+
+class Document(QObject):
+    changed = Signal()
+    history_changed = Signal()  # a change was made, undone or redone: not each frame of a run
+    running_changed = Signal()
+    crept = Signal()  # a frame in the middle of a long epoch: see `passing_network`
+    selection_changed = Signal()
+    refused = Signal(str)  # why something that the user asked for was not done
+    announced = Signal(str)  # a sentence for the status bar
+
+    def __init__(self, state: Workspace, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.state = state
+        self.history = QUndoStack(self)
+        self.history.setUndoLimit(100)
+        self.history.indexChanged.connect(self.history_changed)
+        self.trainer, self.tasks = Trainer(self), Tasks(self)
+        self.tasks.refused.connect(self.refuse)
+        self.running: Activity | None = None
+        self.may_replace: Callable[[], bool] = lambda: True
+        self.aside: Workspace | None = None  # the user's own work, during a lesson
+        self._selection = Selection()
+        self._before_run = state
+        self._last_passing: Network | None = None
+        self._frames = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._frames.timeout.connect(self._next_frame)
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.state.experiment
+
+    @property
+    def passing_network(self) -> Network | None:
+        """In a long epoch of Train, the weights so far. They are only shown: Pause drops them."""
+        return self.trainer.midway if isinstance(self.running, Training) else None
+
+    @property
+    def selection(self) -> Selection:
+        return self._selection.within(self.experiment.network)
+
+    def select(self, selection: Selection) -> None:
+        self._selection = selection
+        self.selection_changed.emit()
+
+    def edit(
+        self,
+        title: str,
+        change: Callable[[Workspace], Workspace],
+        *,
+        carry_on: bool = False,
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        """One undoable change. It pauses the run, which goes on afterwards if `carry_on`.
+
+        `change` runs on another thread, so it must touch no widget.
+        """
+        self._swap(_Swap, title, change, carry_on, then)
+
+    def _swap(
+        self,
+        kind: type[_Swap],
+        title: str,
+        change: Callable[[Workspace], Workspace],
+        carry_on: bool,
+        then: Callable[[], object] | None,
+    ) -> None:
+        interrupted = self.running
+        self.pause()
+
+        def commit(after: Workspace) -> None:
+            self.pause()
+            if after is not self.state:
+                self.history.push(kind(title, self._show, self.state, after))
+            if then:
+                then()
+            if interrupted and carry_on:
+                self.start(interrupted)
+
+        self.tasks.add(title, lambda: change(self.state), commit)
+
+    def open(
+        self,
+        name: str,
+        make: Callable[[Workspace], Workspace],
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        """Put other work in the place of this, unless the user would rather keep it."""
+        if self.may_replace():
+            self._swap(_Opening, f"Open {name}", make, carry_on=False, then=then)
+
+    def was_opening(self, index: int) -> bool:
+        """Whether that entry of the history came from `open`."""
+        return isinstance(self.history.command(index), _Opening)
+
+    def write(self, path: Path, work: Callable[[], object]) -> None:
+        """Save a file once the edits before it are done, and say so."""
+        self.tasks.add(f"Save {path.name}", work, lambda _: self.announced.emit(f"Saved {path}."))
+
+    def set_work_aside(self) -> None:
+        self.aside = self.aside or self.state
+
+    def take_work_back(self) -> None:
+        if (state := self.aside) is not None:
+            self._halt()
+            self.aside = None
+            self.history.push(_Swap("End Lesson", self._show, self.state, state))
+
+    def edit_experiment(
+        self, title: str, change: Callable[[Experiment], Experiment], *, carry_on: bool = False
+    ) -> None:
+        self.edit(title, lambda s: s.with_experiment(change(s.experiment)), carry_on=carry_on)
+
+    def start(self, activity: Activity) -> None:
+        if self.tasks.busy:
+            self.tasks.add(activity.verb, lambda: None, lambda _: self.start(activity))
+        elif not self.running:
+            self.running, self._before_run = activity, self.state
+            self.trainer.begin(activity, self.state, self._run_ended)
+            self._frames.start()
+            self.running_changed.emit()
+
+    def pause(self) -> None:
+        """The whole stretch since Train becomes one undo command."""
+        activity, self.running = self.running, None
+        if activity is None:
+            return
+        self.trainer.cancel()
+        self._frames.stop()
+        if (after := self.trainer.latest) is not self._before_run:
+            self.history.push(_Swap(activity.verb, self._show, self._before_run, after))
+        self.running_changed.emit()
+
+    def step(self, activity: Activity) -> None:
+        if watched := activity.watched_step:
+            self.pause()
+            self.start(watched)
+        else:
+            self.edit("Step", lambda state: activity.advance(activity.resumed(state)))
+
+    def look_at(self, state: Workspace) -> None:
+        """For a change of attention, such as which option is marked, that is not worth an undo."""
+        if not (self.running or self.tasks.busy):
+            self._show(state)
+
+    def undo(self) -> None:
+        self._halt()
+        self.history.undo()
+
+    def redo(self) -> None:
+        self._halt()
+        self.history.redo()
+
+    def refuse(self, reason: str) -> None:
+        self.changed.emit()  # puts each form back to what the document holds
+        self.refused.emit(reason)
+
+    def close(self) -> None:
+        """Stop every thread, and wait for it."""
+        self._halt()
+        self.history.blockSignals(True)  # it signals as it is destroyed, to widgets that are gone
+        for worker in self.findChildren(Worker):
+            worker.close()
+
+    def _halt(self) -> None:
+        self.tasks.cancel()
+        self.pause()
+
+    def _run_ended(self, error: Exception | None) -> None:
+        self.pause()
+        if isinstance(error, StudioError):
+            self.refuse(str(error))
+        elif error:
+            raise error
+
+    def _next_frame(self) -> None:
+        if self.trainer.latest is not self.state:
+            self._show(self.trainer.latest)
+        elif (passing := self.passing_network) and passing is not self._last_passing:
+            self._last_passing = passing
+            self.crept.emit()
+
+    def _show(self, state: Workspace) -> None:
+        if state is not self.state:
+            self.state = state
+            self.changed.emit()

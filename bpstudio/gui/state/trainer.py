@@ -1,0 +1,80 @@
+"""The thread that advances the current run."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject
+
+from bpstudio.core.live_updates import looked_on
+from bpstudio.core.network import Network
+from bpstudio.gui.state.gil_throttle import GivingWay
+from bpstudio.gui.state.workers import Worker
+from bpstudio.progress import checkpoint
+from bpstudio.study.experiment.training import one_blas_thread
+from bpstudio.study.workspace.activities.activity import Activity
+from bpstudio.study.workspace.workspace import Workspace
+
+# Steps a second, given how many have been taken.
+Pace = Callable[[int], float]
+
+_SHORT_STEP = 0.002  # seconds of processor time. A longer one leaves the GIL free for most of it.
+
+
+def gathering_pace(steps: int) -> float:
+    """Slow at first, when the most changes: 100 epochs take 3 s, and 2,000 take 9 s."""
+    return 12 + steps / 2
+
+
+@dataclass
+class _Published:
+    state: Workspace
+    midway: Network | None = None  # through the step after it
+
+    def look_on(self, midway: Network) -> None:
+        self.midway = midway
+
+
+class Trainer(Worker):
+    """It only publishes its latest state. A signal for each step would flood the event loop."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.pace: Pace | None = gathering_pace  # None is full speed
+        self._published: _Published | None = None
+        self._giving_way = GivingWay(self)
+
+    @property
+    def latest(self) -> Workspace:
+        assert self._published
+        return self._published.state
+
+    @property
+    def midway(self) -> Network | None:
+        return self._published.midway if self._published else None
+
+    def begin(
+        self, activity: Activity, state: Workspace, ended: Callable[[Exception | None], object]
+    ) -> None:
+        # Each stretch has its own box, so that a cancelled one cannot publish into the next.
+        box = self._published = _Published(state)
+        self.submit(lambda: self._loop(activity, box), ended, ended)
+        self._giving_way.start()
+
+    def _loop(self, activity: Activity, box: _Published) -> None:
+        with one_blas_thread(), looked_on(box.look_on):
+            state, steps = activity.resumed(box.state), 0
+            while not activity.finished(state):
+                began, used = time.monotonic(), time.thread_time()
+                state = activity.advance(state)
+                box.state, box.midway = state, None
+                steps += 1
+                checkpoint()
+                if time.thread_time() - used < _SHORT_STEP:
+                    self._giving_way.between_steps()
+                    checkpoint()
+                while (pace := self.pace) and not activity.finished(state):
+                    if (left := began + 1 / pace(steps) - time.monotonic()) <= 0:
+                        break
+                    time.sleep(min(left, 0.02))
+                    checkpoint()

@@ -1,0 +1,61 @@
+"""Where the reader is in the walk-through."""
+
+from PySide6.QtCore import QObject, Signal
+
+from bpstudio.core.topology import BIAS
+from bpstudio.gui.state.document import Document
+from bpstudio.study.walkthrough.notation import Step
+from bpstudio.study.walkthrough.update import Update
+from bpstudio.study.walkthrough.walk import Walk
+
+
+class Place(QObject):
+    moved = Signal()
+    written = Signal()  # `step` has caught up
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._index = self._reached = 0
+        self._subject: object = None
+        self._shape: object = None
+        self._walk: Walk
+        self._written: tuple[object, Step | None] = (None, None)
+
+    @property
+    def walk(self) -> Walk:
+        state, selection = self._document.state, self._document.selection
+        subject = (state.experiment, state.walk, selection)
+        if subject != self._subject:
+            unit = selection.units[0] if selection.units else None
+            source, unit = selection.links[0] if selection.links else (BIAS, unit)
+            self._subject = subject
+            self._walk = Walk(Update(state.experiment, state.walk), unit, source)
+            shape = (state.experiment.network.topology, state.experiment.dataset)
+            if shape != self._shape:
+                self._shape, self._index, self._reached = shape, 0, 0
+        return self._walk
+
+    @property
+    def index(self) -> int:
+        return min(len(self.walk) - 1, self._index)
+
+    @property
+    def reached(self) -> int:
+        """How many steps have been shown."""
+        return min(len(self.walk) - 1, self._reached) + 1
+
+    @property
+    def step(self) -> Step | None:
+        """The one on show, unless it belongs to another network."""
+        topology, step = self._written
+        return step if topology is self._document.experiment.network.topology else None
+
+    def show_step(self, walk: Walk, step: Step) -> None:
+        self._written = (walk.update.experiment.network.topology, step)
+        self.written.emit()
+
+    def go(self, index: int) -> None:
+        self._index = max(0, min(index, len(self.walk) - 1))
+        self._reached = max(self._reached, self._index)
+        self.moved.emit()

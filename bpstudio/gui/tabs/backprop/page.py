@@ -1,0 +1,25 @@
+"""The Backprop tab."""
+
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.backprop.cursor import Place
+from bpstudio.gui.tabs.backprop.pictures import GapView, LitNetwork
+from bpstudio.gui.tabs.backprop.setup import WalkPanel
+from bpstudio.gui.tabs.backprop.working import StepList, WorkingView
+from bpstudio.gui.views.page import Page, split
+from bpstudio.study.workspace.activities.walkthrough import Updating
+
+
+class BackpropPage(Page):
+    title = "Backprop"
+    help = "Work through one update of the weights, with the numbers filled in."
+    activity = Updating()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.place = place = Place(document, self)
+        self.settings = WalkPanel(document, place)
+        self.network, self.working = LitNetwork(document, place), WorkingView(document, place)
+        self.steps, self.gaps = StepList(document, place), GapView(document, place)
+        above = split(True, (self.network, 1), (self.steps, 1))
+        below = split(True, (self.working, 7), (self.gaps, 3))
+        self.arrange(split(False, (above, 1), (below, 1)))

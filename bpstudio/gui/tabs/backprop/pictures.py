@@ -1,0 +1,82 @@
+"""The diagram with the step lit up, and the check of a gradient by finite differences."""
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.gui.editor.marks import Marks
+from bpstudio.gui.editor.view import NetworkView
+from bpstudio.gui.plots.axis import logarithms
+from bpstudio.gui.plots.spans import extent
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.backprop.cursor import Place
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.widgets import theme
+from bpstudio.study.experiment.names import link_name
+from bpstudio.study.workspace.workspace import Workspace
+
+_POWERS = np.linspace(-13, -1, 25)
+_KINDS = {"forward": False, "central": True}
+
+
+class LitNetwork(NetworkView):
+    def __init__(self, document: Document, place: Place) -> None:
+        self._place = place
+        super().__init__(document)
+        place.written.connect(self.invalidate)
+
+    def marks(self, state: Workspace) -> Marks | None:
+        step = self._place.step
+        return Marks(None, step.slots, step.units, step.title) if step else None
+
+
+class GapView(PlotView):
+    interval = 0.3
+
+    def __init__(self, document: Document, place: Place) -> None:
+        help = (
+            "How far a finite-difference estimate is from backpropagation's gradient. A large step "
+            "feels the curvature (truncation error); a small one drowns in rounding error."
+        )
+        super().__init__(document, "Gradient check", help, caption_lines=2)
+        self._place = place
+        self._checked: object = None
+        place.written.connect(self._follow_step)
+
+    def _slot(self) -> int | None:
+        walk, step = self._place.walk, self._place.step
+        if step and len(step.slots) == 1:
+            return step.slots[0]
+        return walk.links[-1] if walk.links else None
+
+    def _follow_step(self) -> None:
+        if self._slot() != self._checked:
+            self.invalidate()
+
+    def draw(self, state: Workspace) -> None:
+        update, slot = self._place.walk.update, self._slot()
+        self._checked = slot
+        if slot is None:
+            self.excuse("There is no weight to check. Connect some units.")
+            return
+        name = link_name(update.experiment, slot)
+        self.compute(
+            lambda: [update.gaps(slot, 10**_POWERS, central) for central in _KINDS.values()],
+            lambda gaps: self._plot(name, gaps),
+        )
+
+    def _plot(self, name: str, gaps: list[Floats]) -> None:
+        if not any((each > 0).any() for each in gaps):
+            self.excuse(f"{name}: the estimates show no gap at any step size.")
+            return
+        plot, heights = self.plot, logarithms(*gaps)
+        key = {kind: theme.current().series(index) for index, kind in enumerate(_KINDS)}
+        plot.begin()
+        for (kind, colour), height in zip(key.items(), heights, strict=True):
+            plot.line(kind, _POWERS, height, colour, 1.8)
+        plot.end()
+        plot.x_axis.set_scale(logarithmic=True)
+        plot.y_axis.set_scale(logarithmic=True)
+        plot.name_axes("step size ε", "gap")
+        plot.frame(extent(_POWERS, margin=0.02), extent(*heights))
+        foot = " 0 is drawn at the foot." if any((each == 0).any() for each in gaps) else ""
+        self.say(f"{name}. Rounding grows to the left, truncation to the right.{foot}", key)

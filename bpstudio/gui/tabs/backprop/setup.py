@@ -1,0 +1,77 @@
+"""The Backprop tab's settings."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from bpstudio.core.optimizers.gradient_descent import GradientDescent
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.backprop.cursor import Place
+from bpstudio.gui.tabs.backprop.exercise import open_exercise
+from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.widgets.forms import SettingsForm, column
+from bpstudio.gui.widgets.text import described, heading, plain_label
+from bpstudio.study.walkthrough.notation import Step, latex, markdown
+from bpstudio.study.walkthrough.settings import WalkSettings
+from bpstudio.study.walkthrough.update import Update
+from bpstudio.study.workspace.activities.walkthrough import with_descent_setting, with_walk_setting
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import figure
+
+
+class WalkPanel(Follower):
+    def __init__(self, document: Document, place: Place) -> None:
+        super().__init__(document)
+        self._place, self.form = place, SettingsForm(WalkSettings)
+        self.descent = SettingsForm(GradientDescent, ("rate", "momentum"))
+        self.note = plain_label(quiet=True)
+        self.form.edited.connect(partial(self._edit, with_walk_setting))
+        self.descent.edited.connect(partial(self._edit, with_descent_setting))
+        exercise = described(
+            QPushButton("Exercise…"), "exercise", help="Type in rows and weights, unscaled"
+        )
+        exercise.clicked.connect(lambda: open_exercise(self.window(), document))
+        layout = column(
+            self,
+            heading("Update"),
+            self.form,
+            self.descent,
+            self.note,
+            heading("By hand"),
+            exercise,
+        )
+        for name, write in {"Markdown": markdown, "LaTeX": latex}.items():
+            button = QPushButton(f"Copy as {name}")
+            described(button, f"copy_{name.lower()}", help="Every step, with its numbers")
+            button.clicked.connect(partial(self._copy, name, write))
+            layout.addWidget(button)
+        layout.addStretch()
+        document.refused.connect(self.invalidate)
+
+    def draw(self, state: Workspace) -> None:
+        update, plan = Update(state.experiment, state.walk), state.experiment.plan
+        self.form.show_values(state.walk.changed(row=update.row + 1))
+        self.descent.show_values(update.descent, update.descent.automatic)
+        whose = (
+            "The rate and momentum are the Train tab's."
+            if isinstance(plan.optimizer, GradientDescent)
+            else f"The Train tab uses {plan.optimizer.title}. This tab shows gradient descent, "
+            "with a rate and momentum of its own."
+        )
+        self.note.setText(f"{whose} The weight decay, set on that tab, is {figure(plan.decay)}.")
+
+    def _edit(
+        self, change: Callable[[Workspace, str, Any], Workspace], name: str, value: Any
+    ) -> None:
+        self.document.edit("Change Update", lambda s: change(s, name, value), carry_on=True)
+
+    def _copy(self, name: str, write: Callable[[str, Sequence[Step]], str], *_: object) -> None:
+        walk = self._place.walk
+
+        def deliver(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self.document.announced.emit(f"Copied {len(walk)} steps as {name}.")
+
+        self.document.tasks.add("Copy", lambda: write(walk.heading, walk.steps()), deliver)

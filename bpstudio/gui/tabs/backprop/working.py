@@ -1,0 +1,120 @@
+"""The step on show, and the list of those before it."""
+
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QTextBrowser, QWidget
+
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.backprop.cursor import Place
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.cells import Cells
+from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.text import described, escaped
+from bpstudio.study.walkthrough.notation import Step, as_html
+from bpstudio.study.walkthrough.walk import Walk
+from bpstudio.study.workspace.activities.walkthrough import applied
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import figure
+
+_PLAY_MS = 1500
+_LARGE = 1.5  # times the window's type, for a projector
+_HEADINGS = {
+    "Step": "Click one to see it again.",
+    "Value": "What the step comes to.",
+    "Estimate": "The same gradient by central differences: nudge the weight, and watch the error.",
+}
+
+
+class WorkingView(View):
+    def __init__(self, document: Document, place: Place) -> None:
+        body = QWidget()
+        help = "One update of the weights, a step at a time: the formula, then its numbers."
+        super().__init__(document, "Working", help, body)
+        self._place, self.text = place, described(QTextBrowser(), "formula", "The step")
+        self.text.setFrameShape(QFrame.Shape.NoFrame)
+        self.back, self.next, self.play, self.end, self.apply = buttons = [
+            described(QPushButton(title), f"walk_{title.split()[0].lower()}", title, tip)
+            for title, tip in {
+                "Back": "The step before",
+                "Next": "The next step",
+                "Play": "Go through the steps unattended",
+                "All Steps": "Go to the last step, and list them all",
+                "Apply": "Make this very update to the weights. Undo takes it back.",
+            }.items()
+        ]
+        row = QHBoxLayout()
+        for button in buttons:
+            row.addWidget(button)
+        row.insertStretch(4)
+        column(body, self.text, margin=0).addLayout(row)
+        self._timer = QTimer(self, interval=_PLAY_MS)
+        self._timer.timeout.connect(lambda: place.go(place.index + 1))
+        self.play.setCheckable(True)
+        self.play.toggled.connect(self._play)
+        self.back.clicked.connect(lambda: place.go(place.index - 1))
+        self.next.clicked.connect(lambda: place.go(place.index + 1))
+        self.end.clicked.connect(lambda: place.go(len(place.walk)))
+        self.apply.clicked.connect(lambda: document.edit("Apply Update", applied))
+        place.moved.connect(self.invalidate)
+        document.selection_changed.connect(self.invalidate)
+
+    def draw(self, state: Workspace) -> None:
+        walk, index = self._place.walk, self._place.index
+        if index == len(walk) - 1:
+            self.play.setChecked(False)
+        self.compute(lambda: walk.steps(index + 1), lambda steps: self._write(walk, steps))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.play.setChecked(False)
+
+    def _write(self, walk: Walk, steps: list[Step]) -> None:
+        step, colours = steps[-1], theme.current()
+        large = f"margin:4px 0; font-size:{_LARGE * self.fontInfo().pointSizeF():.0f}pt"
+        self.text.setHtml(
+            f"<b>{len(steps)} of {len(walk)}: {escaped(step.title)}</b>"
+            f'<p style="{large}; color:{colours.positive}">{as_html(step.formula)}</p>'
+            + "".join(f'<p style="{large}">{as_html(line)}</p>' for line in step.working)
+            + f'<p style="margin:4px 0; color:{colours.quiet}">{escaped(step.note)}</p>'
+        )
+        self.say(walk.heading)
+        self._place.show_step(walk, step)
+
+    def _play(self, playing: bool) -> None:
+        self.play.setText("Stop" if playing else "Play")
+        if not playing:
+            self._timer.stop()
+            return
+        self._timer.start()
+        self._place.go((self._place.index + 1) % len(self._place.walk))
+
+
+class StepList(View):
+    interval = 0.3
+
+    def __init__(self, document: Document, place: Place) -> None:
+        self.table, self._place = Cells(_HEADINGS), place
+        super().__init__(document, "Steps", "The steps so far, with their results.", self.table, 0)
+        self.caption.hide()
+        self.table.currentCellChanged.connect(lambda row: place.go(row) if row >= 0 else None)
+        place.moved.connect(self.invalidate)
+        document.selection_changed.connect(self.invalidate)
+
+    def draw(self, state: Workspace) -> None:
+        walk, count = self._place.walk, self._place.reached
+        self.compute(lambda: walk.steps(count), self._list)
+
+    def numbers(self) -> Columns:
+        return self.table.numbers()
+
+    def _list(self, steps: list[Step]) -> None:
+        rows = [
+            [s.title, figure(s.value + 0.0, 6), "" if s.estimate is None else figure(s.estimate, 6)]
+            for s in steps
+        ]
+        with QSignalBlocker(self.table):
+            self.table.show_rows(rows)
+            self.table.setCurrentCell(self._place.index, 0)
+        self.say()

@@ -1,0 +1,192 @@
+"""Every entrant's path, on one surface."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QSizeF
+from PySide6.QtGui import QResizeEvent
+
+from bpstudio.arrays import Floats
+from bpstudio.gui.plots.colour_bar import ColourBar
+from bpstudio.gui.plots.rendered_surface import Terrain, draw_path
+from bpstudio.gui.plots.surface_3d import Relief, terrain_relief
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.race import newton_picture
+from bpstudio.gui.tabs.race.focus import Focus, entrant_colour
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.views.surface import COARSE, FINE
+from bpstudio.study.pictures.surface import Box, Plane, Surface
+from bpstudio.study.race.local_shape import LocalShape
+from bpstudio.study.race.race import Race
+from bpstudio.study.workspace.workspace import Workspace
+
+_HELP = (
+    "Each entrant's path from the same start. Click to start somewhere else. With more than two "
+    "weights the surface is one slice through the start, and the true errors are in the table."
+)
+_SMALL = (81, FINE[1])  # a built-in problem is cheap enough to measure finely at once
+
+
+class CourseView(PlotView):
+    interval = 0.0
+
+    def __init__(self, document: Document, focus: Focus) -> None:
+        super().__init__(document, "Course", _HELP, caption_lines=2)
+        self._rooms: list[QSizeF] = []  # that the plot has had, at this size of the view
+        self.terrain: Terrain | None = None
+        self._focus, self._bar = focus, ColourBar(self.plot)
+        self._fitted: Race | None = None
+        self._fitted_at, self._share = 0.0, 1.0
+        self._outdated = False  # the view has moved since the surface was measured
+        self._moves = 0
+        self._paths: dict[str, Floats] = {}  # by colour
+        focus.changed.connect(self.invalidate)
+        self.plot.moved.connect(self._moved)
+        self.plot.clicked.connect(self._start_there)
+        self.plot.describe = lambda x, y: (
+            self.terrain.describe(x, y, self._quantity) if self.terrain else ""
+        )
+
+    @property
+    def _quantity(self) -> str:
+        return self.document.state.race.problem.quantity
+
+    def relief(self) -> Relief | None:
+        return terrain_relief(self.terrain, self._paths, self._quantity)
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._outdated = True
+
+    def draw(self, state: Workspace) -> None:
+        race, fitted, running = state.race, self._fitted, self.document.running
+        if not len(race.problem.start):
+            self.excuse("No weight is free to change, so there is nothing to race on.")
+            return
+        self.follow(state.race_setup.settings.problem, state.experiment.plan.structure)
+        if fitted is None or fitted.problem is not race.problem:
+            if race.problem.box is None:
+                self.excuse("Measuring the surface…")
+            self.terrain = self._fitted = None
+        self.sketch(state)
+        moved_on = race.problem.box is None and race is not fitted
+        due = not running or time.monotonic() - self._fitted_at > 1
+        if self._fitted is None or (due and (moved_on or self._outdated)):
+            details = (_SMALL,) if race.problem.box else (COARSE,) if running else (COARSE, FINE)
+            self._measure(race, *details)
+
+    def sketch(self, state: Workspace) -> None:
+        terrain, race, plot = self.terrain, state.race, self.plot
+        if terrain is None or self._fitted is None or self._fitted.problem is not race.problem:
+            return
+        plot.begin(over_backdrop=True)
+        self._paths = {}
+        for index, trail in enumerate(self._focus.trails):
+            most = 400 if len(trail[0].weights) < 500 else 60
+            stride = len(trail) // most | 1
+            shown = (
+                trail
+                if stride == 1
+                else (*trail[: most // 3], *trail[most // 3 : -1 : stride], trail[-1])
+            )
+            points = terrain.points(np.array([mark.weights for mark in shown]))
+            if terrain.pixels is None:
+                points[:, 1] = [mark.value for mark in shown]
+            self._paths[entrant_colour(index)] = points
+            draw_path(plot, f"entrant {index + 1}", points, points[-1], entrant_colour(index))
+        key: dict[str, str] = {}
+        if not terrain.surface.plane.whole:
+            text = "One slice through the start."
+            if self._fitted.step:
+                text += f" The paths are projected: {self._share:.0%} of them lies in the plane."
+        else:
+            shape = LocalShape.at(terrain.surface.objective, self._focus.mark.weights)
+            flat = terrain.pixels is None
+            key = (newton_picture.draw_parabola if flat else newton_picture.draw_arrows)(
+                plot, shape
+            )
+            text = f"({self._focus.place})" if key else f"{self._focus.place} is off the plot."
+        plot.end()
+        self.say(f"{text} {terrain.surface.sample}", key)
+
+    def _resized(self) -> None:
+        """Each size counts once: a new surface's labels can resize the plot, and so for ever."""
+        if (room := self.plot.box.size()) not in self._rooms:
+            self._rooms.append(room)
+            self._moved()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._rooms.clear()
+        self._moved()
+
+    def _moved(self) -> None:
+        self._outdated = True
+        self._moves += 1
+        self.invalidate_soon()
+
+    def _measure(self, race: Race, *details: tuple[int, float]) -> None:
+        box = self.plot.held_ranges
+        aspect = max(self.plot.box.width(), 1) / max(self.plot.box.height(), 1)
+        moves = self._moves
+
+        def show(result: tuple[Terrain, float]) -> None:
+            self.terrain, self._share = result
+            self._fitted, self._fitted_at = race, time.monotonic()
+            self._outdated = bool(details[1:]) or details[0] == COARSE or moves != self._moves
+            self.plot.begin()
+            self.terrain.draw(self.plot, self._bar, self._quantity)
+            self.plot.keep_as_backdrop()
+            self.sketch(self.document.state)
+            if details[1:]:
+                self._measure(race, *details[1:])
+
+        self.compute(lambda: _terrain(race, box, aspect, *details[0]), show)
+
+    def _start_there(self, x: float, y: float) -> None:
+        if self.terrain:
+            start = tuple(self.terrain.surface.plane.lift(x, y).tolist())
+            self.document.edit(
+                "Move Start",
+                lambda s: s.with_race_setup(s.race_setup.changed(start=start)),
+                carry_on=True,
+            )
+
+
+def _terrain(
+    race: Race, box: Box | None, aspect: float, side: int, work: float
+) -> tuple[Terrain, float]:
+    problem = race.problem
+    # An entrant that runs away must not take the axes with it.
+    ceiling = 10 * abs(race.entrants[0].marks[0].value)
+    paths = [
+        np.array(
+            [
+                mark.weights
+                for mark in each.marks[:: len(each.marks) // 100 + 1]
+                if not mark.step or mark.value <= ceiling
+            ]
+        )
+        for each in race.entrants
+        if each.run.stop != "diverged"
+    ] or [problem.start[None]]
+    everywhere: Floats = np.concatenate(paths)
+    if problem.names:
+        plane = Plane.of_weights(problem.start, range(len(problem.start)), problem.names)
+    else:
+        far_first = np.concatenate([*(path[-1:] for path in paths), everywhere])
+        plane = Plane.of_path(problem.objective, problem.start, far_first)
+    if box is None:
+        box = problem.box or plane.box_around(everywhere)
+        if len(problem.start) == 2:
+            box = _to_scale(box, aspect)
+    surface = Surface.of(problem.objective, plane, box, side, work)
+    return Terrain.of(surface), plane.share_of(paths)
+
+
+def _to_scale(box: Box, aspect: float) -> Box:
+    """Widened until both axes have one scale, so that the gradient meets contours squarely."""
+    left, right, bottom, top = box
+    half = max(right - left, (top - bottom) * aspect) / 2
+    x, y = (left + right) / 2, (bottom + top) / 2
+    return x - half, x + half, y - half / aspect, y + half / aspect

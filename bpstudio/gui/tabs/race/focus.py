@@ -1,0 +1,61 @@
+"""Which entrant, and which moment of the race, the views are looking at."""
+
+from PySide6.QtCore import QObject, Signal
+
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.widgets import theme
+from bpstudio.study.race.entrant import Mark
+
+
+def entrant_colour(index: int) -> str:
+    """Blue and yellow come late, since the surface is blue and Newton's quadratic yellow."""
+    return theme.current().series((0, 3, 2, 6, 7, 1, 4, 8)[index])
+
+
+class Focus(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._entrant = 0
+        self._step: int | None = None  # None follows the race
+        document.history_changed.connect(self._follow)
+        document.running_changed.connect(self._follow)
+
+    @property
+    def entrant(self) -> int:
+        return min(self._entrant, len(self._document.state.race_setup.optimizers) - 1)
+
+    @property
+    def step(self) -> int:
+        latest = self._document.state.race.step
+        return latest if self._step is None else min(self._step, latest)
+
+    @property
+    def trails(self) -> list[tuple[Mark, ...]]:
+        """Each entrant's marks so far."""
+        return [each.marks_until(self.step) for each in self._document.state.race.entrants]
+
+    @property
+    def mark(self) -> Mark:
+        return self._document.state.race.entrants[self.entrant].marks_until(self.step)[-1]
+
+    @property
+    def place(self) -> str:
+        return f"{self._document.state.race.titles[self.entrant]} at step {self.mark.step:,}"
+
+    def choose(self, entrant: int) -> None:
+        if entrant >= 0 and entrant != self._entrant:
+            self._entrant = entrant
+            self.changed.emit()
+
+    def scrub(self, step: int) -> None:
+        self._document.pause()
+        self._step = step
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        if self._step is not None:
+            self._step = None
+            self.changed.emit()

@@ -1,0 +1,103 @@
+"""The Race tab's settings: the problem and the entrants."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QHBoxLayout, QPushButton
+
+from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.race.focus import Focus
+from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
+from bpstudio.gui.widgets.optimizer_form import OptimizerForm
+from bpstudio.gui.widgets.text import described, heading, plain_label, text_button
+from bpstudio.study.race.problems import NETWORK, PROBLEMS
+from bpstudio.study.race.race import MOST_ENTRANTS, RaceSettings, RaceSetup, plain_racer
+from bpstudio.study.workspace.workspace import Workspace
+
+
+class RacePanel(Follower):
+    interval = 1.0
+
+    def __init__(self, document: Document, focus: Focus) -> None:
+        super().__init__(document)
+        self._focus = focus
+        problems = Choice({key: kind.title for key, kind in PROBLEMS.items()})
+        self.problem = described(problems, "problem", "Problem", "What the entrants minimise.")
+        self._summary, self.settings = plain_label(quiet=True), SettingsForm(RaceSettings)
+        self.entrant = described(Choice(), "entrant", "Entrant", "Whose settings are shown below.")
+        self.add = text_button("add_entrant", "+", "Add an entrant")
+        self.remove = text_button("remove_entrant", "−", "Remove this entrant")
+        self.optimizer = OptimizerForm(automatic=False, make=plain_racer)
+        self.adopt = described(
+            QPushButton("Use Its Weights"),
+            "adopt",
+            help="Give the network this entrant's weights, at the step shown.",
+        )
+        layout = column(self, heading("Problem"), self.problem, self._summary, self.settings)
+        row = QHBoxLayout()
+        for widget, stretch in ((heading("Entrants"), 1), (self.remove, 0), (self.add, 0)):
+            row.addWidget(widget, stretch)
+        layout.addLayout(row)
+        for each in (self.entrant, self.optimizer, self.adopt):
+            layout.addWidget(each)
+        layout.addStretch()
+
+        self.problem.edited.connect(
+            lambda key: self._edit("Change Problem", lambda s: s.changed(problem=key, start=None))
+        )
+        self.settings.edited.connect(self._set)
+        self.entrant.edited.connect(focus.choose)
+        self.add.clicked.connect(self._add)
+        self.remove.clicked.connect(lambda: self._replace("Remove Entrant"))
+        self.optimizer.edited.connect(lambda chosen: self._replace("Change Entrant", chosen))
+        self.optimizer.refused.connect(document.refuse)
+        self.adopt.clicked.connect(self._adopt)
+        focus.changed.connect(self.invalidate)
+
+    def draw(self, state: Workspace) -> None:
+        setup, race, chosen = state.race_setup, state.race, self._focus.entrant
+        problem = setup.settings.problem
+        self.problem.show_value(problem)
+        self._summary.setText(PROBLEMS[problem].summary)
+        self.settings.show_values(setup.settings)
+        self.settings.show_only("condition", problem == "valley")
+        self.entrant.set_options({i: f"{i + 1}. {title}" for i, title in enumerate(race.titles)})
+        self.entrant.show_value(chosen)
+        self.add.setEnabled(len(race.entrants) < MOST_ENTRANTS)
+        self.remove.setEnabled(len(race.entrants) > 2)
+        in_force = race.entrants[chosen].optimizer.automatic
+        self.optimizer.show_optimizer(
+            setup.optimizers[chosen], race.problem.objective, automatic=in_force
+        )
+        self.adopt.setVisible(problem == NETWORK)
+
+    def _edit(self, title: str, change: Callable[[RaceSetup], RaceSetup]) -> None:
+        self.document.edit(title, lambda s: s.with_race_setup(change(s.race_setup)), carry_on=True)
+
+    def _set(self, name: str, value: Any) -> None:
+        self._edit("Change Race", lambda setup: setup.changed(**{name: value}))
+
+    def _add(self) -> None:
+        state = self.document.state
+        present = [optimizer.name for optimizer in state.race_setup.optimizers]
+        objective = state.race.problem.objective
+        able = [o for o in map(plain_racer, OPTIMIZERS) if not o.refusal(objective)]
+        new = min(able, key=lambda optimizer: present.count(optimizer.name))
+        self._edit("Add Entrant", lambda s: replace(s, optimizers=(*s.optimizers, new)))
+        self._focus.choose(len(present))
+
+    def _replace(self, title: str, *new: Optimizer) -> None:
+        at = self._focus.entrant
+        self._edit(
+            title,
+            lambda s: replace(s, optimizers=(*s.optimizers[:at], *new, *s.optimizers[at + 1 :])),
+        )
+
+    def _adopt(self) -> None:
+        network = self.document.experiment.network
+        network = network.with_weights(network.expand(self._focus.mark.weights))
+        self.document.edit_experiment("Use Weights", lambda e: e.with_network(network))
+        self.document.announced.emit("The network now has those weights. See the Train tab.")

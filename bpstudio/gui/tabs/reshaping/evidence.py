@@ -1,0 +1,74 @@
+"""What the method is deciding by."""
+
+import numpy as np
+
+from bpstudio.gui.plots.axis import logarithms
+from bpstudio.gui.plots.spans import extent
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.widgets import theme
+from bpstudio.study.reshaping.method import Chart, Proposal
+from bpstudio.study.workspace.activities.reshaping import live_session
+from bpstudio.study.workspace.workspace import Workspace
+
+_HELP = "What the method decides by; while it retrains, the error."
+_MOST_IN_KEY = 4
+
+
+class EvidenceView(PlotView):
+    interval = 0.09
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Evidence", _HELP)
+
+    def draw(self, state: Workspace) -> None:
+        session, history = live_session(state), state.experiment.run.history
+        self.plot.begin()
+        self.plot.x_axis.set_scale(whole=True)
+        if session and session.work.chart:
+            self._draw_chart(session.work.chart)
+        elif session and session.work.proposal and not self.document.running:
+            self._draw_scores(session.work.proposal, session.choice)
+        else:
+            # Since the last change while a step is under way; else since the method began.
+            began = session.path[0].work.experiment.run.epoch if session and session.stage else 0
+            since = history.path_epochs[0] if session and session.change else began
+            since = min(since, history["epoch"][-1] - 10)
+            recent = history["epoch"] >= since
+            parts = history.errors_at(state.experiment.run.epoch)
+            lines = {part: (history["epoch"][recent], history[part][recent]) for part in parts}
+            self._draw_chart(Chart("epoch", "error", lines))
+        self.plot.end()
+
+    def _draw_chart(self, chart: Chart) -> None:
+        plot, colours, key = self.plot, theme.current(), {}
+        self.follow(chart.x_name, chart.y_name)
+        for index, (name, (x, y)) in enumerate(chart.lines.items()):
+            key[name] = (
+                colours.part(name) if name in ("train", "validation") else colours.series(index)
+            )
+            plot.line(name, x, y, key[name], 1.6)
+            plot.dots(name, x[-1:], y[-1:], key[name], 5)
+        xs, ys = zip(*chart.lines.values(), strict=True) if chart.lines else ((), ())
+        across, level = extent([], *xs, margin=0.03), [] if chart.level is None else [chart.level]
+        if level:
+            plot.line(
+                "level", np.add(across, (-1e4, 1e4)), level * 2, colours.quiet, dashed=True, layer=0
+            )
+        plot.y_axis.set_scale()
+        plot.name_axes(chart.x_name, chart.y_name)
+        plot.frame(across, extent(level, *ys), steady=bool(self.document.running))
+        self.say(chart.caption, key if len(key) <= _MOST_IN_KEY else None)
+
+    def _draw_scores(self, proposal: Proposal, choice: int) -> None:
+        plot, colours = self.plot, theme.current()
+        self.follow(proposal)
+        scores = np.array([option.score for option in proposal.options])
+        log = bool(scores.min() > 0)
+        heights, ranks = logarithms(scores)[0] if log else scores, np.arange(1.0, len(scores) + 1)
+        plot.dots("options", ranks, heights, colours.positive, 5)
+        plot.dots("chosen", ranks[choice:][:1], heights[choice:][:1], colours.negative, 11, layer=4)
+        plot.y_axis.set_scale(logarithmic=log)
+        plot.name_axes("option", proposal.score_name.lower())
+        plot.frame(extent(ranks, [0]), extent(heights))
+        self.say("", {"chosen": colours.negative, "others": colours.positive})

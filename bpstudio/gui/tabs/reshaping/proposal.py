@@ -1,0 +1,162 @@
+"""What the next step is about to do and why, and how the last one turned out."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+
+from bpstudio.gui.editor.marks import Marks
+from bpstudio.gui.editor.view import NetworkView
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets.cells import Cells
+from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.text import described, plain_label
+from bpstudio.study.experiment.network_edits import cut_off_warning
+from bpstudio.study.reshaping.method import Stage
+from bpstudio.study.reshaping.report import ending_notes
+from bpstudio.study.reshaping.session import Session
+from bpstudio.study.workspace.activities.reshaping import (
+    Reshaping,
+    at_stage,
+    live_session,
+    stage_behind,
+    with_choice,
+)
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import figure
+
+_HELP = "Each change is shown before it is made. Accept the first, or pick another."
+_MOST_LISTED = 200
+_TAKEN = {
+    "Steps so far": "The latest first.",
+    "Weights": "How many there were after it.",
+    "Error": "The training error after it.",
+}
+
+
+class MarkedNetwork(NetworkView):
+    def marks(self, state: Workspace) -> Marks | None:
+        session = live_session(state)
+        if self.document.running or not (session and (proposal := session.work.proposal)):
+            return None
+        option = proposal.options[session.choice]
+        caption = f"{proposal.link_name}. " if proposal.link_name else ""
+        caption += f"{option.title}. {cut_off_warning(state.experiment)}"
+        return Marks(proposal.link_values, option.slots, option.units, caption)
+
+
+def outcome(stage: Stage) -> str:
+    """The predicted change in error beside the real one."""
+    changes = {
+        "predicted": stage.predicted,
+        "real": stage.measured if stage.measured or stage.predicted is not None else None,
+        "after retraining": stage.retrained,
+    }
+    said = [f"{name} {change:+.3g}" for name, change in changes.items() if change is not None]
+    return f"{stage.change}. Change in error: {', '.join(said)}." if said else ""
+
+
+class ProposalView(View):
+    interval = 0.2
+
+    def __init__(self, document: Document) -> None:
+        body = QWidget()
+        super().__init__(document, "Changes", _HELP, body, caption_lines=2)
+        self.reason, self.table = plain_label(), Cells()
+        self.back = described(
+            QPushButton("Back"), "back", help="Cancel this step, or undo the last"
+        )
+        self.train = described(
+            QPushButton("Train First"), "train_first", help="Train to a minimum, then propose"
+        )
+        self.accept = described(QPushButton(), "accept", help="The same as Step")
+        buttons = QHBoxLayout()
+        buttons.addWidget(self.back)
+        buttons.addStretch()
+        buttons.addWidget(self.train)
+        buttons.addWidget(self.accept)
+        layout = column(body, self.reason, self.table, margin=0)
+        layout.setStretchFactor(self.table, 1)
+        layout.addLayout(buttons)
+        self._objection: tuple[object, str] = (None, "")
+        self.accept.clicked.connect(lambda: document.step(Reshaping()))
+        self.train.clicked.connect(lambda: document.start(Reshaping(by_hand=True)))
+        self.back.clicked.connect(self._go_back)
+        self.table.currentCellChanged.connect(self._choose)
+
+    def draw(self, state: Workspace) -> None:
+        session, running = live_session(state), self.document.running is not None
+        subject = (state.experiment, state.method.name)
+        if running or (session and (session.change or (session.stage and session.stage.parent))):
+            self._objection = (None, "")
+        elif subject != self._objection[0]:
+            self.compute(
+                lambda: state.method.objection(state.experiment),
+                lambda objection: self._objected(subject, objection),
+            )
+        objection = self._objection[1] if subject == self._objection[0] else ""
+        proposal = session.work.proposal if session else None
+        self.reason.setText(f"{objection} {_situation(state, session)}".strip())
+        self.train.setVisible(bool(objection))
+        self.back.setEnabled(stage_behind(state) is not None)
+        self.accept.setEnabled(not running)
+        self.accept.setText("Accept" if proposal else "Continue" if session else "Propose")
+        with QSignalBlocker(self.table):
+            if session and proposal:
+                predicts = proposal.options[0].predicted is not None
+                headings = {"Change": _HELP, proposal.score_name: "What the options are ranked by."}
+                same = all(option.predicted == option.score for option in proposal.options)
+                if predicts and not same:
+                    headings["Predicted"] = "The change in error that the method expects."
+                self.table.set_headings(headings)
+                rows = [
+                    [option.title, figure(option.score, 3), f"{option.predicted or 0:+.3g}"][
+                        : len(headings)
+                    ]
+                    for option in proposal.options[:_MOST_LISTED]
+                ]
+                self.table.show_rows(rows)
+                self.table.setCurrentCell(session.choice, 0)
+            else:
+                taken = [s for s in state.session.path[::-1] if s.change] if state.session else []
+                self.table.set_headings(_TAKEN if taken else {})
+                self.table.show_rows(
+                    [
+                        [s.change, f"{s.weights:,}", figure(s.train.loss, 3)]
+                        for s in taken[:_MOST_LISTED]
+                    ]
+                )
+                self.table.clearSelection()
+        last = state.session.stage if state.session else None
+        self.say(f"Last: {outcome(last)}" if last and last.change else "")
+
+    def numbers(self) -> Mapping[str, Sequence[object]]:
+        return self.table.numbers()
+
+    def _objected(self, subject: object, objection: str) -> None:
+        self._objection = (subject, objection)
+        self.invalidate()
+
+    def _choose(self, row: int) -> None:
+        if row >= 0 and not self.document.running:
+            self.document.look_at(with_choice(self.document.state, row))
+
+    def _go_back(self) -> None:
+        self.document.edit(
+            "Back", lambda s: at_stage(s, stage) if (stage := stage_behind(s)) else s
+        )
+
+
+def _situation(state: Workspace, session: Session | None) -> str:
+    if session is None:
+        anew = state.method.grows and not (state.session and state.session.stages)
+        start = "It starts again from a small network; Undo brings this one back." if anew else ""
+        return f"{state.method.summary} {start}"
+    if session.ending:
+        return " ".join(ending_notes(session))
+    if session.work.proposal:
+        return session.work.proposal.reason
+    if session.change:
+        return f"{session.change.option.title}: done. Retraining…"
+    return "Training…" if session.stage is None else "Looking for the next change…"

@@ -1,0 +1,123 @@
+"""Overtraining made visible, and how much a result owes to its starting weights."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from bpstudio.gui.plots.spans import extent
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.errors import ErrorCurves
+from bpstudio.gui.views.page import split
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.widgets import theme
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.pictures.overtraining import Trend, can_saturate, with_starts
+from bpstudio.study.workspace.activities.activity import Training
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import counted, figure
+
+
+def section(document: Document) -> QWidget:
+    return split(
+        False,
+        (split(True, (ErrorCurves(document), 1), (Saturation(document), 1)), 1),
+        (split(True, (WeightSize(document), 1), (Starts(document), 1)), 1),
+    )
+
+
+class _TrendView(PlotView):
+    interval = 0.3
+
+    def draw_trend(self, run_of: Experiment, find: Callable[[Experiment], Trend], y: str) -> None:
+        run = run_of.run
+        if len(run.history.path) < 2:
+            self.excuse("There are no epochs of this network to show yet. Train it to see some.")
+            return
+
+        def show(trend: Trend) -> None:
+            plot, colours = self.plot, theme.current()
+            span = extent(trend.values, [0, trend.values.max() or 1])
+            self.follow(run_of.encoded)
+            plot.begin()
+            plot.line(y, trend.epochs, trend.values, colours.accent, 1.6)
+            if kept := run.kept_epoch != run.epoch:
+                plot.line("kept", [run.kept_epoch] * 2, span, colours.quiet, dashed=True, layer=0)
+            plot.end()
+            plot.x_axis.set_scale(whole=True)
+            plot.name_axes("epoch", y)
+            epochs = extent([0, max(run.epoch, 10)], margin=0.02)
+            plot.frame(epochs, span, bool(self.document.running))
+            self.say(f"┊ The weights of epoch {run.kept_epoch:,} were kept." if kept else "")
+
+        self.compute(lambda: find(run_of), show)
+
+
+class WeightSize(_TrendView):
+    def __init__(self, document: Document) -> None:
+        help = "The weights' root mean square, biases aside. Large weights allow sharp bends."
+        super().__init__(document, "Weight size", help)
+
+    def draw(self, state: Workspace) -> None:
+        self.draw_trend(state.experiment, Trend.of_weight_size, "RMS weight")
+
+
+class Saturation(_TrendView):
+    def __init__(self, document: Document) -> None:
+        help = "The share of hidden units on a flat end of their curve, for an average row."
+        super().__init__(document, "Saturated units", help)
+
+    def draw(self, state: Workspace) -> None:
+        if can_saturate(state.experiment):
+            self.draw_trend(state.experiment, Trend.of_saturation, "% saturated")
+        else:
+            self.excuse("Only bounded hidden units, such as tanh, saturate. This network has none.")
+
+
+class Starts(PlotView):
+    interval = 0.3
+
+    def __init__(self, document: Document) -> None:
+        help = "The error reached from each set of random starting weights."
+        super().__init__(document, "Starts", help)
+
+    def draw(self, state: Workspace) -> None:
+        experiment, plot, colours = state.experiment, self.plot, theme.current()
+        scores = np.array(experiment.start_scores)
+        if len(scores) < 2:
+            self._say_why_empty(experiment)
+            return
+        part = "validation" if experiment.plan.validation else "train"
+        numbers, best = np.arange(1.0, len(scores) + 1), [int(scores.argmin())]
+        self.follow(experiment.plan)
+        plot.begin()
+        plot.dots("starts", numbers, scores, colours.part(part), 8)
+        plot.dots("best", numbers[best], scores[best], colours.ink, 14, "star", layer=4)
+        plot.end()
+        plot.x_axis.set_scale(whole=True)
+        decayed = part == "train" and experiment.plan.objective.decay
+        plot.name_axes("start", "train error with decay" if decayed else f"{part} error")
+        plot.frame(extent(numbers), extent(scores, margin=0.1))
+        finite, words = scores[np.isfinite(scores)], []
+        if len(finite):
+            low, middle, high = map(figure, np.quantile(finite, [0, 0.5, 1]))
+            words.append(f"★ Best {low}, median {middle}, worst {high}.")
+        if lost := len(scores) - len(finite):
+            words.append(f"{counted(lost, 'start')} diverged.")
+        self.say(" ".join(words))
+
+    def _say_why_empty(self, experiment: Experiment) -> None:
+        if experiment.plan.objective.convex:
+            self.excuse("This error has no local minima, so every start heads for the same fit.")
+        elif self.document.running and experiment.plan.recipe.restarts > 1:
+            self.excuse("The spread appears once two starts have ended.")
+        else:
+            reason = "A spread needs several starts, each from other random weights."
+            self.excuse(reason, "Train from Ten Starts", self._train_from_ten)
+
+    def _train_from_ten(self) -> None:
+        self.document.edit(
+            "Ten Starts",
+            lambda state: state.with_experiment(with_starts(state.experiment, 10)),
+            then=lambda: self.document.start(Training()),
+        )

@@ -1,0 +1,147 @@
+"""Kept runs: their scores side by side, and their error curves over each other."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QWidget
+
+from bpstudio.gui.plots.axis import logarithms
+from bpstudio.gui.plots.spans import extent
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.page import split
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.cells import Cells
+from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.text import described, shortened
+from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.workspace import kept_runs
+from bpstudio.study.workspace.workspace import KeptRun, Workspace
+
+_HEADINGS = {
+    "Run": "Select one to rename it, return to it or forget it.",
+    "Network": "The units in each layer, and the optimiser.",
+    "Weights": "Biases included.",
+    "Epoch": "The epoch whose weights it holds.",
+    "Train": "Accuracy, or RMSE in the target's units.",
+    "Validation": "Choose between runs by this.",
+    "Test": "Honest only if you do not choose by it.",
+}
+
+
+def section(document: Document) -> QWidget:
+    return split(False, (RunsTable(document), 2), (RunCurves(document), 3))
+
+
+def keep_run(document: Document) -> None:
+    document.edit("Keep Run", lambda s: kept_runs.with_run_kept(s, s.experiment), carry_on=True)
+    document.announced.emit("Kept this run. It is under Results > Runs.")
+
+
+def _runs(state: Workspace) -> list[tuple[str, Experiment, str]]:
+    """Each with its name and colour, the open one last."""
+    colours = theme.current()
+    kept = [(run.name, run.experiment, colours.series(i)) for i, run in enumerate(state.kept)]
+    return [*kept, ("Open now", state.experiment, colours.ink)]
+
+
+class RunsTable(View):
+    interval = 0.5
+
+    def __init__(self, document: Document) -> None:
+        body = QWidget()
+        super().__init__(document, "Runs", _HEADINGS["Run"], body)
+        self.table = Cells(_HEADINGS)
+        self._figures: dict[Experiment, list[str]] = {}
+        self.name = described(QLineEdit(), "run_name", "Name", "The selected run's name.")
+        self.name.setPlaceholderText("Select a kept run to rename it")
+        keep = described(QPushButton("Keep This Run"), "keep", help="Put the open run by.")
+        self.back = described(QPushButton("Return to It"), "return", help="Open the selected run.")
+        self.forget = described(QPushButton("Forget It"), "forget", help="Drop the selected run.")
+        row = QHBoxLayout()
+        for widget in (keep, self.name, self.back, self.forget):
+            row.addWidget(widget)
+        column(body, self.table, margin=0).addLayout(row)
+        keep.clicked.connect(lambda: keep_run(document))
+        self.back.clicked.connect(lambda: self._edit("Return to Run", kept_runs.at_run))
+        self.forget.clicked.connect(lambda: self._edit("Forget Run", kept_runs.without_run))
+        self.name.editingFinished.connect(self._rename)
+        self.table.currentCellChanged.connect(self._show_chosen)
+
+    @property
+    def _chosen(self) -> KeptRun | None:
+        kept, row = self.document.state.kept, self.table.currentRow()
+        return kept[row] if 0 <= row < len(kept) else None
+
+    def draw(self, state: Workspace) -> None:
+        runs, known = _runs(state), self._figures
+
+        def show(figures: dict[Experiment, list[str]]) -> None:
+            self._figures = figures
+            with QSignalBlocker(self.table):
+                rows = [[name, *figures[experiment]] for name, experiment, _ in runs]
+                self.table.show_rows(rows, [colour for *_, colour in runs])
+            self._show_chosen()
+            measure = "RMSE" if state.experiment.dataset.task == "regression" else "accuracy"
+            same = all(each.dataset is state.experiment.dataset for _, each, _ in runs)
+            warning = "" if same else " Some runs have other columns or another split."
+            self.say(f"The scores are {measure}.{warning}")
+
+        self.compute(lambda: {e: known.get(e) or _figures(e) for _, e, _ in runs}, show)
+
+    def numbers(self) -> Mapping[str, Sequence[object]]:
+        return self.table.numbers()
+
+    def _show_chosen(self) -> None:
+        chosen = self._chosen
+        for widget in (self.name, self.back, self.forget):
+            widget.setEnabled(chosen is not None)
+        if not self.name.isModified():
+            self.name.setText(chosen.name if chosen else "")
+
+    def _edit(self, title: str, change: Callable[[Workspace, KeptRun], Workspace]) -> None:
+        if chosen := self._chosen:
+            self.document.edit(title, lambda state: change(state, chosen))
+
+    def _rename(self) -> None:
+        if self.name.isModified():
+            self.name.setModified(False)
+            name = self.name.text()
+            self._edit("Rename Run", lambda s, run: kept_runs.with_run_renamed(s, run, name))
+
+
+def _figures(experiment: Experiment) -> list[str]:
+    return [
+        kept_runs.description(experiment),
+        f"{experiment.network.size:,}",
+        f"{experiment.run.kept_epoch:,}",
+        *(score.figure if score else "–" for score in scores(experiment).values()),
+    ]
+
+
+class RunCurves(PlotView):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Error curves", "Each kept run's error, and the open run's.")
+        self.part = self.add_choice("Rows", "Whose error is drawn.", "validation", "train")
+
+    def draw(self, state: Workspace) -> None:
+        runs, plot = _runs(state), self.plot
+        held_out = any(len(experiment.encoded.validation) for _, experiment, _ in runs)
+        part = self.part.currentText() if held_out else "train"
+        self.part.setVisible(held_out)
+        self.follow(part, len(runs))
+        epochs = [experiment.run.history["epoch"] for _, experiment, _ in runs]
+        errors = logarithms(*(experiment.run.history[part] for _, experiment, _ in runs))
+        plot.begin()
+        for index, ((name, _, colour), x, y) in enumerate(zip(runs, epochs, errors, strict=True)):
+            plot.line(f"{index + 1}. {name}", x, y, colour, 1.6)
+            plot.dots(f"{index + 1}. {name}", x[-1:], y[-1:], colour)
+        plot.end()
+        plot.x_axis.set_scale(whole=True)
+        plot.y_axis.set_scale(logarithmic=True)
+        plot.name_axes("epoch", f"{part} error")
+        plot.frame(extent(*epochs, [10], margin=0.02), extent(*errors), bool(self.document.running))
+        key = {shortened(name): colour for name, _, colour in runs[-8:]}
+        self.say("" if state.kept else "Keep a run, change something, and train again.", key)

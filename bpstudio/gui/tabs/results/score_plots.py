@@ -1,0 +1,106 @@
+"""The plots of the Scores section, which its table hands what to draw."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views import fit_drawing
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.forms import Choice
+from bpstudio.gui.widgets.text import described
+from bpstudio.study.evaluation.assessment import Assessment
+from bpstudio.study.pictures.fit import confusion
+from bpstudio.study.pictures.score_charts import Chart
+from bpstudio.study.workspace.workspace import Workspace
+
+
+class ChartView(PlotView):
+    def __init__(self, document: Document, title: str, help: str) -> None:
+        super().__init__(document, title, help, 2)
+        self.chart: Chart | None = None
+        self._marked: int | None = None
+        self.on_row: Callable[[int | None], object] = lambda _: None
+        self.plot.clicked.connect(self._pick)
+
+    def show_chart(self, chart: Chart | None, marked: int | None) -> None:
+        self.chart, self._marked = chart, marked
+        self.invalidate()
+
+    def draw(self, state: Workspace) -> None:
+        if not (chart := self.chart):
+            self.excuse("Working out the scores…")
+            return
+        plot, colours = self.plot, theme.current()
+        self.follow(state.experiment.dataset, chart.names)
+        plot.begin()
+        plot.line("guide", *chart.guide, colours.quiet, dashed=True, layer=0)
+        for part, (x, y) in chart.lines.items():
+            plot.line(part, x, y, colours.part(part), 1.6)
+        for part, (x, y) in chart.dots.items():
+            colour = theme.faded(colours.part(part), 0.5 if part == "train" else 0.9)
+            plot.dots(part, x, y, colour, 5 if chart.rows else 7)
+            if part in chart.rows and (at := chart.rows[part] == self._marked).any():
+                ring = theme.faded(colours.ink, 0.2)
+                plot.dots("chosen row", x[at], y[at], ring, 13, edge=colours.ink, layer=5)
+        plot.end()
+        plot.name_axes(*chart.names)
+        plot.frame(*chart.spans)
+        self.say(chart.note, {part: colours.part(part) for part in chart.lines | chart.dots})
+
+    def _pick(self, x: float, y: float) -> None:
+        if self.chart and self.chart.rows:
+            xs, ys = np.concatenate(list(self.chart.dots.values()), axis=1)
+            at = self.plot.nearest(xs, ys, x, y)
+            rows = np.concatenate(list(self.chart.rows.values()))
+            self.on_row(None if at is None else int(rows[at]))
+
+
+class ConfusionView(PlotView):
+    def __init__(self, document: Document) -> None:
+        help = "How many rows of each class got each answer. Click a cell to see its rows in turn."
+        super().__init__(document, "Confusion", help)
+        self._found: Assessment | None = None
+        self._clicks = 0
+        self.on_row: Callable[[int | None], object] = lambda _: None
+        self.part = described(Choice(), "confusion_rows", "Rows", "Whose answers are counted.")
+        self.part.edited.connect(self.invalidate)
+        self.add_control(self.part)
+        self.plot.box.invertY(True)
+        self.plot.clicked.connect(self._pick)
+
+    def show_assessment(self, found: Assessment | None) -> None:
+        self._found = found if found and found.classes else None
+        if found:
+            self.part.set_options({part: part for part in reversed(found.predicted)})
+        self.invalidate()
+
+    def draw(self, state: Workspace) -> None:
+        if not (found := self._found):
+            self.excuse("Working out the scores…")
+            return
+        plot, part, dataset = self.plot, self.part.value, found.experiment.dataset
+        self.follow(dataset)
+        plot.begin()
+        for axis in (plot.x_axis, plot.y_axis):
+            plot.label_ticks(axis, found.classes, 9)
+        caption = fit_drawing.confusion(plot, dataset, confusion(found.experiment, part), part)
+        plot.end()
+        self.say(*caption)
+
+    def numbers(self) -> Columns:
+        if not (found := self._found):
+            return {}
+        picture = confusion(found.experiment, self.part.value)
+        return fit_drawing.confusion_numbers(found.classes, picture)
+
+    def _pick(self, x: float, y: float) -> None:
+        if found := self._found:
+            rows = found.rows_answered(self.part.value, round(y), round(x))
+            self.on_row(int(rows[self._clicks % len(rows)]) if len(rows) else None)
+            self._clicks += 1
+
+    def _resized(self) -> None:
+        self.invalidate_soon()  # the room decides whether counts fit

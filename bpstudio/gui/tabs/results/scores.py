@@ -1,0 +1,197 @@
+"""The network's scores beside two baselines', and the plots behind them."""
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSlider, QWidget
+
+from bpstudio.gui.dialogs.reporting import REPORT_HELP, ask_and_save_report
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.results.score_plots import ChartView, ConfusionView
+from bpstudio.gui.views.page import split
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets.cells import Cells
+from bpstudio.gui.widgets.forms import Choice, column
+from bpstudio.gui.widgets.text import described, plain_label, shortened, text_button
+from bpstudio.study.evaluation.assessment import HEADINGS, Assessment
+from bpstudio.study.evaluation.uncertainty import noise_summary
+from bpstudio.study.pictures import score_charts
+from bpstudio.study.workspace.workspace import Workspace
+
+_HELP = (
+    "RMSE and log loss are better when lower, the others when higher.",
+    "A network earns its keep only if it beats the linear model on held-out rows.",
+    "The rows that it learned from, which flatter it.",
+    "Choose between networks, and choose the threshold, by these rows.",
+    "Honest only if you do not choose by it.",
+)
+_STEPS = 100
+_Shown = tuple[Assessment, list[list[str]], list[score_charts.Chart], list[tuple[str, str]]]
+
+
+def section(document: Document) -> QWidget:
+    table = ScoresTable(document)
+    above = split(True, (table, 1), (table.details, 1))
+    return split(False, (above, 1), (split(True, *((view, 1) for view in table.plots)), 1))
+
+
+class Details(View):
+    """The noise level, or the row that was clicked."""
+
+    def __init__(self, document: Document) -> None:
+        self.table = Cells({"Name": "", "Value": ""})
+        super().__init__(document, "Details", "The fit's noise, or the chosen row.", self.table)
+        self.table.horizontalHeader().hide()
+        self.table.setWordWrap(True)
+        self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.verticalHeader().setMinimumSectionSize(0)
+
+    def draw(self, state: Workspace) -> None:
+        """The table of scores fills it."""
+
+    def numbers(self) -> Columns:
+        return self.table.numbers()
+
+
+class ScoresTable(View):
+    """It works out what the whole section shows."""
+
+    interval = 0.5
+    _fed: tuple[View, ...] = ()
+
+    def __init__(self, document: Document) -> None:
+        body, self.table = QWidget(), Cells(dict(zip(HEADINGS, _HELP, strict=True)))
+        super().__init__(document, "Scores", _HELP[1], body)
+        self.details, self.confusion = Details(document), ConfusionView(document)
+        self.for_numbers = (
+            ChartView(document, "Predicted against actual", "Click a point to see its row."),
+            ChartView(document, "Residuals", "A pattern here is something left to learn."),
+        )
+        self.for_classes = (
+            ChartView(document, "ROC", "Hits against false alarms, at every threshold."),
+            ChartView(document, "Calibration", "Do rows given 0.7 turn out so 70% of the time?"),
+        )
+        self.plots = (*self.for_numbers, self.confusion, *self.for_classes)
+        self._fed = (*self.plots, self.details)
+        for each in self._fed:
+            # Putting a view back shows all its neighbours, those for the other task too.
+            each.fill_requested.connect(
+                self._show_plots_of_task, Qt.ConnectionType.QueuedConnection
+            )
+            each.installEventFilter(self)
+        for view in (*self.for_numbers, self.confusion):
+            view.on_row = self._choose_row
+        self._found: Assessment | None = None
+        self._noise: list[tuple[str, str]] = []
+        self._charts: dict[ChartView, score_charts.Chart] = {}
+        self._row: int | None = None
+        self.choice = described(Choice(), "scored", "Target or class", "Whose plots are drawn.")
+        self.choice.setMinimumContentsLength(10)
+        self.choice.edited.connect(self.invalidate)
+        report = text_button("report", "Save Report…", REPORT_HELP)
+        report.clicked.connect(lambda: ask_and_save_report(self, document))
+        self.add_control(self.choice)
+        self.add_control(report)
+        column(body, self.table, self._threshold_row(), margin=0)
+
+    def _threshold_row(self) -> QWidget:
+        help = "The probability above which the later class is answered. Saved with the model."
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setRange(1, _STEPS - 1)
+        slider.setTracking(False)
+        self.threshold = described(slider, "threshold", "Threshold", help)
+        slider.sliderMoved.connect(lambda step: self._name_threshold(step / _STEPS))
+        slider.valueChanged.connect(self._move_threshold)
+        self._rule, self._thresholds = plain_label(wrap=False), QWidget()
+        row = QHBoxLayout(self._thresholds)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self._rule)
+        row.addWidget(slider, 1)
+        return self._thresholds
+
+    def draw(self, state: Workspace) -> None:
+        experiment, dataset = state.experiment, state.experiment.dataset
+        classes = dataset.targets[0].levels if dataset.task == "classification" else ()
+        names = classes or [target.name for target in dataset.targets]
+        self.choice.set_options({i: shortened(n) for i, n in enumerate(names)})
+        self.choice.setVisible(len(names) > 1 and len(classes) != 2)
+        index = 1 if len(classes) == 2 else self.choice.value
+        self._thresholds.setVisible(len(classes) == 2)
+        if len(classes) == 2 and not self.threshold.isSliderDown():
+            with QSignalBlocker(self.threshold):
+                self.threshold.setValue(round(_STEPS * experiment.plan.threshold))
+            self._name_threshold(experiment.plan.threshold)
+        if not self._found or self._found.experiment.dataset is not dataset:
+            self._forget()
+        self._show_plots_of_task()
+        views = self.for_classes if classes else self.for_numbers
+        makers = (
+            (score_charts.roc, score_charts.calibration)
+            if classes
+            else (score_charts.agreement, score_charts.residuals)
+        )
+
+        def work() -> _Shown:
+            found = Assessment.of(experiment)
+            charts = [make(found, index) for make in makers]
+            return found, found.table(index), charts, noise_summary(experiment)
+
+        def show(result: _Shown) -> None:
+            self._found, rows, charts, self._noise = result
+            self._charts = dict(zip(views, charts, strict=True))
+            self.table.show_rows(rows)
+            sizes = ", ".join(f"{len(a):,} {part}" for part, a in self._found.predicted.items())
+            self.say(f"Rows: {sizes}." + ("" if experiment.run.epoch else " Not trained yet."))
+            self.confusion.show_assessment(self._found)
+            self._choose_row(self._row)
+
+        self.compute(work, show)
+
+    def _forget(self) -> None:
+        """Plots of other data must be neither seen nor clicked."""
+        self._found, self._row = None, None
+        self.excuse("Working out the scores…")
+        self.details.excuse("Working out the scores…")
+        self.confusion.show_assessment(None)
+        for view in (*self.for_numbers, *self.for_classes):
+            view.show_chart(None, None)
+
+    def _show_plots_of_task(self) -> None:
+        regression = self.document.experiment.dataset.task == "regression"
+        wanted = {view: (view in self.for_numbers) == regression for view in self.plots}
+        for view in self.plots:
+            view.fill.setChecked(view.fill.isChecked() and wanted[view])
+        if not any(view.fill.isChecked() for view in self.plots):
+            for view in self.plots:
+                view.setVisible(wanted[view])
+
+    def isVisible(self) -> bool:
+        """It must go on working while one of the views that it feeds fills the tab."""
+        return super().isVisible() or any(view.isVisible() for view in self._fed)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """While another view fills the tab, only that one hears that the tab is shown again."""
+        if event.type() == QEvent.Type.Show:
+            self._catch_up()
+        return False
+
+    def numbers(self) -> Columns:
+        return self.table.numbers()
+
+    def _choose_row(self, row: int | None) -> None:
+        if not self._found:
+            return
+        self._row = row
+        for view, chart in self._charts.items():
+            view.show_chart(chart, row)
+        self.details.table.show_rows(self._noise if row is None else self._found.row_lines(row))
+        mark = "a cell of the matrix" if self._found.classes else "a point"
+        self.details.say(f"Click {mark} to see a row." if row is None else "")
+
+    def _name_threshold(self, threshold: float) -> None:
+        positive = shortened(self.document.experiment.dataset.targets[0].levels[1], 14)
+        self._rule.setText(f"Threshold: p({positive}) > {threshold:.2f}")
+
+    def _move_threshold(self, step: int) -> None:
+        self.document.edit_experiment(
+            "Move Threshold", lambda each: each.with_threshold(step / _STEPS), carry_on=True
+        )

@@ -1,0 +1,1 @@
+"""What a view is, and the views that several tabs share."""

@@ -1,0 +1,109 @@
+"""A frame that redraws from the document, while it can be seen."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame
+
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.state.workers import Worker
+from bpstudio.study.workspace.workspace import Workspace
+
+T = TypeVar("T")
+
+_REST = 8  # during a run, side work rests for this many times as long as it worked
+_SLOWER_AT_FULL_SPEED = 2  # drawing holds the GIL, so its time is taken from the run
+
+
+class Follower(QFrame):
+    """Calls `draw` when the document has changed; during a run, at most every `interval`."""
+
+    interval = 0.1
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self._stale, self._not_before, self._rest_until = True, 0.0, 0.0
+        self._worker: Worker | None = None
+        self._working_on: object = None
+        self._later = QTimer(self, singleShot=True)
+        self._later.timeout.connect(self._catch_up)
+        document.changed.connect(self.invalidate)
+        document.running_changed.connect(self.invalidate)
+
+    def draw(self, state: Workspace) -> None:
+        raise NotImplementedError
+
+    def sketch(self, state: Workspace) -> None:
+        """The quick part of `draw`, called in its place while slow work goes on or rests."""
+
+    def restyle(self) -> None:
+        """The theme or the font has changed. `draw` follows."""
+
+    @property
+    def settled(self) -> bool:
+        """Whether it shows the document as it is now."""
+        return not (self._stale and self.isVisible()) and not (self._worker and self._worker.busy)
+
+    def invalidate(self) -> None:
+        self._stale = True
+        self._catch_up()
+
+    def invalidate_soon(self) -> None:
+        """For what happens many times in a row, such as a drag or a resize."""
+        self._stale = True
+        self._later.start(60)
+
+    def compute(self, work: Callable[[], T], show: Callable[[T], object]) -> None:
+        """Do what is too slow for a frame on another thread, which must touch no widget."""
+        self._worker = self._worker or Worker(self.document)
+        # Work begun at rest may be long, so a run that starts cancels it.
+        self._working_on = self.document.experiment.plan if self.document.running else None
+
+        def deliver(result: T) -> None:
+            self._rest_until = time.monotonic() + min(_REST * job.seconds, 3)
+            show(result)
+            self._catch_up()
+
+        job = self._worker.submit(work, deliver)
+
+    def _catch_up(self) -> None:
+        if not self._stale:
+            return
+        worker, running = self._worker, self.document.running
+        # During a run slow work is left to finish, or nothing would ever be shown.
+        carrying_on = running and self._working_on is self.document.experiment.plan
+        if worker and not carrying_on:
+            worker.cancel()
+        if not self.isVisible():
+            return
+        now = time.monotonic()
+        wait = self._not_before - now
+        if running and wait > 0:
+            if not self._later.isActive():
+                self._later.start(round(1000 * wait) + 1)
+            return
+        interval = self.interval * (1 if self.document.trainer.pace else _SLOWER_AT_FULL_SPEED)
+        self._not_before = now + interval
+        if carrying_on and worker and (worker.busy or now < self._rest_until):
+            self.sketch(self.document.state)
+            self._later.start(max(round(1000 * interval), 30) + 1)
+        else:
+            self._stale = False
+            self.draw(self.document.state)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._catch_up()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
+            QTimer.singleShot(0, self, self._restyle_and_draw)
+
+    def _restyle_and_draw(self) -> None:
+        self.restyle()
+        self.invalidate()

@@ -1,0 +1,65 @@
+"""What every tab is."""
+
+from typing import ClassVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.view import View
+from bpstudio.study.workspace.activities.activity import Activity, Training
+
+
+class Page(QWidget):
+    """Made when its tab is first opened."""
+
+    title: ClassVar[str]
+    help: ClassVar[str]
+    activity: Activity = Training()  # what the toolbar runs while this tab is open
+    edits_network: ClassVar[bool] = False  # whether the Selection dock is of use
+    shows_scores: ClassVar[bool] = True  # whether the network's scores belong in the status bar
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.settings: QWidget | None = None  # for the dock; None leaves the Train tab's there
+
+    @property
+    def filled(self) -> bool:
+        """Whether one view fills the tab."""
+        return any(view.fill.isChecked() for view in self.findChildren(View))
+
+    def opened(self) -> None:
+        """It has come into view, or been put back: a place to hide views that do not apply."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.opened()
+
+    def arrange(self, content: QWidget) -> None:
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(3, 3, 3, 3)
+        layout.addWidget(content)
+        for view in self.findChildren(View):
+            view.fill_requested.connect(lambda filled, view=view: _fill(view, filled))
+            view.fill_requested.connect(lambda _: self.opened())
+
+
+def _fill(view: QWidget, filled: bool) -> None:
+    while isinstance(splitter := view.parentWidget(), QSplitter):
+        for index in range(splitter.count()):
+            if (other := splitter.widget(index)) and other is not view:
+                other.setVisible(not filled)
+        view = splitter
+
+
+def split(across: bool, *parts: tuple[QWidget, int]) -> QSplitter:
+    """Widgets with their shares of the room."""
+    splitter = QSplitter(Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical)
+    splitter.setChildrenCollapsible(False)
+    for index, (widget, _) in enumerate(parts):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, 1)
+    splitter.setSizes([1000 * share for _, share in parts])
+    return splitter

@@ -1,0 +1,63 @@
+"""A view whose body is one plot."""
+
+from PySide6.QtGui import QPainter
+
+from bpstudio.gui.plots.plot import Plot
+from bpstudio.gui.plots.surface_3d import Relief
+from bpstudio.gui.plots.surface_3d_canvas import ReliefCanvas
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets.text import text_button
+
+_GESTURES = " Drag to pan, scroll to zoom, double-click to go back."
+
+
+class PlotView(View):
+    def __init__(self, document: Document, title: str, help: str, caption_lines: int = 1) -> None:
+        self.plot = Plot()
+        super().__init__(document, title, help + _GESTURES, self.plot, caption_lines)
+        self._subject: object = None
+        self.plot.box.sigResized.connect(self._resized)
+        self.canvas = ReliefCanvas()
+        self._stack.addWidget(self.canvas)
+        self.in_3d = text_button("in_3d", "3-D", "Show it as a landscape that you can turn")
+        self.in_3d.setCheckable(True)
+        self.in_3d.setAutoRaise(True)
+        self.in_3d.toggled.connect(self._show_body)
+        self._header.insertWidget(self._header.indexOf(self.save_button), self.in_3d)
+        self.in_3d.hide()
+
+    def relief(self) -> Relief | None:
+        """What is drawn, in 3-D. It is asked for at each `say`, and brings a "3-D" button."""
+        return None
+
+    def numbers(self) -> Columns:
+        return self.plot.numbers()
+
+    def paint_body(self, painter: QPainter) -> None:
+        (self.canvas.paint if self.canvas.isVisible() else self.plot.paint_vectors)(painter)
+
+    def restyle(self) -> None:
+        self.plot.restyle()
+
+    def follow(self, *subject: object) -> None:
+        """A range that the user chose holds only while the plot shows the same thing."""
+        if subject != self._subject:
+            self._subject = subject
+            self.plot.release()
+
+    def _show_body(self) -> None:
+        if self.document.running and self.in_3d.isVisible() and not self.in_3d.isChecked():
+            self._put_in_front(self.plot)  # the relief is not worth making at each frame, unseen
+            return
+        relief = self.relief()
+        self.in_3d.setVisible(relief is not None)
+        if relief and self.in_3d.isChecked():
+            self.canvas.show_relief(relief)
+            self._put_in_front(self.canvas)
+        else:
+            self._put_in_front(self.plot)
+
+    def _resized(self) -> None:
+        """For a view whose labels depend on the room."""

@@ -1,0 +1,225 @@
+"""The error surface of the current network, with the path of its training."""
+
+import time
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.gui.plots.colour_bar import ColourBar
+from bpstudio.gui.plots.rendered_surface import Terrain, draw_path
+from bpstudio.gui.plots.spans import extent
+from bpstudio.gui.plots.surface_3d import Relief, terrain_relief
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.views.view import tool_button
+from bpstudio.gui.views.weight_picker import WeightPicker
+from bpstudio.gui.widgets.forms import Choice
+from bpstudio.gui.widgets.text import described
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import link_name
+from bpstudio.study.pictures.surface import Box, Plane, Surface, side_on_all_rows
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import figure
+
+_HELP = (
+    "The training error at each point of a plane of weights. With more than two weights the plane "
+    "is one slice through the current weights, and the path is its shadow on that slice."
+)
+_PATH = "#ff7a2f"
+_REFIT_SECONDS = 1.0
+# Grid points a side, and the most rows × weights × points: first quickly, then at rest.
+COARSE, FINE = (13, 1e8), (41, 1.2e10)
+# At rest a grid as coarse as this, with this much work, is better than a sample of the rows.
+_LEAST_SIDE, _ALL_ROWS_WORK = 17, 4e10
+_PLANES = {"path": "along path", "weights": "two weights", "curvature": "curvature"}
+_PLANES_HELP = (
+    "The plane of the slice: the two directions in which the path spreads most, two weights that "
+    "you pick, or the two directions in which the error curves most (the Hessian's top "
+    "eigenvectors)."
+)
+Kind = str | tuple[int, ...]  # "path", "curvature", or which weights
+
+
+@dataclass(frozen=True, eq=False)
+class _Slice:
+    experiment: Experiment  # what it passes through
+    kind: Kind
+    terrain: Terrain
+    sample: str  # says so if it is one, and how far out it is
+
+
+class SurfaceView(PlotView):
+    interval = 0.11
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Error surface", _HELP, caption_lines=2)
+        self._slice: _Slice | None = None
+        self._bar = ColourBar(self.plot)
+        self._asked_at = 0.0
+        self._path = np.empty((0, 2))
+        self._projected: dict[int, tuple[Floats, Floats]] = {}  # by id: weights, and their point
+        self._lengths: dict[tuple[int, int], float] = {}  # of the steps between those
+        self.plane = described(Choice(_PLANES), "plane", "Plane", _PLANES_HELP)
+        self.plane.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.plane.setMinimumWidth(60)
+        self.picker = WeightPicker()
+        self.zoom = tool_button("crosshairs-gps", "Zoom in on the current weights")
+        self.add_control(self.plane)
+        self.add_control(self.zoom)
+        self.add_row(self.picker)
+        self.picker.hide()
+        self.plane.edited.connect(self.invalidate)
+        self.picker.edited.connect(self.invalidate)
+        self.zoom.clicked.connect(self._zoom_in)
+        self.plot.describe = lambda x, y: (
+            self.terrain.describe(x, y, self._quantity) if self.terrain else ""
+        )
+        self.plot.moved.connect(self._moved)
+
+    @property
+    def terrain(self) -> Terrain | None:
+        return self._slice.terrain if self._slice else None
+
+    @property
+    def _quantity(self) -> str:
+        return "error + decay" if self.document.experiment.plan.objective.decay else "error"
+
+    def relief(self) -> Relief | None:
+        return terrain_relief(self.terrain, {_PATH: self._path}, self._quantity)
+
+    def draw(self, state: Workspace) -> None:
+        experiment, shown = state.experiment, self._slice
+        kind = self._offer_planes(experiment)
+        if shown is None or shown.experiment.plan.structure is not experiment.plan.structure:
+            self._slice = shown = None
+            self.in_3d.hide()
+            self.excuse("Measuring the surface…")
+        if not len(experiment.run.weights):
+            self.excuse("No weight is free to change, so there is no surface.")
+            return
+        self.follow(experiment.plan.structure, kind)
+        self.sketch(state)
+        if not self.document.running:
+            side = min(side_on_all_rows(experiment.plan.objective, _ALL_ROWS_WORK), FINE[0])
+            finest = (side, _ALL_ROWS_WORK) if side >= _LEAST_SIDE else FINE
+            self._measure(experiment, kind, None, COARSE, finest)
+        elif (
+            shown is None
+            or (shown.experiment.plan, shown.kind) != (experiment.plan, kind)
+            or time.monotonic() - self._asked_at > _REFIT_SECONDS
+        ):
+            self._measure(experiment, kind, None, COARSE)
+
+    def sketch(self, state: Workspace) -> None:
+        if self._slice and self._slice.experiment.plan is state.experiment.plan:
+            self._draw_path(self._slice, state.experiment)
+
+    def _offer_planes(self, experiment: Experiment) -> Kind:
+        count = len(experiment.run.weights)
+        picking = count > 2 and self.plane.value == "weights"
+        self.plane.setVisible(count > 2)
+        self.picker.setVisible(picking)
+        if picking:
+            self.picker.offer(experiment)
+            return tuple(self.picker.chosen)
+        return str(self.plane.value) if count > 2 else tuple(range(count))
+
+    def _moved(self) -> None:
+        self._asked_at = 0.0
+        self.invalidate_soon()
+
+    def _zoom_in(self) -> None:
+        if self._slice and np.isfinite(self._path[-1]).all():
+            reach = np.maximum(np.ptp(self.plot.box.viewRange(), axis=1) / 6, 1e-6)
+            x, y = np.column_stack([self._path[-1] - reach, self._path[-1] + reach]).tolist()
+            self.plot.held = True
+            self.plot.box.setRange(xRange=x, yRange=y, padding=0)
+            self._moved()
+
+    def _measure(
+        self, experiment: Experiment, kind: Kind, plane: Plane | None, *details: tuple[int, float]
+    ) -> None:
+        box = self.plot.held_ranges
+        self._asked_at, running = time.monotonic(), bool(self.document.running)
+
+        def work() -> _Slice:
+            found = plane or _plane(experiment, kind, 3 * COARSE[1] if running else FINE[1])
+            return _slice(experiment, kind, found, box, details[0], running)
+
+        def show(result: _Slice) -> None:
+            self._slice, self._projected, self._lengths = result, {}, {}
+            self.plot.begin()
+            result.terrain.draw(self.plot, self._bar, self._quantity)
+            self._draw_path(result, self.document.experiment)
+            self.plot.end()
+            if details[1:]:
+                self._measure(experiment, kind, result.terrain.surface.plane, *details[1:])
+
+        self.compute(work, show)
+
+    def _points(self, terrain: Terrain, path: list[Floats]) -> Floats:
+        """Only new weights are projected: a large network's whole path is too slow for a frame."""
+        known = self._projected
+        if new := [weights for weights in path if id(weights) not in known]:
+            pairs = zip(new, terrain.points(np.array(new)), strict=True)
+            known |= {id(weights): (weights, point) for weights, point in pairs}
+        self._projected = {id(weights): known[id(weights)] for weights in path}
+        return np.array([known[id(weights)][1] for weights in path])
+
+    def _length(self, path: tuple[Floats, ...]) -> float:
+        """Its true length; likewise, only new steps are measured."""
+        self._lengths = {
+            (id(a), id(b)): self._lengths.get((id(a), id(b))) or float(np.linalg.norm(b - a))
+            for a, b in pairwise(path)
+        }
+        return sum(self._lengths.values())
+
+    def _draw_path(self, shown: _Slice, experiment: Experiment) -> None:
+        surface, run = shown.terrain.surface, experiment.run
+        points = self._points(shown.terrain, [*run.history.path, run.weights])
+        self._path = points[: np.searchsorted(run.history.path_epochs, run.kept_epoch) + 1].copy()
+        self._path[-1] = points[-1]
+        if len(surface.ys) > 1:  # between refits, the frame grows to keep the path in it
+            x, y = extent(points[:, 0]), extent(points[:, 1])
+            self.plot.frame(extent(surface.xs, x, margin=0), extent(surface.ys, y, margin=0))
+        draw_path(self.plot, "path", points[:-1], points[-1], _PATH)
+        text = f"{surface.plane.description}."
+        if not surface.plane.whole:
+            text = f"{surface.plane.description} through epoch {shown.experiment.run.kept_epoch:,}."
+            if length := self._length(run.history.path):
+                seen = np.linalg.norm(np.diff(points[:-1], axis=0), axis=1).sum()
+                share = int(100 * seen / length + 1e-6)  # rounded down: 100% means all of it
+                text += f" The path is projected: {share}% of it lies in the plane."
+        self.say(f"{text} {shown.sample}")
+
+
+def _plane(experiment: Experiment, kind: Kind, work: float) -> Plane:
+    weights, path = experiment.run.weights, np.array(experiment.run.history.path)
+    objective = experiment.plan.objective.subset(slice(None))  # its evaluations are not the run's
+    if isinstance(kind, tuple):
+        names = [link_name(experiment, int(experiment.network.free[index])) for index in kind]
+        return Plane.of_weights(weights, kind, names)
+    if kind == "curvature":
+        return Plane.of_curvature(objective, weights, path, work)
+    return Plane.of_path(objective, weights, path)
+
+
+def _slice(
+    experiment: Experiment,
+    kind: Kind,
+    plane: Plane,
+    box: Box | None,
+    detail: tuple[int, float],
+    running: bool,
+) -> _Slice:
+    objective, run = experiment.plan.objective, experiment.run
+    box = box or plane.box_around(np.array(run.history.path))
+    surface = Surface.of(objective, plane, box, *detail, exact_at=run.weights)
+    sample = surface.sample
+    if sample and not running:
+        drawn = surface.objective.value(run.weights)
+        true = objective.subset(slice(None)).value(run.weights)
+        sample += f" At the marker it gives {figure(drawn, 3)}; all rows give {figure(true, 3)}."
+    return _Slice(experiment, kind, Terrain.of(surface), sample)

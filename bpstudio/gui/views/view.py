@@ -1,0 +1,169 @@
+"""A title row, a body and a caption. Where the body does not apply, it says why."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QPainter, QPalette, QShowEvent
+from PySide6.QtWidgets import (
+    QAbstractScrollArea,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QSizePolicy,
+    QStackedLayout,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from bpstudio.errors import StudioError
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views import saving
+from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.widgets import messages, theme
+from bpstudio.gui.widgets.empty_state import Excuse
+from bpstudio.gui.widgets.text import described, escaped, heading, tooltip
+
+_LONGEST_UNBROKEN = 24  # characters
+
+
+class View(Follower):
+    fill_requested = Signal(bool)
+
+    def __init__(
+        self, document: Document, title: str, help: str, body: QWidget, caption_lines: int = 1
+    ) -> None:
+        super().__init__(document)
+        self.title, self.help, self.body, self._caption_lines = title, help, body, caption_lines
+        self.setObjectName(title.lower().replace(" ", "_"))
+        body.setAccessibleName(title)
+        body.setAccessibleDescription(help)
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that F1 explains what was clicked
+
+        name = heading(title)
+        name.setToolTip(tooltip(help))
+        self._header = QHBoxLayout()
+        self._header.setSpacing(2)
+        self._header.addWidget(name)
+        self._header.addSpacing(6)
+        self._header.addStretch()
+        self._controls = self._header.count()
+        self.save_button = tool_button(
+            "tray-arrow-down", "Save as PNG or SVG, or the numbers as CSV"
+        )
+        self.save_button.clicked.connect(self.save)
+        self._header.addWidget(self.save_button)
+        self.fill = tool_button("arrow-expand", f"Let {title} fill the tab, or put it back")
+        self.fill.setCheckable(True)
+        self.fill.toggled.connect(self.fill_requested)
+        self._header.addWidget(self.fill)
+
+        self._excuse = Excuse()
+        self._stack = QStackedLayout()
+        body.setParent(self)  # the stack shows it at once, and without a parent it is a window
+        self._stack.addWidget(body)
+        self._stack.addWidget(self._excuse)
+        self.caption = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.caption.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.caption.setMinimumHeight(caption_lines * self.fontMetrics().lineSpacing())
+
+        layout = self._layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 3, 4, 3)
+        layout.setSpacing(2)
+        layout.addLayout(self._header)
+        layout.addLayout(self._stack, 1)
+        layout.addWidget(self.caption)
+
+    def _restyle_and_draw(self) -> None:
+        self.caption.setMinimumHeight(self._caption_lines * self.fontMetrics().lineSpacing())
+        super()._restyle_and_draw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        for table_or_text in self.body.findChildren(QAbstractScrollArea):
+            table_or_text.setAccessibleName(table_or_text.accessibleName() or self.title)
+            table_or_text.setAccessibleDescription(self.help)
+
+    def numbers(self) -> saving.Columns:
+        """What is drawn, as named columns for a CSV file."""
+        return {}
+
+    def paint_body(self, painter: QPainter) -> None:
+        """For a saved picture: lines and text as such, not as pixels."""
+        self.body.render(painter, QPoint())
+
+    def add_row(self, row: QWidget) -> None:
+        """Controls that the header has no room for."""
+        self._layout.insertWidget(1, row)
+
+    def add_control(self, control: QWidget) -> None:
+        self._header.insertWidget(self._controls, control)
+        self._controls += 1
+
+    def add_choice(self, name: str, help: str, *options: str) -> QComboBox:
+        box = described(QComboBox(), name.lower().replace(" ", "_"), name, help)
+        box.addItems(options)
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        box.setMinimumWidth(60)
+        box.activated.connect(self.invalidate)
+        self.add_control(box)
+        return box
+
+    def say(self, text: str = "", key: dict[str, str] | None = None) -> None:
+        """Show the body, and under it a key of colours by name, and a sentence."""
+        marks = [_key_entry(name, colour) for name, colour in (key or {}).items()]
+        self._show_body()
+        parts = [" &nbsp;".join(marks), escaped(text.strip())]
+        self.caption.setText(" · ".join(filter(None, parts)))
+
+    def excuse(
+        self, reason: str, remedy: str = "", act: Callable[[], object] | None = None
+    ) -> None:
+        self._excuse.show_reason(reason, remedy, act)
+        self._put_in_front(self._excuse)
+        self.caption.clear()
+
+    def _show_body(self) -> None:
+        self._put_in_front(self.body)
+
+    def _put_in_front(self, widget: QWidget) -> None:
+        self._stack.setCurrentWidget(widget)
+        self.save_button.setEnabled(widget is not self._excuse)
+
+    def save(self) -> None:
+        path = messages.ask_to_save(self, f"Save {self.title}", self.objectName(), saving.KINDS)
+        if path is None:
+            return
+        try:
+            if path.suffix.lower() not in saving.KINDS:
+                raise StudioError(f"Cannot save {path.name}. End its name in .png, .svg or .csv.")
+            if path.suffix.lower() != ".csv":
+                shown = self._stack.currentWidget() or self.body
+                saving.save_picture(path, shown, self.paint_body, self.title, self.caption.text())
+            elif columns := self.numbers():
+                saving.save_numbers(path, columns)
+            else:
+                raise StudioError(f"{self.title} has no numbers to save. Choose .png or .svg.")
+        except StudioError as error:
+            self.document.refuse(str(error))
+        else:
+            self.document.announced.emit(f"Saved {path.name}.")
+
+
+def _key_entry(name: str, colour: str) -> str:
+    """A short name stays on one line. A long one must wrap, or a narrow view would cut it."""
+    entry = f'<span style="color:{colour}">●</span> {escaped(name)}'
+    return f"<nobr>{entry}</nobr>" if len(name) <= _LONGEST_UNBROKEN else entry
+
+
+def tool_button(icon: str, help: str) -> QToolButton:
+    button = described(QToolButton(autoRaise=True), icon, help, help)
+    button.setIcon(theme.icon(icon))
+    button.setFixedWidth(button.sizeHint().height())
+    return button

@@ -1,0 +1,35 @@
+"""Making a menu entry."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.text import tooltip
+
+
+def add_action(
+    menu: QMenu,
+    name: str,
+    text: str,
+    help: str,
+    run: Callable[[], object],
+    keys: str | QKeySequence.StandardKey = "",
+    icon: str = "",
+    checkable: bool = False,
+) -> QAction:
+    action = menu.addAction(text)
+    action.setObjectName(name)
+    action.setCheckable(checkable)
+    if isinstance(keys, str):
+        action.setShortcut(QKeySequence(keys))
+    else:
+        action.setShortcuts(keys)
+    if icon:
+        action.setIcon(theme.icon(icon))
+    shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip(tooltip(f"{help} ({shortcut})" if shortcut else help))
+    menu.setToolTipsVisible(True)
+    (action.toggled if checkable else action.triggered).connect(lambda *_: run())
+    return action

@@ -1,0 +1,73 @@
+"""Choosing an optimiser and its settings."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from bpstudio.core.objective import Objective
+from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
+from bpstudio.errors import StudioError
+from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
+from bpstudio.gui.widgets.text import plain_label, tooltip
+
+
+def _with_defaults(name: str) -> Optimizer:
+    return OPTIMIZERS[name]()
+
+
+class OptimizerForm(QWidget):
+    edited = Signal(object)  # an Optimizer, or None for automatic
+    refused = Signal(str)
+
+    def __init__(self, automatic: bool, make: Callable[[str], Optimizer] = _with_defaults) -> None:
+        super().__init__()
+        self._automatic, self._make = automatic, make
+        self._shown: Optimizer | None = None
+        self._forms: dict[str, SettingsForm] = {}
+        self.choice, self._summary = Choice(), plain_label(quiet=True)
+        self.choice.setObjectName("optimizer")
+        self.choice.setAccessibleName("Optimiser")
+        self.choice.setToolTip(tooltip("The rule that turns gradients into changes of weight."))
+        self.choice.edited.connect(self._choose)
+        self._column = column(self, self.choice, self._summary, margin=0)
+
+    def show_optimizer(
+        self,
+        optimizer: Optimizer,
+        objective: Objective,
+        chosen: bool = True,
+        automatic: Mapping[str, float] | None = None,
+    ) -> None:
+        """`chosen` is false if the studio picked it."""
+        self._shown = optimizer
+        options: dict[str | None, str] = {name: kind.title for name, kind in OPTIMIZERS.items()}
+        if self._automatic:
+            options = {None: "Automatic" if chosen else f"Auto: {optimizer.title}", **options}
+        self.choice.set_options(options)
+        for name, kind in OPTIMIZERS.items():
+            refusal = self._make(name).refusal(objective)
+            self.choice.explain(name, refusal or kind.summary, enabled=not refusal)
+        self.choice.show_value(optimizer.name if chosen else None)
+        self._summary.setText(optimizer.refusal(objective) or optimizer.summary)
+        if optimizer.name not in self._forms:
+            form = self._forms[optimizer.name] = SettingsForm(type(optimizer))
+            form.edited.connect(self._change)
+            self._column.addWidget(form)
+        for name, form in self._forms.items():
+            form.setVisible(name == optimizer.name)
+        self._forms[optimizer.name].show_values(optimizer, automatic or optimizer.automatic)
+
+    def _choose(self, name: str | None) -> None:
+        if self._shown and name == self._shown.name:
+            self.edited.emit(self._shown)
+        else:
+            self.edited.emit(self._make(name) if name else None)
+
+    def _change(self, name: str, value: Any) -> None:
+        assert self._shown is not None
+        try:
+            self.edited.emit(self._shown.changed(**{name: value}))
+        except StudioError as error:
+            self.refused.emit(str(error))

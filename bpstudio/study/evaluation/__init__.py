@@ -1,0 +1,1 @@
+"""How good a network is, and how far to trust it."""

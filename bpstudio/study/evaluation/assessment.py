@@ -1,0 +1,92 @@
+"""A network's answers on every row, scored beside those of the baselines."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Ints
+from bpstudio.data.outputs import chosen_classes
+from bpstudio.study.evaluation import measures
+from bpstudio.study.evaluation.baselines import PARTS, Answers, baselines, truth
+from bpstudio.study.evaluation.scores import answers
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.wording import figure
+
+HEADINGS = ("Measure", "Model", "Train", "Validation", "Test")
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """`column` is a target's index, or a class's."""
+
+    experiment: Experiment
+    predicted: Answers  # only for the parts that have rows
+    actual: Answers
+
+    @classmethod
+    def of(cls, experiment: Experiment) -> Self:
+        parts = experiment.encoded.parts.items()
+        predicted = {part: answers(experiment, rows)[0] for part, rows in parts if len(rows)}
+        return cls(experiment, predicted, truth(experiment.dataset))
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Empty for regression."""
+        dataset = self.experiment.dataset
+        return dataset.targets[0].levels if dataset.task == "classification" else ()
+
+    def rows(self, part: str) -> Ints:
+        return list(self.experiment.dataset.split)[PARTS.index(part)]
+
+    def table(self, column: int = 0) -> list[list[str]]:
+        """Under `HEADINGS`. The threshold is the network's own; the baselines keep ½."""
+        with np.errstate(all="ignore"):
+            models = {"Network": self.predicted, **baselines(self.experiment.dataset)}
+            found: dict[str, dict[str, dict[str, str]]] = {}
+            for model, given in models.items():
+                cut = self.experiment.plan.threshold if given is self.predicted else 0.5
+                for part in self.predicted:
+                    figures = self._figures(given[part], self.actual[part], column, cut)
+                    for measure, text in figures.items():
+                        found.setdefault(measure, {}).setdefault(model, {})[part] = text
+        return [
+            [measure, model, *(texts.get(part, "–") for part in PARTS)]
+            for measure, by_model in found.items()
+            for model, texts in by_model.items()
+        ]
+
+    def _figures(self, given: Floats, actual: Floats, column: int, cut: float) -> dict[str, str]:
+        if not self.classes:
+            pair = given[:, column], actual[:, column]
+            return {"RMSE": figure(measures.rmse(*pair)), "R²": _fixed(measures.r_squared(*pair))}
+        return {
+            "Accuracy": f"{np.mean(chosen_classes(given, cut) == actual.argmax(axis=1)):.1%}",
+            "Log loss": figure(measures.log_loss(given, actual)),
+            "ROC area": _fixed(measures.mean_roc_area(given, actual)),
+        }
+
+    def rows_answered(self, part: str, actual: int, answer: int) -> Ints:
+        """Those in one cell of the confusion matrix."""
+        said = chosen_classes(self.predicted[part], self.experiment.plan.threshold)
+        in_cell = (self.actual[part].argmax(axis=1) == actual) & (said == answer)
+        return self.rows(part)[np.flatnonzero(in_cell)]
+
+    def row_lines(self, row: int) -> list[tuple[str, str]]:
+        """One row of the table: the network's answer, and then its cells as written."""
+        dataset = self.experiment.dataset
+        part = next(part for part in self.predicted if row in self.rows(part))
+        answer = self.predicted[part][self.rows(part) == row][0]
+        names = [f"p({name})" for name in self.classes]
+        names = names or [f"predicted {target.name}" for target in dataset.targets]
+        targets = [target.name for target in dataset.targets]
+        columns = sorted(dataset.table.columns, key=lambda each: each.name not in targets)
+        return [
+            ("Row", f"{row + 1:,} ({part})"),
+            *zip(names, map(figure, answer.tolist()), strict=True),
+            *((each.name, each.text(row)) for each in columns),
+        ]
+
+
+def _fixed(value: float) -> str:
+    return f"{value:z.4f}" if abs(value) < 1000 else figure(value)

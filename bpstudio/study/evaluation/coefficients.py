@@ -1,0 +1,163 @@
+"""A model with no hidden layer, as regression coefficients in the columns' own units."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpstudio import limits
+from bpstudio.arrays import Floats
+from bpstudio.core.linear_algebra import generalised_inverse
+from bpstudio.core.separation import separation
+from bpstudio.data.basis import Product, Term
+from bpstudio.data.encoding import Input, NumberInput
+from bpstudio.data.outputs import NumberOutputs
+from bpstudio.data.scaling import logged_name
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.experiment.experiment import Experiment
+
+_NEAR_OPTIMUM = 0.01  # in standard errors
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    name: str
+    value: float
+    std_error: float | None  # None where the usual formula does not hold
+    degrees_of_freedom: int | None = None  # where the noise was estimated from the residuals
+
+    def interval(self) -> tuple[float, float] | None:
+        """At 95%: by Student's t where the noise was estimated, and otherwise Wald's."""
+        from scipy.special import stdtrit
+
+        if self.std_error is None:
+            return None
+        reach = float(stdtrit(self.degrees_of_freedom or np.inf, 0.975)) * self.std_error
+        return self.value - reach, self.value + reach
+
+
+def is_regression(experiment: Experiment) -> bool:
+    """Whether there is one coefficient for each input."""
+    topology = experiment.network.topology
+    return not topology.hidden and topology.outputs == 1
+
+
+def in_log_odds(experiment: Experiment) -> bool:
+    """Whether e to the power of a coefficient is an odds ratio."""
+    output = experiment.plan.objective.output
+    return experiment.dataset.task == "classification" and output.span == (0, 1)
+
+
+def coefficients(experiment: Experiment) -> list[Coefficient]:
+    """The intercept, then each linked input. Empty with a hidden layer or several outputs."""
+    network, encoded = experiment.network, experiment.encoded
+    if not is_regression(experiment):
+        return []
+    center, scale = _output_scaling(experiment)
+    uncertainty = _uncertainty(experiment)
+    places = {int(slot): place for place, slot in enumerate(network.free)}
+
+    def std_error(mix: dict[int, float]) -> float | None:
+        free = [slot for slot in mix if slot in places and mix[slot]]
+        if not (uncertainty and free):
+            return None
+        covariance, null, _ = uncertainty
+        at, shares = [places[slot] for slot in free], np.array([mix[slot] for slot in free])
+        if np.linalg.norm(shares @ null[at]) >= 1e-6 * np.linalg.norm(shares):
+            return None
+        return float(scale * np.sqrt(shares @ covariance[np.ix_(at, at)] @ shares))
+
+    names, mixes = _names(encoded), _mixes(encoded.inputs)
+    freedom = uncertainty[2] if uncertainty else None
+    intercept, found = len(names) - 1, []
+    for slot in (intercept, *range(intercept)):
+        value = scale * sum(share * network.weights[i] for i, share in mixes[slot].items())
+        value += center if slot == intercept else 0
+        if network.live[slot] or value:
+            error = std_error(mixes[slot]) if slot in places else None
+            found.append(Coefficient(names[slot], float(value), error, freedom))
+    return found
+
+
+def _names(encoded: Encoded) -> list[str]:
+    """Each input's and then the intercept's, with any logarithm spelled out."""
+    numbers = [code for code in encoded.inputs if isinstance(code, NumberInput)]
+    shown = {code.name: logged_name(code.name, code.log_shift) for code in numbers}
+    names: list[str] = []
+    for code in encoded.inputs:
+        if isinstance(code, Product):
+            names.append(Term("product", tuple(shown[name] for name in code.columns)).name)
+        else:
+            names += [shown[code.name]] if isinstance(code, NumberInput) else code.labels
+    target = encoded.outputs.targets[0] if isinstance(encoded.outputs, NumberOutputs) else None
+    if target and target.log_shift is not None:
+        return [*names, f"intercept of {logged_name(target.name, target.log_shift)}"]
+    return [*names, "intercept"]
+
+
+def _mixes(inputs: Sequence[Input]) -> list[dict[int, float]]:
+    """For each input and then the intercept, how much of each weight its coefficient holds.
+
+    Each Π (x − center) / scale is multiplied out and gathered into powers of the raw columns.
+    Every family of products includes its lower powers, so each of those has an input.
+    """
+    numbers = {code.name: code for code in inputs if isinstance(code, NumberInput)}
+    units = [code for code in inputs for _ in code.labels]
+    powers: dict[int, tuple[str, ...]] = {len(units): ()}
+    for slot, code in enumerate(units):
+        if isinstance(code, NumberInput | Product):
+            powers[slot] = code.columns if isinstance(code, Product) else (code.name,)
+    slots = {factors: slot for slot, factors in powers.items()}
+    mixes = [{} if slot in powers else {slot: 1.0} for slot in range(len(units) + 1)]
+    sizes = {slot: code.scale for slot, code in enumerate(units) if isinstance(code, Product)}
+    for slot, factors in powers.items():
+        expanded: dict[tuple[str, ...], float] = {(): 1 / sizes.get(slot, 1.0)}
+        for name in factors:
+            center, scale = numbers[name].center, numbers[name].scale or np.inf
+            before, expanded = expanded, defaultdict(float)
+            for power, share in before.items():
+                expanded[(*power, name)] += share / scale
+                expanded[power] -= share * center / scale
+        for power, share in expanded.items():
+            mixes[slots[power]][slot] = share
+    return mixes
+
+
+def _output_scaling(experiment: Experiment) -> tuple[float, float]:
+    """Through any output but a linear one, the coefficients are those of its pre-activation."""
+    outputs = experiment.encoded.outputs
+    if isinstance(outputs, NumberOutputs) and experiment.plan.objective.output.name == "linear":
+        return outputs.targets[0].center, outputs.targets[0].scale
+    return 0.0, 1.0
+
+
+def _uncertainty(experiment: Experiment) -> tuple[Floats, Floats, int | None] | None:
+    """The free weights' covariance, the directions that the rows say nothing about, and the
+    noise's degrees of freedom.
+
+    None except at the finite optimum of a plain, unweighted likelihood.
+    """
+    objective, run = experiment.plan.objective, experiment.run
+    plain = objective.convex and not objective.decay and (objective.rows.importance == 1).all()
+    if not plain or run.stop == "diverged" or not 0 < objective.size <= limits.HESSIAN.most:
+        return None
+    uncounted, rows = objective.uncounted(), len(objective.rows)
+    with np.errstate(all="ignore"):
+        at, hessian = uncounted.at(run.weights), uncounted.hessian(run.weights)
+    if not (np.isfinite(hessian).all() and np.isfinite(at.value)):
+        return None
+    inverse, null = generalised_inverse(hessian)
+    noise, spare_rows = 1.0, None
+    if objective.loss.name == "squared":
+        spare_rows = rows - objective.size + null.shape[1]
+        if spare_rows <= 0:
+            return None
+        noise = 2 * rows * at.value / spare_rows
+    gradient = uncounted.gradient_at(at)
+    # The second term lets an exact fit pass, whose noise is rounding error.
+    if rows * (gradient @ inverse @ gradient) > _NEAR_OPTIMUM**2 * noise + 1e-20 * rows:
+        return None
+    if separation(objective, at, thorough=True):
+        return None
+    return noise / rows * inverse, null, spare_rows

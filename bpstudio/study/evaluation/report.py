@@ -1,0 +1,68 @@
+"""What a command reports, as the JSON that `--json` prints."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from bpstudio.data.roles import Role
+from bpstudio.data.schema import Schema
+from bpstudio.data.table import Column
+from bpstudio.study.evaluation.coefficients import coefficients
+from bpstudio.study.evaluation.leaks import leak_notes
+from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.evaluation.uncertainty import evidence_report, noise_report
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.training import one_blas_thread, training_notes, why_stopped
+from bpstudio.wording import figure
+
+Report = dict[str, Any]
+
+
+def table_report(schema: Schema) -> Report:
+    def describe(column: Column, role: Role) -> Report:
+        entry: Report = {"name": column.name, "type": column.type, "role": role}
+        entry["missing"] = int(column.missing.sum())
+        has_mean = column.type == "number" and not column.missing.all()
+        return entry | {"mean": _mean(column) if has_mean else None}
+
+    return {
+        "rows": schema.table.rows,
+        "task": schema.task,
+        "columns": list(map(describe, schema.table.columns, schema.roles)),
+        "notes": [*schema.notes, *schema.guesses],
+    }
+
+
+def _mean(column: Column) -> float:
+    values = column.numbers[~column.missing]
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = values.mean()
+    return float(mean if np.isfinite(mean) else (values / len(values)).sum())
+
+
+def training_report(experiment: Experiment) -> Report:
+    dataset, network = experiment.dataset, experiment.network
+    with one_blas_thread():
+        fitted = [asdict(coefficient) for coefficient in coefficients(experiment)]
+        notes = [*training_notes(experiment), why_stopped(experiment)]
+        evidence, noise = evidence_report(experiment), noise_report(experiment)
+    if evidence:
+        notes.insert(
+            -1,
+            f"The evidence set the weight decay to {figure(evidence['decay'])}. The effective "
+            f"number of weights is {evidence['effective_weights']:.1f} of {network.size:,}.",
+        )
+    return {
+        "task": dataset.task,
+        "optimizer": experiment.plan.optimizer.name,
+        "epochs": experiment.run.epoch,
+        "stop": experiment.run.stop,
+        "weights": network.size,
+        "hidden_units": sum(network.topology.hidden),
+        **{part: score and score.as_json() for part, score in scores(experiment).items()},
+        **noise,
+        **({"evidence": evidence} if evidence else {}),
+        **({"coefficients": fitted} if fitted else {}),
+        "notes": [*dataset.notes, *dataset.schema.guesses, *leak_notes(dataset), *notes],
+    }

@@ -1,0 +1,145 @@
+"""How far a network's answers can be trusted: the noise, and the doubt about the weights."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.core.backprop import outputs
+from bpstudio.core.evidence import Posterior, output_variances
+from bpstudio.core.network import Network
+from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.data.outputs import NumberOutputs
+from bpstudio.data.scaling import logged_name
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.wording import figure
+
+MOST_WEIGHTS = 500  # for a posterior, whose factor grows as their square
+Z_95 = 1.959963984540054  # the SDs either side of the mean that hold 95% of a normal
+
+IntervalKind = Literal["laplace", "noise-only", "out-of-fold"]
+_KINDS: dict[IntervalKind, str] = {
+    "laplace": "Laplace: noise and doubt about the weights",
+    "noise-only": "Noise only: they do not widen away from the data",
+    "out-of-fold": "Out-of-fold errors: they do not widen away from the data",
+}
+
+_posteriors: WeakKeyDictionary[Experiment, Posterior | None] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorBars:
+    kind: IntervalKind
+    noise: tuple[float, ...]  # each target's SD, in the units of the network's outputs
+    factor: Floats | None = None  # the weights' covariance is factor' factor
+
+    def deviations(self, network: Network, inputs: Floats) -> Floats:
+        """The SD of a new measurement about each output, rows × outputs."""
+        variances = np.tile(np.square(self.noise), (len(inputs), 1))
+        if self.factor is not None:
+            with np.errstate(all="ignore"):
+                variances += output_variances(network, self.factor, inputs)
+        deviations: Floats = np.sqrt(variances)
+        return deviations
+
+
+def posterior(experiment: Experiment) -> Posterior | None:
+    """Over every link, since frozen ones were fitted too. None where it would mean nothing."""
+    network = experiment.network
+    if experiment.held_out_noise or not 0 < network.size <= MOST_WEIGHTS:
+        return None
+    if experiment not in _posteriors:
+        given = experiment.plan.objective
+        thawed = replace(network, frozen=np.zeros_like(network.frozen))
+        objective = NetworkError(thawed, given.loss, given.rows, given.decay)
+        _posteriors[experiment] = Posterior.at(objective, network.weights[thawed.free])
+    return _posteriors[experiment]
+
+
+def error_bars(experiment: Experiment) -> ErrorBars | None:
+    """None for classes."""
+    if experiment.dataset.task != "regression":
+        return None
+    if experiment.held_out_noise:
+        return ErrorBars("out-of-fold", experiment.held_out_noise)
+    train, validation = experiment.encoded.train, experiment.encoded.validation
+    if (found := posterior(experiment)) is None:
+        rows = validation if len(validation) else train
+        return ErrorBars("noise-only", _roots(_squared_errors(experiment, rows).mean(axis=0)))
+    # Training residuals flatter: the fit has used up γ of their degrees of freedom.
+    errors = _squared_errors(experiment, train)
+    variances = errors.sum(axis=0) / max(len(train) - found.gamma / errors.shape[1], 1)
+    if len(validation):
+        # A new row's error has variance noise² × (1 + leverage).
+        with np.errstate(all="ignore"):
+            leverages = output_variances(experiment.network, found.root, validation.inputs)
+            held_out = (_squared_errors(experiment, validation) / (1 + leverages)).mean(axis=0)
+        variances = np.fmax(variances, held_out)
+    return ErrorBars("laplace", _roots(variances), found.root * np.sqrt(variances.mean()))
+
+
+def interval(experiment: Experiment, inputs: Floats) -> tuple[Floats, Floats] | None:
+    """The ends of the 95% prediction intervals at encoded inputs, in the targets' units."""
+    if (bars := error_bars(experiment)) is None:
+        return None
+    network, decode = experiment.network, experiment.encoded.outputs.decode
+    with np.errstate(all="ignore"):
+        middle = outputs(network.topology, network.weights, inputs)
+        reach = Z_95 * bars.deviations(network, inputs)
+        return decode(middle - reach), decode(middle + reach)
+
+
+def noise_summary(experiment: Experiment) -> list[tuple[str, str]]:
+    """Lines of a name and a value."""
+    lines, coding, plan = [], experiment.encoded.outputs, experiment.plan
+    if (bars := error_bars(experiment)) and isinstance(coding, NumberOutputs):
+        errors = _squared_errors(experiment, experiment.encoded.train).mean(axis=0)
+        for target, error, noise in zip(coding.targets, errors, bars.noise, strict=True):
+            name = logged_name(target.name, target.log_shift)
+            with np.errstate(all="ignore"):
+                beta = float(1 / error / target.scale / target.scale)
+            lines.append((f"β by maximum likelihood, {name}", figure(beta)))
+            lines.append((f"Noise SD, {name}", figure(noise * target.scale)))
+    if found := posterior(experiment):
+        size = experiment.network.size
+        lines.append(("Effective number of weights", f"{found.gamma:.1f} of {size:,}"))
+    if plan.finds_decay:
+        lines.append(("Weight decay from the evidence", figure(plan.decay)))
+    if bars:
+        lines.append(("Intervals", _KINDS[bars.kind]))
+    return lines
+
+
+def evidence_report(experiment: Experiment) -> dict[str, float]:
+    """Empty unless the evidence chose the decay. α and β are in the network's own units."""
+    plan = experiment.plan
+    found = Posterior.at(plan.objective, experiment.run.weights) if plan.finds_decay else None
+    if found is None:
+        return {}
+    return {
+        "decay": plan.decay,
+        "alpha": plan.decay * len(plan.encoded.train) * found.beta,
+        "beta": found.beta,
+        "effective_weights": found.gamma,
+    }
+
+
+def noise_report(experiment: Experiment) -> dict[str, object]:
+    """Each target's noise SD in its own units, or its logarithm's. Empty for classes."""
+    bars, coding = error_bars(experiment), experiment.encoded.outputs
+    if not (bars and isinstance(coding, NumberOutputs)):
+        return {}
+    pairs = zip(coding.targets, bars.noise, strict=True)
+    return {"noise": {t.name: sd * t.scale for t, sd in pairs}, "intervals": bars.kind}
+
+
+def _squared_errors(experiment: Experiment, rows: Rows) -> Floats:
+    network = experiment.network
+    with np.errstate(all="ignore"):
+        return np.square(outputs(network.topology, network.weights, rows.inputs) - rows.targets)
+
+
+def _roots(variances: Floats) -> tuple[float, ...]:
+    return tuple(np.sqrt(variances).tolist())

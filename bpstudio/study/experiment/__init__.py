@@ -1,0 +1,1 @@
+"""A network on a dataset: making, editing and training it."""

@@ -1,0 +1,116 @@
+"""Making a network that fits a dataset."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from bpstudio.core import editing
+from bpstudio.core.network import Network
+from bpstudio.core.topology import BIAS, Layer
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import CategoryInput, input_labels
+from bpstudio.data.splitting import TINY_TABLE
+from bpstudio.errors import StudioError
+from bpstudio.settings import Settings, setting
+
+ActivationName = Literal["tanh", "sigmoid", "relu", "linear"]
+LossName = Literal["squared", "cross-entropy"]
+
+
+class Architecture(Settings):
+    hidden: tuple[Annotated[int, Field(ge=0)], ...] | None = setting(
+        None, "Hidden units", "Units in each hidden layer, as in 8,4. 0 is no hidden layer."
+    )
+    activation: ActivationName = setting("tanh", "Activation", "The hidden units' function.")
+    output_activation: ActivationName | None = setting(
+        None,
+        "Output activation",
+        "The outputs' function under squared error. Unless given: linear for numbers, and for "
+        "classes tanh (targets ±1) if that is the activation, else sigmoid (targets 0 and 1).",
+    )
+    loss: LossName | None = setting(
+        None, "Error", "Unless given: cross-entropy for classes, squared error for numbers."
+    )
+    hidden_bias: bool = setting(True, "Hidden biases", "Give each hidden unit a bias.")
+    output_bias: bool = setting(True, "Output bias", "Give each output a bias.")
+
+    def loss_for(self, dataset: Dataset) -> LossName:
+        classes = dataset.task == "classification"
+        if self.loss == "cross-entropy" and not classes:
+            raise StudioError(
+                "Cross-entropy is for classes, and this task is regression. "
+                "Use squared error, or make the task classification."
+            )
+        unmatched = self.output_activation not in (None, "sigmoid")
+        if self.loss == "cross-entropy" and unmatched:
+            raise StudioError(f"A {self.output_activation} output needs squared error.")
+        return self.loss or ("cross-entropy" if classes and not unmatched else "squared")
+
+    def output_for(self, dataset: Dataset) -> str:
+        if self.loss_for(dataset) == "cross-entropy":
+            return matched_output(output_count(dataset))
+        if self.output_activation:
+            return self.output_activation
+        if dataset.task == "regression":
+            return "linear"
+        return "tanh" if self.activation == "tanh" else "sigmoid"
+
+    def network_for(self, dataset: Dataset) -> Network:
+        """With every weight 0."""
+        hidden = suggested_hidden(dataset) if self.hidden is None else self.hidden
+        sizes = [len(input_labels(dataset.codes)), *filter(None, hidden), output_count(dataset)]
+        network = Network.layered(sizes, self.activation, self.output_for(dataset))
+        for index in range(1, len(sizes)):
+            if not (self.output_bias if index == len(sizes) - 1 else self.hidden_bias):
+                network = editing.with_biases(network, index, False)
+        return without_redundant_levels(network, dataset)
+
+
+def matched_output(outputs: int) -> str:
+    """The output activation that goes with cross-entropy."""
+    return "sigmoid" if outputs == 1 else "softmax"
+
+
+def output_count(dataset: Dataset) -> int:
+    if dataset.task == "regression":
+        return len(dataset.targets)
+    classes = len(dataset.targets[0].levels)
+    return 1 if classes == 2 else classes
+
+
+def suggested_hidden(dataset: Dataset) -> tuple[int, ...]:
+    if len(dataset.split.train) < TINY_TABLE:
+        return (4,)
+    least = 12 if dataset.task == "regression" else 8
+    return (int(np.clip(3 * output_count(dataset), least, 64)),)
+
+
+def without_redundant_levels(network: Network, dataset: Dataset) -> Network:
+    """With no hidden layer, a category's first level is the baseline that the bias stands for."""
+    if network.topology.hidden:
+        return network
+    starts = np.cumsum([0, *(len(code.labels) for code in dataset.codes)])[:-1]
+    pairs = zip(starts, dataset.codes, strict=True)
+    firsts = [network.layers[0].units[i] for i, code in pairs if isinstance(code, CategoryInput)]
+    if not editing.has_biases(network, 1):
+        firsts = firsts[1:]  # the first category stands in for the bias
+    return network.with_links(network.live & ~np.isin(network.topology.sources, firsts))
+
+
+def with_new_ends(network: Network, inputs: int, outputs: int, output: str) -> Network:
+    """The same hidden layers between other inputs and outputs."""
+    last = len(network.layers) - 1
+    old_inputs, old_outputs = network.layers[0].units, network.layers[last].units
+    ids = network.topology.new_ids(inputs + outputs)
+    new_inputs, new_outputs = ids[:inputs], ids[inputs:]
+    fed = set(editing.consumers(network, 0))
+    feeding = set(editing.feeders(network, last))
+    if not feeding.isdisjoint(old_inputs):
+        feeding = feeding.difference(old_inputs).union(new_inputs)
+    ends = replace(network.layers[last], units=new_outputs, activation=output)
+    network = network.rebuilt([Layer(new_inputs), *network.layers[1:last], ends])
+    topology = network.topology
+    links = topology.between(new_inputs, tuple(fed.difference(old_outputs, [BIAS])))
+    return network.with_links(network.live | links | topology.between(tuple(feeding), new_outputs))

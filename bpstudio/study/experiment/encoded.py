@@ -1,0 +1,86 @@
+"""A dataset as the matrices that one network trains on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bpstudio.arrays import Ints
+from bpstudio.core import editing
+from bpstudio.core.network import Network
+from bpstudio.core.network_objective import Rows
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import Input, NumberInput, column_inputs, encode_inputs, with_terms
+from bpstudio.data.outputs import ClassOutputs, NumberOutputs, NumberTarget, Outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    dataset: Dataset
+    inputs: tuple[Input, ...]
+    outputs: Outputs
+    train: Rows
+    validation: Rows
+    test: Rows
+
+    @classmethod
+    def of(cls, dataset: Dataset, network: Network, earlier: Self | None = None) -> Self:
+        """`earlier` is reused if this network asks for the same encoding."""
+        inputs, outputs = _inputs_for(dataset, network), _outputs_for(dataset, network)
+        same_inputs = earlier and earlier.dataset is dataset and earlier.inputs == inputs
+        if earlier and same_inputs and earlier.outputs == outputs:
+            return earlier
+
+        def encode(rows: Ints) -> Rows:
+            importance = np.ones(len(rows))
+            if dataset.settings.balance_classes and isinstance(outputs, ClassOutputs):
+                codes = dataset.targets[0].codes[rows]
+                counts = np.bincount(codes)
+                importance = len(rows) / (np.count_nonzero(counts) * counts[codes])
+            matrix = encode_inputs(inputs, dataset.inputs, rows)
+            return Rows(matrix, outputs.encode(dataset.targets, rows), importance)
+
+        return cls(dataset, inputs, outputs, *map(encode, dataset.split))
+
+    @property
+    def parts(self) -> dict[str, Rows]:
+        return {"train": self.train, "validation": self.validation, "test": self.test}
+
+
+def _has_output_bias(network: Network) -> bool:
+    return editing.has_biases(network, len(network.layers) - 1)
+
+
+def _inputs_for(dataset: Dataset, network: Network) -> tuple[Input, ...]:
+    if editing.has_any_bias(network):
+        return dataset.codes
+    # Centring is a bias in disguise, so a network with no biases goes without it.
+    codes = tuple(
+        code.changed(center=0.0, scale=code.scale or abs(code.fill) or 1.0)
+        if isinstance(code, NumberInput)
+        else code
+        for code in column_inputs(dataset.codes)
+    )
+    scaled = dataset.settings.scale_inputs
+    return with_terms(codes, dataset.terms, dataset.inputs, dataset.split.train, scaled)
+
+
+def _outputs_for(dataset: Dataset, network: Network) -> Outputs:
+    output = network.topology.blocks[-1].activation
+    if dataset.task == "classification":
+        target = dataset.targets[0]
+        off = -1 if output.name == "tanh" else 0
+        return ClassOutputs.of(name=target.name, classes=target.levels, off=off)
+    centred = _has_output_bias(network) and output.name != "relu"
+    return NumberOutputs(
+        targets=tuple(
+            NumberTarget.fit(
+                column, dataset.split.train, centred, output.span, dataset.target_shift(column)
+            )
+            if dataset.settings.scale_target
+            else NumberTarget(
+                name=column.name, center=0, scale=1, log_shift=dataset.target_shift(column)
+            )
+            for column in dataset.targets
+        )
+    )

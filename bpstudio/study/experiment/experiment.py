@@ -1,0 +1,264 @@
+"""Data, a network, a recipe and a run together, as one immutable value.
+
+The window's document is one of these, and undo swaps one for another.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from bpstudio import limits
+from bpstudio.core import editing
+from bpstudio.core.collinearity import collinear_inputs
+from bpstudio.core.evidence import Posterior, reestimated_decay
+from bpstudio.core.losses import LOSSES
+from bpstudio.core.network import Network
+from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.optimizers import Optimizer
+from bpstudio.core.optimizers.newton import Newton
+from bpstudio.core.run import Run, advance, begin
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import input_labels
+from bpstudio.data.outputs import ClassOutputs
+from bpstudio.errors import StudioError
+from bpstudio.study.experiment.architecture import (
+    Architecture,
+    LossName,
+    output_count,
+    with_new_ends,
+    without_redundant_levels,
+)
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.experiment.settings import (
+    Decision,
+    Recipe,
+    completed,
+    epochs_per_round,
+    light_decay,
+    suggested_optimizer,
+)
+
+# A smaller change in the logarithm of an estimated decay is not made, so that training can end.
+_SETTLED, _SETTLED_IF_CONVEX = 0.02, 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """All that stays the same from one epoch to the next."""
+
+    encoded: Encoded
+    structure: Network  # the links that exist; the run holds the current weights
+    loss: LossName
+    asked: Recipe  # as the user left it
+    chosen_optimizer: Optimizer | None  # None leaves the choice to the studio
+    threshold: float = 0.5  # of two classes, the later wins when its probability is above this
+    found_decay: float | None = None  # the evidence's latest estimate, if the decay is "auto"
+
+    @cached_property
+    def optimizer(self) -> Optimizer:
+        return self.chosen_optimizer or suggested_optimizer(self.structure, self.encoded)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        recipe = completed(self.asked, self.structure, self.encoded, self.optimizer)
+        # Only the optimum is a regression's answer, so IRLS never stops early.
+        return recipe.changed(patience=0) if self.is_irls else recipe
+
+    @cached_property
+    def is_irls(self) -> bool:
+        return isinstance(self.optimizer, Newton) and self.error_on(self.encoded.train).convex
+
+    @cached_property
+    def collinear(self) -> tuple[str, ...]:
+        """With no hidden layer, the inputs that repeat what others say."""
+        labels = input_labels(self.encoded.inputs)
+        return tuple(labels[i] for i in collinear_inputs(self.structure, self.encoded.train.inputs))
+
+    @property
+    def finds_decay(self) -> bool:
+        return self.asked.decay == "auto"
+
+    @property
+    def decay(self) -> float:
+        """The one in force."""
+        if self.recipe.decay == "auto":
+            return self.found_decay or light_decay(self.encoded)
+        return self.recipe.decay or 0.0
+
+    def with_found_decay(self, decay: float | None) -> Self:
+        same = decay == self.found_decay or (decay is not None and not self.finds_decay)
+        return self if same else replace(self, found_decay=decay)
+
+    @cached_property
+    def objective(self) -> NetworkError:
+        return self.error_on(self.encoded.train, self.decay)
+
+    @cached_property
+    def validation(self) -> NetworkError | None:
+        return self.error_on(self.encoded.validation) if len(self.encoded.validation) else None
+
+    def error_on(self, rows: Rows, decay: float = 0.0) -> NetworkError:
+        return NetworkError(self.structure, LOSSES[self.loss], rows, decay)
+
+    def fresh_run(self, start: int) -> Run:
+        seed = (self.asked.seed, start)
+        rng = np.random.default_rng((*seed, 0))
+        network = self.structure.randomised(rng, spread=self.asked.start_size)
+        weights = np.zeros(len(network.free)) if self.is_irls else network.weights[network.free]
+        return begin(self.objective, weights, seed, self.validation)
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    plan: Plan
+    run: Run
+    start_scores: tuple[float, ...] = ()  # of each start that has ended; lower is better
+    champion: Run | None = None  # the best of those
+    # Each target's out-of-fold SD, in the outputs' units. It holds for these weights alone.
+    held_out_noise: tuple[float, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        dataset: Dataset,
+        architecture: Architecture | None = None,
+        recipe: Recipe | None = None,
+        optimizer: Optimizer | None = None,
+    ) -> Self:
+        architecture = architecture or Architecture()
+        network = architecture.network_for(dataset)
+        loss = architecture.loss_for(dataset)
+        plan = Plan(Encoded.of(dataset, network), network, loss, recipe or Recipe(), optimizer)
+        return cls(plan, plan.fresh_run(0))
+
+    @property
+    def encoded(self) -> Encoded:
+        return self.plan.encoded
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.plan.encoded.dataset
+
+    @cached_property
+    def network(self) -> Network:
+        structure = self.plan.structure
+        return replace(structure, weights=structure.expand(self.run.weights))
+
+    @property
+    def finished(self) -> bool:
+        return self.run.stop is not None
+
+    def advance(self) -> Self:
+        """One more epoch; when a start ends and more are due, the beginning of the next."""
+        plan = self.plan
+        if plan.finds_decay and (
+            why := limits.HESSIAN.refusal(plan.objective.size, "This network")
+        ):
+            raise StudioError(f"An automatic weight decay needs second derivatives. {why}")
+        run = advance(self.run, plan.objective, plan.optimizer, plan.recipe, plan.validation)
+        if plan.finds_decay:
+            plan, run = _reestimated(plan, run)
+        scores, champion = self.start_scores, self.champion
+        if run.stop is None:
+            return type(self)(plan, run, scores, champion)
+        start, score = run.seed[-1], self._score(run)
+        was_resumed = start < len(scores)  # the champion itself, trained further
+        if champion is None or was_resumed or score < scores[champion.seed[-1]]:
+            champion = run
+        scores = (*scores[:start], score, *scores[start + 1 :])
+        if len(scores) < plan.recipe.restarts:
+            plan = plan.with_found_decay(None)
+            return type(self)(plan, plan.fresh_run(len(scores)), scores, champion)
+        if isinstance(champion.signature, float):  # the decay that it ended with
+            plan = plan.with_found_decay(champion.signature)
+        return type(self)(plan, champion, scores, champion)
+
+    def _score(self, run: Run) -> float:
+        if run.stop == "diverged":
+            return math.inf
+        if self.plan.finds_decay and not self.plan.validation:  # each start has its own decay
+            posterior = Posterior.at(self.plan.objective, run.weights)
+            return -posterior.log_evidence if posterior else math.inf
+        return (self.plan.validation or self.plan.objective).value(run.weights)
+
+    def resumed(self) -> Self:
+        """Ready to go on from the last epoch, if it had stopped."""
+        return replace(self, run=self.run.resumed()) if self.finished else self
+
+    def reset(self) -> Self:
+        """Back to the starting weights that the seed gives."""
+        plan = self.plan.with_found_decay(None)
+        return type(self)(plan, plan.fresh_run(0))
+
+    def with_settings(self, recipe: Recipe, optimizer: Optimizer | None) -> Self:
+        """The run carries on under new settings. A new seed applies at once if it has not begun."""
+        before = self.plan.asked
+        changed = replace(self, plan=replace(self.plan, asked=recipe, chosen_optimizer=optimizer))
+        new_start = (recipe.seed, recipe.start_size) != (before.seed, before.start_size)
+        if self.run.epoch:
+            return changed
+        if changed.plan.is_irls != self.plan.is_irls:  # IRLS starts from 0, the others at random
+            new_start |= np.array_equal(self.run.weights, self.plan.fresh_run(0).weights)
+        return changed.reset() if new_start else changed
+
+    def with_threshold(self, threshold: float) -> Self:
+        """The same run, with another dividing line between its two classes."""
+        threshold, coding = Decision.of(threshold=threshold).threshold, self.encoded.outputs
+        if threshold == self.plan.threshold:
+            return self
+        if not (isinstance(coding, ClassOutputs) and len(coding.classes) == 2):
+            raise StudioError("A threshold needs a target with two classes. Leave it out.")
+        return replace(self, plan=replace(self.plan, threshold=threshold))
+
+    def with_network(self, network: Network, loss: LossName | None = None) -> Self:
+        """Carry on from these weights, with the optimiser and the path begun again."""
+        encoded = Encoded.of(self.dataset, network, self.encoded)
+        plan = replace(self.plan, encoded=encoded, structure=network, loss=loss or self.plan.loss)
+        comparable = encoded is self.encoded and plan.loss == self.plan.loss
+        weights, after = (
+            network.weights[network.free],
+            self.run if comparable and self.run.epoch else None,
+        )
+        run = begin(plan.objective, weights, (plan.asked.seed, 0), plan.validation, after)
+        return type(self)(plan, run)
+
+    def with_unit_rates(self, units: tuple[int, ...], factor: float) -> Self:
+        structure = editing.with_rate(self.plan.structure, units, factor)
+        return replace(self, plan=replace(self.plan, structure=structure))
+
+    def with_dataset(self, dataset: Dataset) -> Self:
+        """The same hidden layers on other columns or another split.
+
+        The weights start again, since the old ones may have seen what are now test rows.
+        """
+        network, loss = self.network, self.plan.loss
+        output = network.layers[-1].activation
+        if dataset.task != self.dataset.task or loss == "cross-entropy":
+            loss, output = Architecture().loss_for(dataset), Architecture().output_for(dataset)
+        labels, outputs = input_labels(dataset.codes), output_count(dataset)
+        ends = (input_labels(self.encoded.inputs), network.topology.outputs)
+        if (labels, outputs) == ends:
+            network = editing.with_activation(network, len(network.layers) - 1, output)
+        else:
+            network = with_new_ends(network, len(labels), outputs, output)
+            network = without_redundant_levels(network, dataset)
+        encoded = Encoded.of(dataset, network)
+        plan = replace(self.plan, encoded=encoded, structure=network, loss=loss, found_decay=None)
+        if encoded.outputs != self.encoded.outputs:
+            plan = replace(plan, threshold=Decision().threshold)
+        return type(self)(plan, plan.fresh_run(0))
+
+
+def _reestimated(plan: Plan, run: Run) -> tuple[Plan, Run]:
+    """After each round of epochs, and at each minimum, the evidence may move the decay."""
+    at_rest = run.stop in ("converged", "stalled")
+    if not at_rest and (run.stop or run.epoch % epochs_per_round(plan.optimizer)):
+        return plan, run
+    decay = reestimated_decay(plan.objective, run.point.weights)
+    settled = _SETTLED_IF_CONVEX if plan.objective.convex else _SETTLED
+    if abs(math.log(decay / plan.decay)) < settled:
+        return plan, run
+    return plan.with_found_decay(decay), replace(run, stop=None, restored=False, flat_epochs=0)

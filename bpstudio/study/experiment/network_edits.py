@@ -1,0 +1,165 @@
+"""Changes that a person makes to an experiment's network."""
+
+import zlib
+
+import numpy as np
+
+from bpstudio import limits
+from bpstudio.arrays import Mask
+from bpstudio.core import editing
+from bpstudio.core.network import Network
+from bpstudio.core.structure.tidying import cut_off_outputs
+from bpstudio.errors import StudioError
+from bpstudio.study.experiment.architecture import (
+    LossName,
+    matched_output,
+    without_redundant_levels,
+)
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import names_of
+from bpstudio.wording import listed
+
+NEW_LAYER_UNITS = 4
+
+
+def random_for(experiment: Experiment) -> np.random.Generator:
+    """The same edit of the same run draws the same weights."""
+    run, network = experiment.run, experiment.network
+    return np.random.default_rng((*run.seed, run.epoch, network.size, len(network.layers)))
+
+
+def with_layer_size(experiment: Experiment, layer: int, count: int) -> Experiment:
+    """A size of 0 removes the layer."""
+    limits.WEIGHTS.check(count, "This network")
+    network = editing.with_layer_size(experiment.network, layer, count, random_for(experiment))
+    if count == 0:
+        network = without_redundant_levels(network, experiment.dataset)
+    return experiment.with_network(network)
+
+
+def with_layer_added(experiment: Experiment, after: int | None = None) -> Experiment:
+    """After the given layer; without one, just before the outputs."""
+    network, last = experiment.network, len(experiment.network.layers) - 1
+    index = last if after is None else min(after + 1, last)
+    activation = network.layers[max(index - 1, 1)].activation if last > 1 else "tanh"
+    random = random_for(experiment)
+    return experiment.with_network(
+        editing.with_layer_inserted(network, index, NEW_LAYER_UNITS, activation, random)
+    )
+
+
+def without_units(experiment: Experiment, units: tuple[int, ...]) -> Experiment:
+    """Hidden units only. Where a whole layer goes, its neighbours are joined."""
+    network, doomed = experiment.network, set(units)
+    if doomed & {*network.layers[0].units, *network.layers[-1].units}:
+        raise StudioError("The inputs and outputs follow the data. Change them in the Data panel.")
+    for index in reversed(range(1, len(network.layers) - 1)):
+        if doomed.issuperset(network.layers[index].units):
+            experiment = with_layer_size(experiment, index, 0)
+    return experiment.with_network(_trainable(editing.without_units(experiment.network, units)))
+
+
+def output_choices(experiment: Experiment) -> list[tuple[str, LossName]]:
+    """The pairs of output activation and error that suit the task, the usual one first."""
+    if experiment.dataset.task == "regression":
+        return [(name, "squared") for name in ("linear", "tanh", "sigmoid", "relu")]
+    matched = matched_output(experiment.network.topology.outputs)
+    squared: list[tuple[str, LossName]] = [(n, "squared") for n in ("sigmoid", "tanh", "linear")]
+    return [(matched, "cross-entropy"), *squared]
+
+
+def with_activation(
+    experiment: Experiment, layer: int, activation: str, loss: LossName | None = None
+) -> Experiment:
+    network = editing.with_activation(experiment.network, layer, activation)
+    return experiment.with_network(network, loss)
+
+
+def with_biases(experiment: Experiment, layer: int, present: bool) -> Experiment:
+    return experiment.with_network(editing.with_biases(experiment.network, layer, present))
+
+
+def link_objection(network: Network, sources: tuple[int, ...], targets: tuple[int, ...]) -> str:
+    """Why these units cannot feed those. Empty if they can."""
+    topology = network.topology
+    if not all(unit in topology for unit in (*sources, *targets)):
+        return "That unit is no longer in the network."
+    latest = max(topology.place(unit)[0] for unit in sources)
+    earliest = min(topology.place(unit)[0] for unit in targets)
+    if earliest == latest:
+        return "Units of the same layer are computed together, so one cannot feed another."
+    if earliest < latest:
+        return "A link cannot run backward: a unit is computed before those of later layers."
+    existing = topology.between(sources, targets) & network.live
+    if existing.sum() == len(sources) * len(targets):
+        return "These are already connected."
+    return ""
+
+
+def connected(
+    experiment: Experiment, sources: tuple[int, ...], targets: tuple[int, ...]
+) -> Experiment:
+    if objection := link_objection(experiment.network, sources, targets):
+        raise StudioError(objection)
+    network = editing.linked(experiment.network, sources, targets, random_for(experiment))
+    return experiment.with_network(network)
+
+
+def slots_of(network: Network, units: tuple[int, ...], links: editing.Links) -> Mask:
+    """These links, and each unit's own: those that enter it, or that leave it if it is an input.
+
+    A unit's missing skip links are left out, since most were never drawn.
+    """
+    topology = network.topology
+    inputs = np.intersect1d(units, network.layers[0].units)
+    own = np.isin(topology.targets, units) | np.isin(topology.sources, inputs)
+    for block, before in zip(topology.blocks, topology.starts, strict=False):
+        skips = slice(before - block.sources.start)
+        block.matrix(own)[skips] &= block.matrix(network.live)[skips]
+    return own | editing.link_mask(network, links)
+
+
+def without(experiment: Experiment, units: tuple[int, ...], links: editing.Links) -> Experiment:
+    network = experiment.network
+    if (doomed := editing.link_mask(network, links) & network.live).any():
+        experiment = experiment.with_network(_trainable(network.with_links(network.live & ~doomed)))
+    return without_units(experiment, units) if units else experiment
+
+
+def restored(experiment: Experiment, where: Mask) -> Experiment:
+    """Missing links come back as new ones do, with small random weights."""
+    network = experiment.network
+    new = where & ~network.live
+    network = network.with_links(network.live | new).randomised(random_for(experiment), new)
+    return experiment.with_network(network)
+
+
+def with_frozen(experiment: Experiment, where: Mask, frozen: bool) -> Experiment:
+    network = editing.with_frozen(experiment.network, where, frozen)
+    return experiment.with_network(_trainable(network))
+
+
+def randomised(experiment: Experiment, where: Mask) -> Experiment:
+    """Frozen weights stay. The seed takes in the weights, so that each try differs."""
+    network = experiment.network
+    random = np.random.default_rng((*experiment.run.seed, zlib.crc32(network.weights.tobytes())))
+    return experiment.with_network(network.randomised(random, where & ~network.frozen))
+
+
+def with_weight(experiment: Experiment, where: Mask, weight: float) -> Experiment:
+    network = experiment.network
+    return experiment.with_network(network.with_weights(np.where(where, weight, network.weights)))
+
+
+def cut_off_warning(experiment: Experiment) -> str:
+    """Empty while every output has a path from an input."""
+    if not (outputs := cut_off_outputs(experiment.network)):
+        return ""
+    names = listed([names_of(experiment)[unit] for unit in outputs], 3)
+    return f"No path is left from any input to {names}."
+
+
+def _trainable(network: Network) -> Network:
+    if not len(network.free):
+        raise StudioError("That would leave no weight to train. Keep at least one that is free.")
+    return network

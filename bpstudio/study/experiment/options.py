@@ -1,0 +1,100 @@
+"""From the flat options of the command line and the API to an experiment."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.reading import ReadOptions, read_table, table_from_columns, with_missing
+from bpstudio.data.separate_test import with_test_rows
+from bpstudio.data.table import Table
+from bpstudio.errors import StudioError
+from bpstudio.settings import Settings
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.settings import Decision, Recipe
+from bpstudio.wording import listed
+
+S = TypeVar("S", bound=Settings)
+Options = Mapping[str, Any]
+
+
+def pick(kind: type[S], options: Options) -> S:
+    """The settings of one kind among the options. One value will do for a list of them."""
+    values = {}
+    for declared in kind.declarations():
+        if (value := options.get(declared.name)) is not None:
+            single = declared.kind is tuple and isinstance(value, str | Real)
+            values[declared.name] = (value,) if single else value
+    return kind.of(**values)
+
+
+def refuse_unknown(options: Options, *kinds: type[Settings], also: tuple[str, ...] = ()) -> None:
+    known = {name for kind in kinds for name in kind.model_fields}
+    if unknown := sorted(set(options).difference(known, also)):
+        raise StudioError(f"There is no option {listed(unknown)}.")
+
+
+def table_from(data: object, options: Options) -> Table:
+    """A path, a pandas or polars frame, or a dict of columns."""
+    reading = pick(ReadOptions, options)
+    if isinstance(data, str | PathLike):
+        return read_table(Path(data), reading)
+    if for_files := sorted(reading.model_fields_set - {"missing"}):
+        raise StudioError(f"Only a file is read with {listed(for_files)}. Leave that out.")
+    table = table_from_columns("the data", data)
+    return replace(table, columns=tuple(with_missing(c, reading.missing) for c in table.columns))
+
+
+def source_from(data: object, options: Options) -> tuple[Table, DataSettings]:
+    """The table, with any test file's rows at its end, and the choices about it."""
+    test = options.get("test_file")
+    settings = pick(DataSettings, {**options, "test_file": None if test is None else "test"})
+    table = table_from(data, options)
+    if test is None:
+        return table, settings
+    # A sheet or a count of title rows belongs to the first file alone.
+    return with_test_rows(table, settings, table_from(test, {"missing": options.get("missing")}))
+
+
+def optimizer_from(options: Options) -> Optimizer | None:
+    """The optimiser named; else the first that takes the settings given; else None."""
+    every_setting = {name for kind in OPTIMIZERS.values() for name in kind.model_fields}
+    given = {name for name in every_setting if options.get(name) is not None}
+    name = options.get("optimizer")
+    if name is None:
+        takers = [kind for kind in OPTIMIZERS.values() if given <= set(kind.model_fields)]
+        if not takers:
+            raise StudioError(f"No optimiser takes all of {listed(sorted(given))}.")
+        return pick(takers[0], options) if given else None
+    if not isinstance(name, str) or name not in OPTIMIZERS:
+        raise StudioError(f'There is no optimiser "{name}". Choose {", ".join(OPTIMIZERS)}.')
+    if "batch_size" in given and "batch_size" not in OPTIMIZERS[name].model_fields:
+        if options["batch_size"] != 0:
+            batched = [key for key, kind in OPTIMIZERS.items() if "batch_size" in kind.model_fields]
+            raise StudioError(
+                f"{OPTIMIZERS[name].title} needs the whole set for each step: it would mistake the "
+                "noise of small batches for the shape of the error. Leave batch-size out, or "
+                f"choose {' or '.join(batched)}."
+            )
+        given.remove("batch_size")
+    if foreign := given.difference(OPTIMIZERS[name].model_fields):
+        flags = listed([setting.replace("_", "-") for setting in sorted(foreign)])
+        raise StudioError(f"{OPTIMIZERS[name].title} has no setting {flags}. Leave it out.")
+    return pick(OPTIMIZERS[name], options)
+
+
+def experiment_from(data: object, options: Options) -> Experiment:
+    kinds: list[type[Settings]] = [ReadOptions, DataSettings, Architecture, Recipe, Decision]
+    refuse_unknown(options, *kinds, *OPTIMIZERS.values(), also=("optimizer",))
+    # Settings first, so that a slip in one is reported before a big file is read.
+    architecture = pick(Architecture, options)
+    recipe, optimizer = pick(Recipe, options), optimizer_from(options)
+    threshold = pick(Decision, options).threshold
+    dataset = Dataset.of(*source_from(data, options))
+    return Experiment.of(dataset, architecture, recipe, optimizer).with_threshold(threshold)

@@ -1,0 +1,133 @@
+"""How to train, and what is chosen when the user leaves it open."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from bpstudio.core.network import Network
+from bpstudio.core.optimizers import Optimizer
+from bpstudio.core.optimizers.adam import Adam
+from bpstudio.core.optimizers.gradient_descent import GradientDescent
+from bpstudio.core.optimizers.lbfgs import Lbfgs
+from bpstudio.core.optimizers.levenberg_marquardt import LevenbergMarquardt
+from bpstudio.core.optimizers.newton import Newton
+from bpstudio.core.run import Stopping
+from bpstudio.data.splitting import TINY_TABLE
+from bpstudio.settings import Settings, setting
+from bpstudio.study.experiment.encoded import Encoded
+
+_NEWTON_WEIGHTS = 2_000
+_LM_WEIGHTS, _LM_WORK = 300, 2e8  # work is rows × outputs × weights², the cost of one matrix
+_WHOLE_SET_WORK = 2e7  # rows × weights; past it, hundreds of passes take too long
+
+
+class Recipe(Stopping):
+    decay: Annotated[float, Field(ge=0)] | Literal["auto"] | None = setting(
+        None,
+        "Weight decay",
+        "Adds decay/2 × Σw² to the error, which keeps weights small and the fit smooth. "
+        "Biases are left out. 0 is none. 'auto' finds it from the training rows, by the Bayesian "
+        "evidence.",
+    )
+    restarts: int = setting(
+        1,
+        "Starts",
+        "Train this many times from different random weights, and keep the best.",
+        ge=1,
+        le=1000,
+        advanced=True,
+    )
+    seed: int = setting(
+        0,
+        "Seed",
+        "The same seed gives the same starting weights and shuffles.",
+        ge=0,
+        advanced=True,
+    )
+    start_size: float = setting(
+        1.0,
+        "Start size",
+        "Starting weights are uniform within ± this × √(6 / (links in + links out)).",
+        ge=0,
+        le=100,
+        advanced=True,
+    )
+
+
+class Decision(Settings):
+    threshold: float = setting(
+        0.5,
+        "Threshold",
+        "Of two classes, the later is the answer when its probability is above this.",
+        ge=0,
+        le=1,
+    )
+
+
+def suggested_optimizer(network: Network, encoded: Encoded) -> Optimizer:
+    rows, weights = len(encoded.train), len(network.free)
+    classes = encoded.dataset.task == "classification"
+    if not network.topology.hidden and weights <= _NEWTON_WEIGHTS:
+        return Newton()
+    if rows * weights > _WHOLE_SET_WORK:
+        return Adam()
+    # The faster methods would fit a handful of rows exactly, with huge weights.
+    can_memorise = rows < 2 * weights and not len(encoded.validation)
+    if rows < TINY_TABLE and (classes or can_memorise):
+        return GradientDescent()
+    if classes:
+        return Lbfgs()
+    return LevenbergMarquardt() if suits_levenberg_marquardt(network, rows) else Lbfgs()
+
+
+def suits_levenberg_marquardt(network: Network, rows: int) -> bool:
+    weights = len(network.free)
+    return weights <= _LM_WEIGHTS and rows * network.topology.outputs * weights**2 <= _LM_WORK
+
+
+def completed(recipe: Recipe, network: Network, encoded: Encoded, optimizer: Optimizer) -> Recipe:
+    """The recipe with a value for each setting that was left open."""
+    usual = {
+        "decay": _usual_decay(network, encoded),
+        "patience": _usual_patience(network, len(encoded.train), optimizer),
+    }
+    if recipe.decay == "auto":
+        usual["patience"] = 0  # the evidence takes the place of early stopping
+    return recipe.changed(**{k: v for k, v in usual.items() if getattr(recipe, k) is None})
+
+
+def light_decay(encoded: Encoded) -> float:
+    return (0.2 if encoded.dataset.task == "classification" else 0.02) / len(encoded.train)
+
+
+def epochs_per_round(optimizer: Optimizer) -> int:
+    """Between estimates of the decay, which suppose that the weights are near a minimum."""
+    if isinstance(optimizer, Newton | LevenbergMarquardt):
+        return 10
+    return 50 if isinstance(optimizer, Lbfgs) else 200
+
+
+def _usual_decay(network: Network, encoded: Encoded) -> float:
+    """The same for every optimiser, so that they all minimise the same error."""
+    rows, classes = len(encoded.train), encoded.dataset.task == "classification"
+    if not network.topology.hidden:
+        return 0.0
+    if len(encoded.validation) or len(encoded.test):
+        return light_decay(encoded)
+    # With nothing held out the aim is to fit these very rows. But with no decay at all,
+    # cross-entropy saturates the units, which traps training and leaves little to prune.
+    layered = all(layer.first_source == i for i, layer in enumerate(network.layers[1:]))
+    return 0.1 / rows if classes and layered and rows >= TINY_TABLE else 0.0
+
+
+def _usual_patience(network: Network, rows: int, optimizer: Optimizer) -> int:
+    """Less where an epoch achieves more, and where more rows steady the validation error."""
+    if isinstance(optimizer, Newton) and not network.topology.hidden:
+        return 0  # the minimum is the answer, and standard errors hold only there
+    if isinstance(optimizer, Newton | LevenbergMarquardt):
+        return 30
+    if isinstance(optimizer, Lbfgs):
+        return min(max(500_000 // rows, 20), 100)
+    if isinstance(optimizer, GradientDescent | Adam) and optimizer.batch_size:
+        return min(max(500_000 // rows, 10), 200)
+    return 200

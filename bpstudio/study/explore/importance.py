@@ -1,0 +1,68 @@
+"""How much worse a network does when one input column is shuffled (Breiman, 2001)."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from bpstudio.core.network_objective import Rows
+from bpstudio.data.encoding import ColumnInput, column_inputs
+from bpstudio.progress import checkpoint
+from bpstudio.study.evaluation.scores import score
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.pictures.fit import spread_rows
+
+_MOST_ROWS, _FEWEST_ROWS = 1000, 50
+_MOST_SHUFFLES, _FEWEST_SHUFFLES = 10, 2
+_WORK = 2e9  # multiplications, over all columns and shuffles
+
+
+@dataclass(frozen=True)
+class Importance:
+    name: str
+    rise: float  # in the error: RMSE in the target's units, or for classes the loss
+    spread: float  # the standard deviation over shuffles
+
+
+@dataclass(frozen=True)
+class Importances:
+    columns: list[Importance]  # the most important first
+    unshuffled: float
+    part: str
+    rows: int
+    shuffles: int
+
+    @classmethod
+    def of(cls, experiment: Experiment) -> Self:
+        """On validation rows if there are any, since people choose inputs by this."""
+        encoded, columns = experiment.encoded, column_inputs(experiment.encoded.inputs)
+        part = next(name for name in ("validation", "test", "train") if len(encoded.parts[name]))
+        affordable = int(_WORK / (len(columns) * experiment.network.topology.slots))
+        most = min(max(affordable // _FEWEST_SHUFFLES, _FEWEST_ROWS), _MOST_ROWS)
+        rows = encoded.parts[part][spread_rows(len(encoded.parts[part]), most)]
+        shuffles = min(max(affordable // len(rows), _FEWEST_SHUFFLES), _MOST_SHUFFLES)
+        rng = np.random.default_rng(0)
+        orders = [rng.permutation(len(rows)) for _ in range(shuffles)]
+        unshuffled, found = _error(experiment, rows), []
+        starts = np.cumsum([0, *(len(code.labels) for code in columns)])
+        functions = [code for code in encoded.inputs if not isinstance(code, ColumnInput)]
+        for index, code in enumerate(columns):
+            own, inputs, rises = slice(*starts[index : index + 2]), rows.inputs.copy(), []
+            values = {c.name: inputs[:, at] for c, at in zip(columns, starts, strict=False)}
+            for order in orders:
+                checkpoint()
+                inputs[:, own] = rows.inputs[order, own]
+                for place, function in enumerate(functions, starts[-1]):
+                    if code.name in function.columns:
+                        inputs[:, place] = function.compute(values)
+                rises.append(_error(experiment, replace(rows, inputs=inputs)) - unshuffled)
+            with np.errstate(all="ignore"):
+                spread = float(np.std(rises, ddof=1))
+            found.append(Importance(code.name, sum(rises) / shuffles, spread))
+        return cls(sorted(found, key=lambda c: -c.rise), unshuffled, part, len(rows), shuffles)
+
+
+def _error(experiment: Experiment, rows: Rows) -> float:
+    measured = score(experiment, rows)
+    assert measured
+    return measured.loss if measured.rmse is None else measured.rmse

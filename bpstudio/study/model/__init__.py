@@ -1,0 +1,1 @@
+"""A trained network with its encoding: raw rows in, raw answers out."""

@@ -1,0 +1,184 @@
+"""A model takes raw rows and gives raw answers: column encoding, network, output decoding."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import Any, Self
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.core.backprop import outputs
+from bpstudio.core.network import Network
+from bpstudio.data.encoding import (
+    CategoryInput,
+    ColumnInput,
+    Input,
+    column_inputs,
+    encode_inputs,
+)
+from bpstudio.data.levels import recode
+from bpstudio.data.outputs import ClassOutputs, Outputs, chosen_classes
+from bpstudio.data.reading import retype, with_missing
+from bpstudio.data.table import Column, Table
+from bpstudio.errors import StudioError
+from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.evaluation.uncertainty import ErrorBars, error_bars
+from bpstudio.study.experiment.architecture import LossName
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.model.prediction_score import score_notes
+from bpstudio.wording import counted, figure, listed
+
+_MOST_NOTES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    columns: dict[str, Any]  # arrays, named as `predict` writes them
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    inputs: tuple[Input, ...]
+    outputs: Outputs
+    network: Network
+    loss: LossName
+    bars: ErrorBars | None  # None for classes
+    training: Mapping[str, Any]  # how it was trained
+    missing: tuple[str, ...] = ()  # the user's own tokens for missing, such as -999
+    threshold: float = 0.5
+
+    @classmethod
+    def of(cls, experiment: Experiment) -> Self:
+        plan, measured = experiment.plan, scores(experiment)
+        training = {
+            "table": experiment.dataset.table.name,
+            "table_rows": experiment.dataset.settings.test_start or experiment.dataset.table.rows,
+            "data": experiment.dataset.settings.model_dump(mode="json"),
+            "recipe": plan.recipe.model_dump(mode="json"),
+            "optimizer": {"name": plan.optimizer.name, **plan.optimizer.model_dump(mode="json")},
+            **({"found_decay": plan.decay} if plan.finds_decay else {}),
+            "epochs": experiment.run.epoch,
+            "stop": experiment.run.stop,
+            **{part: score and score.as_json() for part, score in measured.items()},
+        }
+        encoded = experiment.encoded
+        sources = (column.source for column in experiment.dataset.schema.source.columns)
+        missing = tuple(dict.fromkeys(token for source in sources for token in source.missing))
+        network = experiment.network
+        return cls(
+            encoded.inputs,
+            encoded.outputs,
+            network,
+            plan.loss,
+            error_bars(experiment),
+            training,
+            missing,
+            plan.threshold,
+        )
+
+    @property
+    def noise(self) -> tuple[float, ...]:
+        """Each regression target's noise SD, in its own units or those of its logarithm."""
+        if self.bars is None or isinstance(self.outputs, ClassOutputs):
+            return ()
+        pairs = zip(self.bars.noise, self.outputs.targets, strict=True)
+        return tuple(sd * target.scale for sd, target in pairs)
+
+    def predict(self, table: Table) -> Predictions:
+        columns = self._input_columns(table)
+        with np.errstate(all="ignore"):
+            matrix = encode_inputs(self.inputs, columns)
+            answers = self.outputs.decode(
+                outputs(self.network.topology, self.network.weights, matrix)
+            )
+        pairs = zip(column_inputs(self.inputs), columns, strict=True)
+        needed = self.needed_columns
+        notes = [n for code, c in pairs if code.name in needed for n in _surprises(code, c)]
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [
+                f"Left out {counted(len(notes) - _MOST_NOTES, 'more such note')}."
+            ]
+        notes += score_notes(self.outputs, answers, table, self.missing, self.threshold)
+        return Predictions(self._answer_columns(answers, matrix), (*table.file_notes, *notes))
+
+    @cached_property
+    def needed_columns(self) -> frozenset[str]:
+        """Those that still have a link, of their own or through a basis function."""
+        topology = self.network.topology
+        linked = np.zeros(topology.inputs, bool)
+        for block in topology.blocks:
+            if block.sources.start == 0:
+                linked |= block.matrix(self.network.live)[: topology.inputs].any(axis=1)
+        units = [code for code in self.inputs for _ in code.labels]
+        return frozenset(
+            name
+            for code in compress(units, linked)
+            for name in ((code.name,) if isinstance(code, ColumnInput) else code.columns)
+        )
+
+    def _input_columns(self, table: Table) -> list[Column]:
+        codes = column_inputs(self.inputs)
+        found = {code.name: table.find(code.name) for code in codes}
+        # With inputs "x" and "X", a lone "x" must not stand in for both.
+        absent = [n for n, c in found.items() if c is None or (c.name != n and c.name in found)]
+        if absent := [name for name in absent if name in self.needed_columns]:
+            present = listed([column.name for column in table.columns], 12)
+            raise StudioError(
+                f"{table.name} lacks {counted(len(absent), 'column')} that the model needs: "
+                f"{listed(absent, 12)}. It has {present}."
+            )
+        blank = np.full(table.rows, np.nan)
+        columns = (
+            with_missing(table.column(code.name), self.missing)
+            if code.name in self.needed_columns
+            else Column.of_numbers(code.name, blank)
+            for code in codes
+        )
+        return [
+            retype(column, code.type, getattr(code, "levels", ()))
+            for code, column in zip(codes, columns, strict=True)
+        ]
+
+    def _answer_columns(self, answers: Floats, matrix: Floats) -> dict[str, Any]:
+        if isinstance(self.outputs, ClassOutputs):
+            classes, chosen = self.outputs.classes, chosen_classes(answers, self.threshold)
+            return {
+                f"predicted_{self.outputs.name}": np.array(classes)[chosen],
+                **{f"p_{name}": answers[:, i] for i, name in enumerate(classes)},
+            }
+        assert self.bars is not None
+        with np.errstate(all="ignore"):
+            stds = self.bars.deviations(self.network, matrix) * self.outputs.slopes(answers)
+        names = list(enumerate(self.outputs.labels))
+        return {
+            **{f"predicted_{name}": answers[:, i] for i, name in names},
+            **{f"std_{name}": stds[:, i] for i, name in names},
+        }
+
+
+def _surprises(code: ColumnInput, column: Column) -> Iterator[str]:
+    yield from column.notes
+    if gaps := int(column.missing.sum()):
+        yield f'"{code.name}": filled {counted(gaps, "missing cell")} with the training average.'
+    if isinstance(code, CategoryInput):
+        new = column.codes[(recode(column, code.levels) < 0) & ~column.missing]
+        if len(new):
+            levels = listed([column.levels[index] for index in np.unique(new)])
+            yield (
+                f'"{code.name}": {levels} did not occur in training, and is treated as missing '
+                f"in {counted(len(new), 'row')}."
+            )
+        return
+    low = code.has_no_logarithm(column.numbers)
+    if low.any():
+        values = counted(int(low.sum()), "value")
+        yield f'"{code.name}": {values} too low for its log scale, treated as missing.'
+    outside = (column.numbers < code.minimum) | (column.numbers > code.maximum)
+    if beyond := int((outside & ~low).sum()):
+        yield (
+            f'"{code.name}": {counted(beyond, "value")} outside the training range, '
+            f"{figure(code.minimum, 6)} to {figure(code.maximum, 6)}, where the model is a guess."
+        )

@@ -1,0 +1,127 @@
+"""What a network has learned, in the form that suits its inputs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Ints
+from bpstudio.core.backprop import forward, outputs
+from bpstudio.data.encoding import NumberInput, column_inputs, encode_inputs
+from bpstudio.data.outputs import ClassOutputs, chosen_classes
+from bpstudio.data.table import Column
+from bpstudio.study.evaluation.scores import answers
+from bpstudio.study.evaluation.uncertainty import interval
+from bpstudio.study.experiment.experiment import Experiment
+
+MOST_POINTS = 1500
+_MOST_SHARES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    xs: Floats
+    answers: Floats  # xs × targets, or each class's probability
+    shares: Floats  # hidden units × xs: what each adds to a lone linear output, about its level
+    band: tuple[Floats, Floats] | None = None  # the ends of 95% prediction intervals, xs × targets
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    xs: Floats
+    ys: Floats
+    answers: Floats  # ys × xs × targets or classes
+    threshold: float = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    pairs: dict[str, tuple[Floats, Floats]]  # predicted and actual, for each part
+    rows: dict[str, Ints]  # the rows of the table that those are
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    counts: Ints  # actual × predicted
+
+
+def drawable_inputs(experiment: Experiment) -> int:
+    """1 or 2 if the input columns are that many numbers, and so can be a plot's axes; else 0."""
+    codes = column_inputs(experiment.encoded.inputs)
+    numbers = all(isinstance(code, NumberInput) for code in codes)
+    return len(codes) if numbers and len(codes) <= 2 else 0
+
+
+def spread_rows(count: int, most: int = MOST_POINTS) -> Ints:
+    """Every row, or a fixed sample where there are too many to draw."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def axis_of(column: Column, points: int, used: Ints, log_shift: float | None) -> Floats:
+    low, high = np.nanmin(column.numbers[used]), np.nanmax(column.numbers[used])
+    margin = 0.1 * (high - low) or 1.0
+    start = low - margin
+    if log_shift is not None and start + log_shift <= 0:  # the fill value would be drawn there
+        start = np.min(column.numbers[used], where=column.numbers[used] > -log_shift, initial=high)
+    return np.linspace(start, high + margin, points)
+
+
+def encoded_grid(experiment: Experiment, points: int) -> tuple[list[Floats], Floats]:
+    """An axis for each of one or two inputs, and the network's inputs at every grid point."""
+    columns = experiment.dataset.inputs
+    used = experiment.dataset.used
+    shifts = (c.log_shift for c in experiment.encoded.inputs if isinstance(c, NumberInput))
+    axes = [axis_of(c, points, used, shift) for c, shift in zip(columns, shifts, strict=True)]
+    grid = zip(columns, np.meshgrid(*axes), strict=True)
+    made = [Column.of_numbers(column.name, values.ravel()) for column, values in grid]
+    return axes, encode_inputs(experiment.encoded.inputs, made)
+
+
+def _decoded(experiment: Experiment, inputs: Floats) -> Floats:
+    network = experiment.network
+    with np.errstate(all="ignore"):
+        return experiment.encoded.outputs.decode(outputs(network.topology, network.weights, inputs))
+
+
+def curve(experiment: Experiment) -> Curve:
+    (xs,), inputs = encoded_grid(experiment, 240)
+    network, coding = experiment.network, experiment.encoded.outputs
+    topology, last = network.topology, network.topology.blocks[-1]
+    shares = np.empty((0, len(xs)))
+    adds_up = topology.outputs == 1 and last.activation.name == "linear"
+    if adds_up and not isinstance(coding, ClassOutputs) and sum(topology.hidden) <= _MOST_SHARES:
+        z, _ = forward(topology, network.weights, inputs)
+        w = last.matrix(network.weights)[:, 0]
+        terms = (w[:-1, None] * z[last.sources])[max(topology.inputs - last.sources.start, 0) :]
+        target = coding.targets[0]
+        if target.log_shift is None:  # on a log scale the units multiply
+            shares = target.center + target.scale * (terms - terms.mean(axis=1, keepdims=True))
+    band = interval(experiment, inputs) if experiment.run.epoch else None
+    return Curve(xs, _decoded(experiment, inputs), shares, band)
+
+
+def field(experiment: Experiment, points: int) -> Field:
+    (xs, ys), inputs = encoded_grid(experiment, points)
+    return Field(
+        xs, ys, _decoded(experiment, inputs).reshape(points, points, -1), experiment.plan.threshold
+    )
+
+
+def agreement(experiment: Experiment) -> Agreement:
+    parts = experiment.encoded.parts
+    most = max(map(len, parts.values()))
+    share = min(MOST_POINTS / most, 1)
+    drawn = {p: spread_rows(len(r), round(share * len(r))) for p, r in parts.items() if len(r)}
+    in_table = dict(zip(parts, experiment.dataset.split, strict=True))
+    return Agreement(
+        {part: answers(experiment, parts[part][some]) for part, some in drawn.items()},
+        {part: in_table[part][some] for part, some in drawn.items()},
+    )
+
+
+def confusion(experiment: Experiment, part: str) -> Confusion:
+    predicted, actual = answers(experiment, experiment.encoded.parts[part])
+    classes = predicted.shape[1]
+    cells = actual.argmax(axis=1) * classes + chosen_classes(predicted, experiment.plan.threshold)
+    return Confusion(np.bincount(cells, minlength=classes**2).reshape(classes, classes))

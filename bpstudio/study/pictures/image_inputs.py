@@ -1,0 +1,40 @@
+"""Telling from the data whether the inputs are the pixels of an image."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from bpstudio.data.encoding import NumberInput
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.pictures.fit import spread_rows
+
+_SMALLEST_SIDE = 4
+_ALIKE = 0.25  # the least mean correlation of neighbouring pixels
+_PEAK = 0.2  # by which the pixel below must beat the one half a row along
+
+
+@lru_cache(maxsize=1)
+def image_shape(encoded: Encoded) -> tuple[int, int] | None:
+    """Height and width, if each input resembles both the next one and the one a row further on.
+
+    In a spectrum or a smooth series the likeness only fades with distance, so there is no peak.
+    """
+    inputs = encoded.train.inputs
+    count = inputs.shape[1]
+    sides = range(_SMALLEST_SIDE, count // _SMALLEST_SIDE + 1)
+    widths = [width for width in sides if count % width == 0]
+    numbers = sum(isinstance(code, NumberInput) for code in encoded.inputs)
+    if not widths or numbers != count:
+        return None
+    sample = inputs[spread_rows(len(inputs), 300)]
+    spread = sample.std(axis=0)
+    varies = spread > 1e-12
+    scores = (sample - sample.mean(axis=0)) / np.where(varies, spread, np.inf)
+
+    def likeness(lag: int) -> float:
+        pairs = max(np.count_nonzero(varies[lag:] & varies[:-lag]), 1)
+        return float((scores[:, lag:] * scores[:, :-lag]).mean(axis=0).sum() / pairs)
+
+    peaks = [width for width in widths if likeness(width) > likeness(width // 2) + _PEAK]
+    width = max(peaks, key=likeness, default=0)
+    return (count // width, width) if width and min(likeness(1), likeness(width)) > _ALIKE else None

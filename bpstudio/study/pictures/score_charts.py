@@ -1,0 +1,94 @@
+"""The charts of a network's scores, as numbers that the window and the report both draw."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Ints
+from bpstudio.study.evaluation import measures
+from bpstudio.study.evaluation.assessment import Assessment
+from bpstudio.study.pictures.fit import spread_rows
+from bpstudio.wording import figure
+
+Span = tuple[float, float]
+_UNIT = (-0.04, 1.04)
+_DIAGONAL = ((0.0, 1.0), (0.0, 1.0))
+_MOST_CORNERS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    names: tuple[str, str]  # of the axes
+    spans: tuple[Span, Span]
+    guide: tuple[Span, Span]  # the xs and the ys of a dashed line
+    note: str
+    lines: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)  # by part
+    dots: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)
+    rows: dict[str, Ints] = field(default_factory=dict)  # where each dot is a row of the table
+
+
+def agreement(found: Assessment, target: int) -> Chart:
+    dots, rows, note = _sample(found, target)
+    span = _span(*(values for pair in dots.values() for values in pair))
+    names = (f"actual {found.experiment.dataset.targets[target].name}", "predicted")
+    return Chart(names, (span, span), (span, span), note, dots=dots, rows=rows)
+
+
+def residuals(found: Assessment, target: int) -> Chart:
+    pairs, rows, note = _sample(found, target)
+    dots = {part: (said, actual - said) for part, (actual, said) in pairs.items()}
+    xs, ys = zip(*dots.values(), strict=True)
+    across, up = _span(*xs), _span(*ys, np.zeros(1))
+    names = (f"predicted {found.experiment.dataset.targets[target].name}", "actual − predicted")
+    return Chart(names, (across, up), (across, (0, 0)), note, dots=dots, rows=rows)
+
+
+def roc(found: Assessment, index: int) -> Chart:
+    lines, dots, areas = {}, {}, []
+    for part, chances in found.predicted.items():
+        chance, positive = chances[:, index], found.actual[part][:, index] == 1
+        false, true = measures.roc(chance, positive)
+        areas.append(f"{part} {figure(measures.roc_area(chance, positive))}")
+        if len(false):
+            some = (
+                np.linspace(0, len(false) - 1, min(len(false), _MOST_CORNERS)).round().astype(int)
+            )
+            lines[part] = false[some], true[some]
+        if len(false) and len(found.classes) == 2:
+            said = chance > found.experiment.plan.threshold
+            dots[part] = said[~positive].mean(keepdims=True), said[positive].mean(keepdims=True)
+    note = f"Area for {found.classes[index]}: {', '.join(areas)}."
+    note += " Dots mark the threshold." if dots else ""
+    names = ("false positive rate", "true positive rate")
+    return Chart(names, (_UNIT, _UNIT), _DIAGONAL, note, lines, dots)
+
+
+def calibration(found: Assessment, index: int) -> Chart:
+    lines = {
+        part: measures.calibration(chances[:, index], found.actual[part][:, index] == 1)
+        for part, chances in found.predicted.items()
+    }
+    names = (f"p({found.classes[index]})", "observed share")
+    note = "Near the diagonal is good. Few rows scatter."
+    return Chart(names, (_UNIT, _UNIT), _DIAGONAL, note, lines, lines)
+
+
+def _sample(
+    found: Assessment, target: int
+) -> tuple[dict[str, tuple[Floats, Floats]], dict[str, Ints], str]:
+    """Actual and predicted, the rows that those are, and a note if some are left out."""
+    drawn = {part: spread_rows(len(each)) for part, each in found.predicted.items()}
+    pairs = {
+        p: (found.actual[p][i, target], found.predicted[p][i, target]) for p, i in drawn.items()
+    }
+    whole = all(len(some) == len(found.actual[part]) for part, some in drawn.items())
+    rows = {part: found.rows(part)[some] for part, some in drawn.items()}
+    return pairs, rows, "" if whole else "A sample of the rows."
+
+
+def _span(*series: Floats) -> Span:
+    values = np.concatenate(series)
+    values = values[np.abs(values) < 1e300]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    margin = 0.06 * (high - low) or 0.05 * abs(low) or 1.0
+    return low - margin, high + margin

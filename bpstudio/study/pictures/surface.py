@@ -1,0 +1,181 @@
+"""The error over a plane of weights."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.objective import Objective
+from bpstudio.progress import checkpoint
+from bpstudio.study.pictures.fit import spread_rows
+from bpstudio.wording import counted, figure
+
+Box = tuple[float, float, float, float]  # left, right, bottom, top
+_PRODUCTS = 40  # Hessian-vector products spent on finding the greatest curvatures
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """Weights = anchor + x · axes[0] + y · axes[1]. With one weight there is one axis."""
+
+    anchor: Floats
+    axes: Floats  # orthonormal rows
+    labels: tuple[str, ...]
+    description: str
+
+    @classmethod
+    def of_weights(cls, through: Floats, which: Sequence[int], names: Sequence[str]) -> Self:
+        """Along these weights, whose own values are the coordinates."""
+        axes, anchor = np.zeros((len(which), len(through))), through.copy()
+        axes[np.arange(len(which)), list(which)] = 1
+        anchor[list(which)] = 0
+        whole = len(which) == len(through)
+        description = "The whole surface" if whole else "A slice along two weights"
+        return cls(anchor, axes, tuple(names), description)
+
+    @classmethod
+    def of_path(cls, objective: Objective, through: Floats, path: Floats) -> Self:
+        """Along the two directions in which the path spreads most about `through`."""
+        offsets = path[:: math.ceil(len(path) / 60)] - through
+        size = np.abs(offsets).max()
+        seeded = np.random.default_rng(0).normal(size=(2, len(through)))
+        if not size:
+            gradient = objective.value_and_gradient(through)[1]
+            if np.isfinite(gradient).all() and gradient.any():
+                labels = ("down the gradient", "a random direction")
+                return cls(through, _orthonormal(-gradient, *seeded), labels, "A slice")
+            labels = ("a random direction", "another random direction")
+            return cls(through, _orthonormal(*seeded), labels, "A slice")
+        offsets /= size
+        spreads, mixes = np.linalg.eigh(offsets @ offsets.T)
+        curved = len(spreads) > 1 and spreads[-2] > 1e-12 * spreads[-1]
+        directions = mixes.T[::-1][: 2 if curved else 1] @ offsets
+        # The start always lies left of and below the centre, so a refit does not mirror the view.
+        directions *= np.where(directions @ offsets[0] > 0, -1, 1)[:, None]
+        second = "path's second direction" if curved else "a random direction"
+        axes = _orthonormal(*directions, *seeded)
+        return cls(through, axes, ("path's main direction", second), "A slice")
+
+    @classmethod
+    def of_curvature(cls, objective: Objective, through: Floats, path: Floats, work: float) -> Self:
+        """Along the Hessian's top two eigenvectors, by block Lanczos. `work` bounds the rows."""
+        objective, sample = _within(objective, work / (4 * _PRODUCTS))
+        basis = images = np.empty((0, len(through)))
+        block = np.random.default_rng(0).normal(size=(2, len(through)))
+        while len(basis) < min(_PRODUCTS, len(through)):
+            checkpoint()
+            new = np.linalg.qr(np.vstack([basis, block]).T)[0].T[len(basis) :]
+            with np.errstate(all="ignore"):
+                block = np.array([objective.hessian_product(through, each) for each in new])
+            if not np.isfinite(block).all():
+                return cls.of_path(objective, through, path)
+            basis, images = np.vstack([basis, new]), np.vstack([images, block])
+        curvatures, mixes = np.linalg.eigh(basis @ images.T)
+        axes = mixes.T[::-1][:2] @ basis
+        axes *= np.where(axes @ (path[0] - through) > 0, -1, 1)[:, None]
+        about = "≈ " if sample else ""
+        pairs = zip(("top curvature", "next curvature"), curvatures[::-1], strict=False)
+        labels = tuple(f"{name} ({about}{figure(value, 3)})" for name, value in pairs)
+        return cls(through, axes, labels, "A slice")
+
+    @property
+    def whole(self) -> bool:
+        return len(self.axes) == len(self.anchor)
+
+    def project(self, weights: Floats) -> Floats:
+        """The coordinates of each row of weights."""
+        return (weights - self.anchor) @ self.axes.T
+
+    def lift(self, x: float, y: float) -> Floats:
+        weights: Floats = self.anchor + np.array([x, y])[: len(self.axes)] @ self.axes
+        return weights
+
+    def share_of(self, paths: Sequence[Floats]) -> float:
+        """The length of the projected paths over their true length."""
+        steps = np.concatenate([np.diff(path, axis=0) for path in paths])
+        length = np.linalg.norm(steps, axis=1).sum()
+        return float(np.linalg.norm(steps @ self.axes.T, axis=1).sum() / length) if length else 1.0
+
+    def box_around(self, weights: Floats) -> Box:
+        points = self.project(weights)
+        low, high = points.min(axis=0), points.max(axis=0)
+        margin = max(0.35 * float((high - low).max()), 1.5)
+        return (low[0] - margin, high[0] + margin, low[-1] - margin, high[-1] + margin)
+
+
+def _orthonormal(*candidates: Floats) -> Floats:
+    """The first two independent directions among these (Gram-Schmidt)."""
+    axes: list[Floats] = []
+    for candidate in candidates:
+        rest = candidate / np.abs(candidate).max()
+        rest = rest - sum((rest @ axis) * axis for axis in axes)
+        if np.linalg.norm(rest) > 1e-8 and len(axes) < 2:
+            axes.append(rest / np.linalg.norm(rest))
+    return np.array(axes)
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    plane: Plane
+    xs: Floats
+    ys: Floats
+    values: Floats  # ys × xs; a single row where there is one weight
+    objective: Objective  # what was measured: on all the rows, or on a sample
+    sample: str  # says so if it is a sample
+
+    @classmethod
+    def of(
+        cls,
+        objective: Objective,
+        plane: Plane,
+        box: Box,
+        side: int,
+        work: float,
+        exact_at: Floats | None = None,
+    ) -> Self:
+        """`work` bounds rows × weights × points; past it, a fixed sample of the rows is used.
+
+        The grid is shifted to have a point at the weights `exact_at`.
+        """
+        flat = len(plane.axes) == 1
+        mark = np.full(2, np.nan) if exact_at is None else plane.project(exact_at)
+        xs = _steps(box[0], box[1], 8 * side if flat else side, mark[0])
+        ys = np.zeros(1) if flat else _steps(box[2], box[3], side, mark[-1])
+        objective, sample = _within(objective, work / (len(xs) * len(ys)))
+        values = np.empty((len(ys), len(xs)))
+        with np.errstate(all="ignore"):
+            for row, y in enumerate(ys):
+                checkpoint()
+                values[row] = [objective.value(plane.lift(x, y)) for x in xs]
+        return cls(plane, xs, ys, values, objective, sample)
+
+
+def side_on_all_rows(objective: NetworkError, work: float) -> int:
+    """The finest grid that this much work measures without a sample."""
+    return int(math.sqrt(work / (_row_work(objective) * len(objective.rows)))) - 1
+
+
+def _steps(low: float, high: float, count: int, through: float) -> Floats:
+    if not low < through < high:
+        return np.linspace(low, high, count)
+    step = (high - low) / (count - 1)
+    first, last = math.floor((low - through) / step), math.ceil((high - through) / step)
+    return through + step * np.arange(first, last + 1.0)
+
+
+def _row_work(objective: NetworkError) -> int:
+    # An activation costs about as much as 20 links.
+    return int(objective.topology.slots + 20 * objective.topology.starts[-1])
+
+
+def _within(objective: Objective, work: float) -> tuple[Objective, str]:
+    if not isinstance(objective, NetworkError):
+        return objective, ""
+    rows, most = len(objective.rows), max(int(work / _row_work(objective)), 32)
+    if rows <= most:
+        return objective.subset(slice(None)), ""  # a copy, whose evaluations are not the run's
+    return objective.subset(spread_rows(rows, most)), f"From a sample of {counted(most, 'row')}."

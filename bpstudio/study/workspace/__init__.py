@@ -1,0 +1,1 @@
+"""All that a person has open, and what the toolbar does with it."""

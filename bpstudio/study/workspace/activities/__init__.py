@@ -1,0 +1,1 @@
+"""What Train, Step and Reset do on each tab."""

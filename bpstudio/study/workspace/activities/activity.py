@@ -1,0 +1,66 @@
+"""What Train, Step and Reset do. Each tab of the window has one of these."""
+
+from abc import ABC, abstractmethod
+
+from bpstudio.study.experiment.training import why_stopped
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import figure
+
+
+class Activity(ABC):
+    verb: str  # on the button, and in the Undo menu
+
+    @property
+    def watched_step(self) -> "Activity | None":
+        """What Step runs, where a step is long enough to watch. Otherwise it is one `advance`."""
+        return None
+
+    @abstractmethod
+    def resumed(self, state: Workspace) -> Workspace:
+        """Ready to advance."""
+
+    @abstractmethod
+    def advance(self, state: Workspace) -> Workspace: ...
+
+    @abstractmethod
+    def finished(self, state: Workspace) -> bool: ...
+
+    @abstractmethod
+    def reset(self, state: Workspace) -> Workspace: ...
+
+    @abstractmethod
+    def advice(self, state: Workspace) -> str:
+        """Why it ended, or what to do next."""
+
+    def progress(self, state: Workspace) -> str:
+        experiment = state.experiment
+        run, starts = experiment.run, experiment.plan.recipe.restarts
+        errors = run.history.errors_at(run.kept_epoch)
+        parts = [f"epoch {run.epoch}"]
+        if run.kept_epoch != run.epoch:
+            parts.append(f"kept {run.kept_epoch}")
+        parts += [f"{part} {figure(error, 3)}" for part, error in errors.items()]
+        if starts > 1:
+            parts.append(f"start {run.seed[-1] + 1} of {starts}")
+        return " · ".join(parts)
+
+
+class Training(Activity):
+    verb = "Train"
+
+    def resumed(self, state: Workspace) -> Workspace:
+        return state.with_experiment(state.experiment.resumed())
+
+    def advance(self, state: Workspace) -> Workspace:
+        return state.with_experiment(state.experiment.advance())
+
+    def finished(self, state: Workspace) -> bool:
+        return state.experiment.finished
+
+    def reset(self, state: Workspace) -> Workspace:
+        return state.with_experiment(state.experiment.reset())
+
+    def advice(self, state: Workspace) -> str:
+        if state.experiment.run.epoch == 0 and not self.finished(state):
+            return "Press Train, or Space, to watch the network learn."
+        return why_stopped(state.experiment) or "Paused. Train goes on; Step takes one epoch."

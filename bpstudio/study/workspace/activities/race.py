@@ -1,0 +1,45 @@
+"""The race, as the toolbar drives it."""
+
+from dataclasses import replace
+
+from bpstudio.study.workspace.activities.activity import Activity
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import counted, figure
+
+
+class Racing(Activity):
+    verb = "Race"
+
+    def resumed(self, state: Workspace) -> Workspace:
+        return replace(state, raced=state.race.resumed())
+
+    def advance(self, state: Workspace) -> Workspace:
+        return replace(state, raced=state.race.advance())
+
+    def finished(self, state: Workspace) -> bool:
+        return state.race.finished
+
+    def reset(self, state: Workspace) -> Workspace:
+        return replace(state, raced=None)
+
+    def progress(self, state: Workspace) -> str:
+        race = state.race
+        errors = (
+            f"({number}) {e.optimizer.name} {figure(e.marks[-1].value, 3)}"
+            for number, e in enumerate(race.entrants, 1)
+        )
+        return " · ".join([f"epoch {race.step}", *errors])
+
+    def advice(self, state: Workspace) -> str:
+        race = state.race
+        if not race.finished:
+            first = "Press Race, or Space. Click the surface to start somewhere else."
+            return "Paused. Drag the slider to look back." if race.step else first
+        arrivals = sorted(
+            (entrant.run.epoch, title)
+            for entrant, title in zip(race.entrants, race.titles, strict=True)
+            if entrant.run.stop == "converged"
+        )
+        if not arrivals:
+            return "The race is over, and no entrant converged. The table says why each stopped."
+        return f"{arrivals[0][1]} converged first, in {counted(arrivals[0][0], 'step')}."

@@ -1,0 +1,58 @@
+"""Train and Step on the Backprop tab: the update that is written out, row after row."""
+
+from dataclasses import replace
+from typing import Any
+
+from bpstudio.core.optimizers.gradient_descent import GradientDescent
+from bpstudio.study.walkthrough.update import Update, descent_of
+from bpstudio.study.workspace.activities.activity import Activity
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import figure
+
+
+def applied(state: Workspace) -> Workspace:
+    return state.with_experiment(Update(state.experiment, state.walk).applied())
+
+
+def with_walk_setting(state: Workspace, name: str, value: Any) -> Workspace:
+    walk = state.walk.changed(**{name: value})
+    return replace(state, walk=walk.changed(row=Update(state.experiment, walk).row + 1))
+
+
+def with_descent_setting(state: Workspace, name: str, value: Any) -> Workspace:
+    experiment = state.experiment
+    descent = descent_of(experiment, state.walk).changed(**{name: value})
+    if not isinstance(experiment.plan.optimizer, GradientDescent):
+        return with_walk_setting(state, name, getattr(descent, name))
+    return state.with_experiment(experiment.with_settings(experiment.plan.asked, descent))
+
+
+class Updating(Activity):
+    verb = "Train"
+
+    def resumed(self, state: Workspace) -> Workspace:
+        return state
+
+    def advance(self, state: Workspace) -> Workspace:
+        if state.walk.rows != "this-row":
+            return applied(state)
+        following = Update(state.experiment, state.walk).row + 1
+        count = len(state.experiment.encoded.train)
+        return with_walk_setting(applied(state), "row", following % count + 1)
+
+    def finished(self, state: Workspace) -> bool:
+        return False
+
+    def reset(self, state: Workspace) -> Workspace:
+        return with_walk_setting(state.with_experiment(state.experiment.reset()), "row", 1)
+
+    def advice(self, state: Workspace) -> str:
+        onward = " and takes the next row" if state.walk.rows == "this-row" else ""
+        return f"Next works through the update. Step applies it{onward}; Train repeats that."
+
+    def progress(self, state: Workspace) -> str:
+        experiment = state.experiment
+        row, count = Update(experiment, state.walk).row + 1, len(experiment.encoded.train)
+        errors = experiment.run.history.errors_at(experiment.run.kept_epoch)
+        parts = [f"{part} {figure(error, 3)}" for part, error in errors.items()]
+        return " · ".join([f"row {row:,} of {count:,}", *parts])

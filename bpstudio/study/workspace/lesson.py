@@ -1,0 +1,125 @@
+"""A lesson: a few steps, each of which sets up the real studio."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import Field
+
+from bpstudio.core.optimizers import OPTIMIZERS
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.examples import EXAMPLES
+from bpstudio.data.reading import table_from_columns
+from bpstudio.errors import StudioError
+from bpstudio.settings import Settings
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.options import optimizer_from, pick, refuse_unknown
+from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.training import train_to_end
+from bpstudio.study.race.problems import PROBLEMS
+from bpstudio.study.race.race import RaceSettings, RaceSetup, racer
+from bpstudio.study.reshaping import METHODS
+from bpstudio.study.workspace.workspace import ExampleChoice, Workspace
+from bpstudio.wording import listed
+
+Options = dict[str, Any]
+Tab = Literal["Train", "Race", "Prune & Grow", "Results", "Compare", "Backprop", "Rows"]
+
+_SET_UP = ("data", "network", "training", "race", "reshaping")
+
+
+class Step(Settings):
+    title: str
+    text: str = ""
+    do: str = ""  # what to try
+    look: str = ""  # what to look for
+    tab: Tab = "Train"
+    show: dict[str, str] = Field(default_factory=dict)  # a list's title, and its entry
+    fill: str = ""  # the title of a view that is to fill the tab
+    trained: bool = False
+    data: Options | None = None
+    network: Options | None = None
+    training: Options | None = None
+    race: Options | None = None
+    reshaping: Options | None = None
+
+    @property
+    def sets_up(self) -> bool:
+        return self.trained or any(getattr(self, part) is not None for part in _SET_UP)
+
+
+class Lesson(Settings):
+    format_version: Literal[1] = 1
+    title: str
+    summary: str = ""
+    step: tuple[Step, ...] = Field(min_length=1, max_length=100)
+
+    def workspace(self, index: int, train: bool = True) -> Workspace:
+        """A part of the set-up that a step leaves out is the latest one before it."""
+        steps = self.step[index::-1]
+        data, network, training, race, reshaping = (
+            dict(next((given for s in steps if (given := getattr(s, part)) is not None), {}))
+            for part in _SET_UP
+        )
+        part = "data"
+        try:
+            dataset, example = _dataset(data)
+            part = "network"
+            refuse_unknown(network, Architecture)
+            usual = {"hidden": example.example.hidden} if example else {}
+            architecture = pick(Architecture, {**usual, **network})
+            part = "training"
+            refuse_unknown(training, Recipe, *OPTIMIZERS.values(), also=("optimizer",))
+            if not isinstance(training.get("optimizer", ""), str):
+                raise StudioError('optimizer must be a name, as in optimizer = "adam".')
+            recipe, optimizer = pick(Recipe, training), optimizer_from(training)
+            state = Workspace(Experiment.of(dataset, architecture, recipe, optimizer), example)
+            part = "race"
+            state = state.with_race_setup(_race_setup(race))
+            part = "reshaping"
+            kind = METHODS[_one_of(METHODS, reshaping.pop("method", "obd"), "method")]
+            refuse_unknown(reshaping, kind)
+            state = replace(state, method=kind.of(**reshaping))
+        except StudioError as error:
+            raise StudioError(f"step {index + 1}, {part}: {error}") from None
+        if train and self.step[index].trained:
+            state = state.with_experiment(train_to_end(state.experiment))
+        return state
+
+
+def _one_of(known: Any, name: object, what: str) -> str:
+    if not isinstance(name, str) or name not in known:
+        raise StudioError(f'There is no {what} "{name}". Choose {listed(list(known), 30)}.')
+    return name
+
+
+def _dataset(data: Options) -> tuple[Dataset, ExampleChoice | None]:
+    refuse_unknown(data, DataSettings, also=("example", "size", "noise", "columns"))
+    if {"test_file", "test_start"} & set(data):
+        raise StudioError("A lesson cannot name another file. Give its rows under columns.")
+    if "columns" in data:
+        return Dataset.of(
+            table_from_columns("Lesson data", data["columns"]), pick(DataSettings, data)
+        ), None
+    key = _one_of(EXAMPLES, data.get("example", "moons"), "example")
+    choice = ExampleChoice.of(key=key, size=data.get("size"), noise=data.get("noise"))
+    usual = choice.example.settings.model_dump(exclude_unset=True)
+    return choice.dataset(pick(DataSettings, {**usual, **data})), choice
+
+
+def _race_setup(race: Options) -> RaceSetup:
+    entrants = race.pop("entrants", None)
+    refuse_unknown(race, RaceSettings)
+    settings = RaceSettings.of(**race)
+    _one_of(PROBLEMS, settings.problem, "problem")
+    if entrants is None:
+        return RaceSetup(settings)
+    if not (isinstance(entrants, list) and all(isinstance(each, dict) for each in entrants)):
+        raise StudioError('entrants must be a list, as in [{optimizer = "gd", rate = 0.1}, …].')
+    optimizers = []
+    for entrant in map(dict, entrants):
+        name = _one_of(OPTIMIZERS, entrant.pop("optimizer", None), "optimiser")
+        refuse_unknown(entrant, OPTIMIZERS[name])
+        optimizers.append(racer(name, **entrant))
+    return RaceSetup(settings, tuple(optimizers))

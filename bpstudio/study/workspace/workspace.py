@@ -1,0 +1,102 @@
+"""All that a person has open, as one immutable value. Undo swaps one for another."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.example import Example
+from bpstudio.data.examples import EXAMPLES
+from bpstudio.data.reading import read_table
+from bpstudio.data.table import Table
+from bpstudio.settings import Settings, setting
+from bpstudio.study.compare.curves import Curves
+from bpstudio.study.compare.models import CompareSettings
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.race.problems import NETWORK
+from bpstudio.study.race.race import Race, RaceSetup
+from bpstudio.study.reshaping import METHODS
+from bpstudio.study.reshaping.method import Method
+from bpstudio.study.reshaping.session import Session
+from bpstudio.study.walkthrough.settings import WalkSettings
+
+
+class ExampleChoice(Settings):
+    key: str
+    size: int | None = setting(None, "Size", "How much data to generate.", ge=1)
+    noise: float | None = setting(None, "Noise", "How far rows are moved from the ideal.", ge=0)
+    seed: int = 0
+
+    @property
+    def example(self) -> Example:
+        return EXAMPLES[self.key]
+
+    def dataset(self, settings: DataSettings) -> Dataset:
+        return Dataset.of(self.example.make(self.size, self.noise, self.seed), settings)
+
+
+@dataclass(frozen=True, eq=False)
+class KeptRun:
+    name: str
+    experiment: Experiment
+    example: ExampleChoice | None
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    experiment: Experiment
+    example: ExampleChoice | None = None  # None for the user's own data
+    race_setup: RaceSetup = field(default_factory=RaceSetup)
+    raced: Race | None = None  # None until the race has begun
+    method: Method = field(default_factory=lambda: METHODS["obd"]())
+    session: Session | None = None  # of pruning or growing
+    kept: tuple[KeptRun, ...] = ()
+    compare_settings: CompareSettings = field(default_factory=CompareSettings)
+    compared: Curves | None = None
+    walk: WalkSettings = field(default_factory=WalkSettings)
+
+    @cached_property
+    def race(self) -> Race:
+        return self.raced or Race.of(self.race_setup, self.experiment)
+
+    @classmethod
+    def of_example(cls, key: str) -> Self:
+        choice = ExampleChoice(key=key)
+        dataset = choice.dataset(choice.example.settings)
+        return cls(Experiment.of(dataset, Architecture(hidden=choice.example.hidden)), choice)
+
+    @classmethod
+    def of_file(cls, path: Path) -> Self:
+        return cls.of_table(read_table(path), DataSettings())
+
+    @classmethod
+    def of_table(cls, table: Table, settings: DataSettings) -> Self:
+        return cls.of_experiment(Experiment.of(Dataset.of(table, settings)))
+
+    @classmethod
+    def of_experiment(cls, experiment: Experiment) -> Self:
+        return cls(experiment, race_setup=RaceSetup().changed(problem=NETWORK))
+
+    def with_experiment(self, experiment: Experiment) -> Self:
+        """Without a race or a timeline that belongs to what has gone."""
+        state, before = replace(self, experiment=experiment), self.experiment
+        if experiment.dataset is not before.dataset or experiment.plan.loss != before.plan.loss:
+            state = replace(state, session=None)
+        if experiment.plan is not before.plan and self.race_setup.settings.problem == NETWORK:
+            state = state.with_race_setup(self.race_setup.changed(start=None))
+        return state
+
+    def with_race_setup(self, setup: RaceSetup) -> Self:
+        return replace(self, race_setup=setup, raced=None)
+
+    def with_data_settings(self, settings: DataSettings) -> Self:
+        dataset = Dataset.of(self.experiment.dataset.schema.source, settings)
+        return self.with_experiment(self.experiment.with_dataset(dataset))
+
+    def with_example_redrawn(self, choice: ExampleChoice) -> Self:
+        """The same network on the same example, at another size, noise or seed."""
+        dataset = choice.dataset(self.experiment.dataset.settings.for_other_rows())
+        return replace(self.with_experiment(self.experiment.with_dataset(dataset)), example=choice)

@@ -1,0 +1,69 @@
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from bpstudio.gui.tabs.results.scores import ScoresTable
+
+
+def open_scores(studio, path, target):
+    rows = (f"{i * 7 % 11},{i % 5 / 3},{i * 3 % 13},{target(i)}\n" for i in range(90))
+    path.write_text("<i>a</i>,b,c,y\n" + "".join(rows))
+    studio.open_data(path)
+    studio.press("step")
+    return studio.shown(studio.open_tab("Results").findChild(ScoresTable))
+
+
+def test_a_click_shows_the_row_and_the_report_escapes_names(studio, tmp_path):
+    scores = open_scores(studio, tmp_path / "t.csv", lambda i: i * i % 47 / 3)
+    view = studio.shown(scores.for_numbers[0])
+    x, y = view.chart.dots["test"]
+    at = view.plot.mapFromScene(view.plot.box.mapViewToScene(QPointF(x[0], y[0])))
+    studio.click(view.plot.viewport(), at)
+    studio.wait_until(lambda: "<i>a</i>" in scores.details.numbers()["Name"])
+    studio.answer_file_dialog(tmp_path / "r.html")
+    studio.click("report")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert page.count("<svg") == 2
+    assert "&lt;i&gt;a" in page
+    assert "<i>" not in page
+
+
+def test_the_threshold_moves_the_answers(studio, tmp_path):
+    scores = open_scores(studio, tmp_path / "t.csv", lambda i: "yes" if i % 4 else "no")
+    QTest.keyClick(scores.threshold, Qt.Key.Key_End)
+    studio.settle()
+    assert studio.experiment.plan.threshold == 0.99
+    assert not any(scores.confusion.numbers()["predicted yes"])
+    studio.answer_file_dialog(tmp_path / "r.html")
+    studio.press("save_report")
+    assert "probability of 0.99" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_view_that_fills_the_tab_catches_up_when_the_tab_is_shown_again(studio, tmp_path):
+    scores = open_scores(studio, tmp_path / "t.csv", lambda i: i * i % 47 / 3)
+    studio.click(scores.details.fill)
+    studio.settle()
+    before = scores.details.numbers()
+    studio.open_tab("Train")
+    studio.press("step")
+    studio.open_tab("Results")
+    studio.shown(scores)
+    assert scores.details.numbers() != before
+
+
+def test_only_the_plots_of_the_task_are_shown(studio, tmp_path):
+    scores = open_scores(studio, tmp_path / "t.csv", lambda i: i * i % 47 / 3)
+    residuals = scores.for_numbers[1]
+
+    def visible():
+        return {view for view in scores.plots if view.isVisible()}
+
+    studio.click(residuals.fill)
+    studio.click(residuals.fill)
+    QApplication.processEvents()
+    assert visible() == set(scores.for_numbers)
+    studio.click(residuals.fill)
+    studio.press("example_iris")
+    studio.settle()
+    assert visible() == {scores.confusion, *scores.for_classes}
+    assert residuals.chart is None

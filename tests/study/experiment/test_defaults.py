@@ -1,0 +1,90 @@
+"""What a user gets by pressing Train."""
+
+import numpy as np
+import pytest
+
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.examples import EXAMPLES
+from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.experiment.advice import no_gain_note
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.training import train_to_end
+
+
+def opened(key, **recipe):
+    example = EXAMPLES[key]
+    dataset = Dataset.of(example.make(), example.settings)
+    return Experiment.of(dataset, Architecture(hidden=example.hidden), Recipe(**recipe))
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_every_example_learns(key):
+    start = opened(key, epochs={"spirals": 2000, "digits": 30}.get(key, 600))
+    assert (start.dataset.task == "regression") == (EXAMPLES[key].group == "Curves")
+    before, after = scores(start)["train"], scores(train_to_end(start))["train"]
+    assert after.loss < before.loss / 3
+    assert after.accuracy is None or after.accuracy > 0.9
+
+
+@pytest.mark.parametrize("key", ["and", "xor", "parity", "spirals"])
+def test_the_classic_puzzles_train_on_every_row(key):
+    dataset = opened(key).dataset
+    assert len(dataset.split.train) == dataset.table.rows
+
+
+def test_xor_is_solved_from_nine_seeds_in_ten():
+    ends = [train_to_end(opened("xor", seed=seed, epochs=300)) for seed in range(10)]
+    assert sum(scores(end)["train"].accuracy == 1 for end in ends) >= 9
+
+
+# The runs are cut short, to keep the test quick.
+@pytest.mark.parametrize(("name", "epochs"), [("penguins", 50), ("digits", 50), ("concrete", 50)])
+def test_real_files_reach_their_goals(shared_data, name, epochs):
+    path = shared_data / "clean" / f"{name}.csv"
+    starts = (experiment_from(path, {"seed": seed, "epochs": epochs}) for seed in range(5))
+    tested = [scores(train_to_end(start))["test"] for start in starts]
+    if name == "concrete":
+        assert np.median([score.rmse for score in tested]) <= 7
+    else:
+        assert np.median([score.accuracy for score in tested]) >= 0.95
+
+
+@pytest.mark.parametrize(("name", "least"), [("pima", 0.73), ("ionosphere", 0.85), ("wdbc", 0.95)])
+def test_small_noisy_tables_are_not_overfitted(shared_data, name, least):
+    path = shared_data / "clean" / f"{name}.csv"
+    ends = [train_to_end(experiment_from(path, {"seed": seed})) for seed in range(5)]
+    assert np.median([scores(end)["test"].accuracy for end in ends]) >= least
+
+
+def generated(rows, classes=False, noise=0.1, **options):
+    x, z, error = np.random.default_rng(0).normal(size=(3, rows))
+    y = x * z + noise * error
+    return experiment_from({"x": x, "z": z, "y": (y > 0) * 1.0 if classes else y}, options)
+
+
+@pytest.mark.parametrize(
+    ("rows", "classes", "hidden", "expected"),
+    [
+        (300, True, 0, "newton"),
+        (300, False, 0, "newton"),
+        (20, True, 4, "gd"),
+        (20, False, 4, "gd"),
+        (300, False, 8, "lm"),
+        (300, False, 100, "lbfgs"),
+        (300, True, 8, "lbfgs"),
+        (5000, True, (100, 100), "adam"),
+    ],
+)
+def test_the_optimiser_suits_the_size(rows, classes, hidden, expected):
+    plan = generated(rows, classes, hidden=hidden).plan
+    assert plan.optimizer.name == expected
+    assert (plan.recipe.patience == 0) == (hidden == 0)
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_a_run_that_learns_nothing_gets_advice(classes):
+    assert "more hidden units" in no_gain_note(train_to_end(generated(1000, classes, noise=1000)))
+    assert not no_gain_note(train_to_end(generated(300, classes)))
