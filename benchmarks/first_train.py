@@ -30,7 +30,7 @@ def figures(way: str) -> dict[str, float]:
         document = window.document
         if way == "online":
             online = GradientDescent(batch_size=1)
-            document.edit_experiment("Online", lambda e: e.with_settings(e.plan.asked, online))
+            document.edit_experiment("Online", lambda e: e.with_settings(e.setup.requested, online))
         settle(window)
         ticks, moved = [time.perf_counter()], []
 

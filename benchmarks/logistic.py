@@ -16,7 +16,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.activations import sigmoid
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.optimizers.newton import Newton
 from bpstudio.core.run import Stopping, advance, begin
 
@@ -60,7 +60,7 @@ def _best_milliseconds(rows: int, columns: int, turns: int) -> dict[str, float]:
 
 def _irls(x: Floats, t: Floats) -> Floats:
     network = Network.layered([x.shape[1], 1], output="sigmoid")
-    objective = NetworkError(network, LOSSES["cross-entropy"], Rows.of(x, t[:, None]))
+    objective = NetworkObjective(network, LOSSES["cross-entropy"], Rows.of(x, t[:, None]))
     run, newton, stopping = begin(objective, network.weights, (0,)), Newton(), Stopping()
     while run.stop is None:
         run = advance(run, objective, newton, stopping)

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.fann import Fann, FannMissing
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.core.run import Stopping, advance, begin
 
@@ -32,12 +32,12 @@ def measure() -> list[tuple[str, str, str]]:
         ]
 
 
-def problem(sizes: tuple[int, ...]) -> NetworkError:
+def problem(sizes: tuple[int, ...]) -> NetworkObjective:
     rng = np.random.default_rng(0)
     inputs = rng.normal(size=(ROWS, sizes[0]))
     targets = np.sin(inputs @ rng.normal(0, sizes[0] ** -0.5, (sizes[0], sizes[-1])))
     network = Network.layered(sizes).randomised(rng)
-    return NetworkError(network, LOSSES["squared"], Rows.of(inputs, targets))
+    return NetworkObjective(network, LOSSES["squared"], Rows.of(inputs, targets))
 
 
 def _result(sizes: tuple[int, ...]) -> str:

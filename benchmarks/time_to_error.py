@@ -16,7 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bpstudio.core.network_objective import Rows
-from bpstudio.study.experiment.experiment import Experiment, Plan
+from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
 from bpstudio.study.experiment.options import experiment_from
 
 TABLES = ("concrete", "airfoil", "yacht")
@@ -38,9 +38,9 @@ def _result(name: str) -> str:
     times = []
     with threadpool_limits(1):
         for seed in SEEDS:
-            plan = experiment_from(path, {**OPTIONS, "seed": seed}).plan
-            theirs, error = _adam(plan.encoded.train, seed)
-            times.append((_seconds_to(error, plan), theirs))
+            setup = experiment_from(path, {**OPTIONS, "seed": seed}).setup
+            theirs, error = _adam(setup.encoded.train, seed)
+            times.append((_seconds_to(error, setup), theirs))
     ratio = median(theirs / ours for ours, theirs in times)
     ours, theirs = np.median(times, axis=0) * 1000
     return f"{ratio:.0f}x sooner ({ours:,.1f} vs {theirs:,.0f} ms)"
@@ -66,10 +66,10 @@ def _adam(rows: Rows, seed: int) -> tuple[float, float]:
     return seconds, float(np.mean((peer.predict(rows.inputs) - targets) ** 2) / 2)
 
 
-def _seconds_to(error: float, plan: Plan) -> float:
-    Experiment(plan, plan.fresh_run(0)).advance()  # so that no import is timed
+def _seconds_to(error: float, setup: TrainingSetup) -> float:
+    Experiment(setup, setup.fresh_run(0)).advance()  # so that no import is timed
     started = time.process_time()
-    experiment = Experiment(plan, plan.fresh_run(0))
+    experiment = Experiment(setup, setup.fresh_run(0))
     while experiment.run.point.value > error:
         if experiment.finished:
             return math.inf

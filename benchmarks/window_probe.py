@@ -14,7 +14,7 @@ from bpstudio.gui.app.application import open_window
 from bpstudio.gui.app.tabs import PAGES
 from bpstudio.gui.app.window import MainWindow
 from bpstudio.gui.editor.canvas import NetworkCanvas
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.study.workspace.activities.activity import Activity
 from bpstudio.study.workspace.workspace import Workspace
@@ -83,7 +83,7 @@ def wait_until(condition: Callable[[], bool], every_ms: int = 20) -> None:
 
 
 def settle(window: MainWindow) -> None:
-    views = window.findChildren(Follower)
+    views = window.findChildren(DocumentWidget)
     wait_until(lambda: not window.document.tasks.busy and all(view.settled for view in views))
 
 

@@ -30,9 +30,9 @@ class Scenario:
     def workspace(self) -> Workspace:
         """The default network, with every reason to stop turned off."""
         state = self.data()
-        recipe = state.experiment.plan.asked.changed(epochs=10**9, patience=0, tolerance=0)
+        settings = state.experiment.setup.requested.changed(epochs=10**9, patience=0, tolerance=0)
         optimizer = GradientDescent(batch_size=self.batch_size)
-        state = state.with_experiment(state.experiment.with_settings(recipe, optimizer))
+        state = state.with_experiment(state.experiment.with_settings(settings, optimizer))
         entrants = (racer("gd", rate=1e-4), racer("adam"), racer("rprop"), racer("newton"))
         settings = RaceSettings(problem=self.problem, steps=10**9)
         return state.with_race_setup(RaceSetup(settings, entrants))

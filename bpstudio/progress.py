@@ -13,7 +13,7 @@ class Cancelled(Exception):
     """Raised by a watcher to abandon the work."""
 
 
-def checkpoint(done: float | None = None) -> None:
+def check_cancelled(done: float | None = None) -> None:
     """Call between blocks of long work, with the share done if it is known."""
     if (watcher := _watcher.get()) is not None:
         watcher(done)
@@ -21,7 +21,7 @@ def checkpoint(done: float | None = None) -> None:
 
 @contextmanager
 def watched(watcher: Watcher) -> Iterator[None]:
-    """Call `watcher` at each checkpoint that this thread passes."""
+    """Call `watcher` whenever this thread calls `check_cancelled`."""
     token = _watcher.set(watcher)
     try:
         yield

@@ -14,7 +14,7 @@ from bpstudio.gui.app.application import open_window
 from bpstudio.gui.app.tabs import PAGES
 from bpstudio.gui.app.window import MainWindow
 from bpstudio.gui.tabs.reshaping.page import ReshapePage
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import theme
 
 IN_THE_DOCS = ("train",)
@@ -30,7 +30,7 @@ def wait_until(condition: Callable[[], bool], seconds: float = 60) -> None:
 
 
 def settle(window: MainWindow) -> None:
-    document, views = window.document, window.findChildren(Follower)
+    document, views = window.document, window.findChildren(DocumentWidget)
     wait_until(
         lambda: not (document.running or document.tasks.busy) and all(v.settled for v in views)
     )

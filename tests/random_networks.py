@@ -7,7 +7,7 @@ import numpy as np
 
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.topology import BIAS, Layer
 
 HIDDEN_ACTIVATIONS = ("tanh", "sigmoid", "relu", "linear")
@@ -46,14 +46,14 @@ def random_network(rng, output="linear", loss="squared", hidden=None, shape=None
 
     network = Network.unconnected(layers)
     topology = network.topology
-    live = rng.random(topology.slots) < 0.85
+    mask = rng.random(topology.n_weights) < 0.85
     for layer in layers[1:]:
         if rng.random() < 0.25:
-            live &= ~topology.between((BIAS,), layer.units)
-    frozen = live & (rng.random(topology.slots) < 0.15)
+            mask &= ~topology.between((BIAS,), layer.units)
+    frozen = mask & (rng.random(topology.n_weights) < 0.15)
     last_link = np.flatnonzero(~topology.is_bias)[-1]
-    live[last_link], frozen[last_link] = True, False  # so that there is something to train
-    network = replace(network, live=live, frozen=frozen)
+    mask[last_link], frozen[last_link] = True, False  # so that there is something to train
+    network = replace(network, mask=mask, frozen=frozen)
     spread = 1 / np.sqrt(np.maximum(network.fan_in(), 1))
     return network.with_weights(rng.normal(0, spread))
 
@@ -77,5 +77,5 @@ def random_rows(rng, network, count=23):
 def random_objective(rng, output="linear", loss="squared", *, rows=23, decay=0.01, **structure):
     """A random network's error on random rows, and the free weights to start from."""
     network = random_network(rng, output, loss, **structure)
-    objective = NetworkError(network, LOSSES[loss], random_rows(rng, network, rows), decay)
+    objective = NetworkObjective(network, LOSSES[loss], random_rows(rng, network, rows), decay)
     return objective, network.weights[network.free]

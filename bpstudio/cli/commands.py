@@ -33,7 +33,7 @@ from bpstudio.files.table_file import write_table
 from bpstudio.study.evaluation.report import table_report, training_report
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.options import experiment_from, source_from, table_from
-from bpstudio.study.experiment.settings import Decision, Recipe
+from bpstudio.study.experiment.settings import Decision, TrainingSettings
 from bpstudio.study.experiment.training import one_blas_thread, train_to_end, why_stopped
 from bpstudio.study.model.model import Model
 
@@ -52,7 +52,7 @@ def inspect(data: Path, as_json: bool, **options: Any) -> None:
 @data_argument
 @model_out_flag
 @optimizer_flag
-@flags(ReadOptions, DataSettings, Architecture, Recipe, Decision, *OPTIMIZERS.values())
+@flags(ReadOptions, DataSettings, Architecture, TrainingSettings, Decision, *OPTIMIZERS.values())
 @json_flag
 def train(data: Path, out: Path | None, as_json: bool, **options: Any) -> None:
     """Train the network you describe."""

@@ -15,7 +15,7 @@ from bpstudio.errors import StudioError
 from bpstudio.study.evaluation.report import Report
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.options import experiment_from
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import one_blas_thread, training_notes
 from bpstudio.study.race.problems import NETWORK
 from bpstudio.study.race.race import Race, RaceSettings, RaceSetup, racer
@@ -37,7 +37,7 @@ _OPTIMIZER_SETTINGS = {name for kind in OPTIMIZERS.values() for name in kind.mod
     ReadOptions,
     DataSettings,
     Architecture,
-    Recipe,
+    TrainingSettings,
     *OPTIMIZERS.values(),
     but=("restarts", "patience"),
 )
@@ -50,7 +50,7 @@ def race(data: Path, optimizers: str, as_json: bool, **options: Any) -> None:
         raise StudioError(f"No entrant has the setting {listed(unused)}. Leave it out.")
     setup = RaceSetup(RaceSettings(problem=NETWORK), entrants)
     experiment = experiment_from(data, options)
-    contest = Race.of(setup.changed(steps=experiment.plan.recipe.epochs), experiment)
+    contest = Race.of(setup.changed(steps=experiment.setup.settings.epochs), experiment)
     for entrant in contest.entrants:
         if entrant.refusal:
             raise StudioError(entrant.refusal)

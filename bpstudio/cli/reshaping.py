@@ -28,7 +28,7 @@ from bpstudio.settings import Settings
 from bpstudio.study.evaluation.report import Report
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.options import experiment_from, pick, table_from
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import one_blas_thread, why_stopped
 from bpstudio.study.model.model import Model
 from bpstudio.study.model.reopening import experiment_from_model
@@ -41,7 +41,7 @@ from bpstudio.wording import counted, listed
 
 Methods = Mapping[str, type[Method]]
 
-_TRAINING: list[type[Settings]] = [ReadOptions, DataSettings, Architecture, Recipe]
+_TRAINING: list[type[Settings]] = [ReadOptions, DataSettings, Architecture, TrainingSettings]
 _TRAINING += OPTIMIZERS.values()
 
 
@@ -79,7 +79,7 @@ def prune(
     experiment = experiment_from_model(read_model(model), table_from(data, options))
     with one_blas_thread():
         notes = [f"The model had {counted(experiment.network.size, 'weight')}."]
-        if objection := pruner.objection(experiment):
+        if objection := pruner.needs_training_reason(experiment):
             done = "It was trained further first." if train_first else "It was pruned as it stood."
             notes.append(f"{objection} {done}")
         _finish(Session.start(pruner, experiment, train_first=train_first), notes, out, as_json)
@@ -120,7 +120,7 @@ def _finish(session: Session, notes: list[str], out: Path | None, as_json: bool)
     with tqdm(unit=" epochs", leave=False, disable=None) as bar:
         while not session.ending:
             session = session.advance()
-            bar.set_postfix(weights=session.work.experiment.plan.structure.size, refresh=False)
+            bar.set_postfix(weights=session.work.experiment.setup.structure.size, refresh=False)
             bar.update(session.epochs - bar.n)
     experiment = session.work.experiment
     if experiment.run.stop == "diverged":

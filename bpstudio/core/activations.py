@@ -22,9 +22,9 @@ class Activation:
     name: str
     title: str
     apply: _Function
-    slope: Callable[[Floats], Floats]  # f'
-    bend: Callable[[Floats], Floats]  # f''
-    span: tuple[float, float] | None = None  # the outputs' range, where it is bounded
+    derivative: Callable[[Floats], Floats]  # f'
+    second_derivative: Callable[[Floats], Floats]  # f''
+    output_range: tuple[float, float] | None = None  # the outputs' range, where it is bounded
 
 
 def sigmoid(a: Floats, out: Floats | None = None) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.core.topology import Topology
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 
 _CACHED_CELLS = 2**16  # activations of one block, sized to stay in the processor's cache
 
@@ -22,7 +22,7 @@ def row_blocks(topology: Topology, rows: int, most: int = 8192) -> Iterator[slic
     """Fixed blocks of rows, so that memory stays flat and long work can be cancelled."""
     size = min(max(_CACHED_CELLS // topology.starts[-1], 64), most)
     for start in range(0, rows, size):
-        checkpoint()
+        check_cancelled()
         yield slice(start, start + size)
 
 
@@ -45,7 +45,7 @@ def backward(topology: Topology, weights: Floats, z: Floats, output_delta: Float
     reached = last.units.start  # rows from here on hold sums, whole or begun
     for block in reversed(topology.blocks):
         if block is not last:
-            delta[block.units] *= block.activation.slope(z[block.units])
+            delta[block.units] *= block.activation.derivative(z[block.units])
         # δ_j = f'(a_j) Σ_k w_kj δ_k, summed over every layer that unit j feeds.
         first = max(block.sources.start, topology.inputs)
         if first < block.sources.stop:

@@ -19,7 +19,7 @@ def collinear_inputs(network: Network, inputs: Floats) -> Ints:
     for block in row_blocks(topology, len(inputs)):
         design = np.column_stack([inputs[block], np.ones(len(inputs[block]))])
         gram += design.T @ design
-    trained = topology.blocks[0].matrix(network.live & ~network.frozen).any(axis=1)
+    trained = topology.blocks[0].matrix(network.mask & ~network.frozen).any(axis=1)
     used = np.flatnonzero(trained & (gram.diagonal() > 0))
     if not np.isfinite(gram).all():
         return used[:0]

@@ -11,7 +11,7 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.core.backprop import add_gradient, backward, forward
 from bpstudio.core.losses import Loss
 from bpstudio.core.topology import Block, Topology
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 
 
 class Curvature:
@@ -34,13 +34,13 @@ class Curvature:
         self.softmax = y if output.name == "softmax" else None
         self.output_bend = y  # ∂δ/∂a at each output; softmax adds −y y'
         if loss.name == "squared":
-            self.output_bend = np.square(output.slope(y))
+            self.output_bend = np.square(output.derivative(y))
             if exact:
-                self.output_bend += (y - t) * output.bend(y)
+                self.output_bend += (y - t) * output.second_derivative(y)
         elif self.softmax is None:
-            self.output_bend = output.slope(y)
+            self.output_bend = output.derivative(y)
 
-        self.slopes = [b.activation.slope(z[b.units]) for b in topology.blocks[:-1]]
+        self.slopes = [b.activation.derivative(z[b.units]) for b in topology.blocks[:-1]]
         self.delta = None  # Gauss-Newton leaves out every term that holds a δ
         if exact:
             self.delta = backward(topology, weights, z, loss.delta(output, y, t) * shares)
@@ -48,7 +48,8 @@ class Curvature:
             for block in topology.blocks:
                 self._feed_back(block, weights, self.delta, fed_back)
             self.bends = [
-                b.activation.bend(z[b.units]) * fed_back[b.units] for b in topology.blocks[:-1]
+                b.activation.second_derivative(z[b.units]) * fed_back[b.units]
+                for b in topology.blocks[:-1]
             ]
 
     def add_product(self, direction: Floats, product: Floats) -> None:
@@ -75,7 +76,7 @@ class Curvature:
         for unit in np.unique(targets):
             ra, r_delta = np.zeros_like(self.z), np.zeros_like(self.z)
             ra[unit] = 1
-            checkpoint()
+            check_cancelled()
             rz = self._propagate(ra, r_delta)
             terms = (0.5 * r_delta)[targets]
             terms *= carried
@@ -86,14 +87,14 @@ class Curvature:
             half[entering] += carried[entering] @ terms.T
 
     def factors(self) -> Iterator[Floats]:
-        """For each output a matrix C, slots × rows. The Gauss-Newton matrix is Σ C C'."""
+        """For each output a matrix C, weights × rows. The Gauss-Newton matrix is Σ C C'."""
         topology, z = self.topology, self.z
         roots = np.sqrt(self.output_bend * self.shares)
         for output, root in enumerate(roots):
             seed = np.zeros_like(roots) if self.softmax is None else -self.softmax * root
             seed[output] += root
             delta = backward(topology, self.weights, z, seed)
-            factor = np.empty((topology.slots, len(root)))
+            factor = np.empty((topology.n_weights, len(root)))
             for block in topology.blocks:
                 part = factor[block.weights].reshape(-1, *delta[block.units].shape)
                 np.multiply(z[block.sources, None], delta[block.units], out=part[:-1])
@@ -127,8 +128,8 @@ class Curvature:
             sums[first : block.sources.stop] += np.dot(from_hidden, delta[block.units])
 
 
-def link_ends(topology: Topology, slots: Ints) -> tuple[Ints, Ints]:
-    """Where each slot's source and target lie in the unit buffer. A bias's source is −1."""
+def link_ends(topology: Topology, weight_indices: Ints) -> tuple[Ints, Ints]:
+    """Where each weight's source and target lie in the unit buffer. A bias's source is −1."""
     places = np.full(topology.unit_ids.max() + 2, -1)
     places[topology.unit_ids] = np.arange(len(topology.unit_ids))
-    return places[topology.sources[slots]], places[topology.targets[slots]]
+    return places[topology.sources[weight_indices]], places[topology.targets[weight_indices]]

@@ -24,21 +24,21 @@ def linked(
         layers[index] = replace(layers[index], first_source=first_source)
     if tuple(layers) != network.layers:
         network = network.rebuilt(layers)
-    new = network.topology.between(sources, targets) & ~network.live
-    return network.with_links(network.live | new).randomised(rng, new)
+    new = network.topology.between(sources, targets) & ~network.mask
+    return network.with_links(network.mask | new).randomised(rng, new)
 
 
 def feeders(network: Network, index: int) -> tuple[int, ...]:
     """Every unit of each layer that feeds this layer, and BIAS if it has biases."""
     topology = network.topology
-    entering = network.live & np.isin(topology.targets, network.layers[index].units)
+    entering = network.mask & np.isin(topology.targets, network.layers[index].units)
     return _whole_layers(network, set(topology.sources[entering].tolist()))
 
 
 def consumers(network: Network, index: int) -> tuple[int, ...]:
     """Every unit of each layer that this layer feeds."""
     topology = network.topology
-    leaving = network.live & np.isin(topology.sources, network.layers[index].units)
+    leaving = network.mask & np.isin(topology.sources, network.layers[index].units)
     return _whole_layers(network, set(topology.targets[leaving].tolist()))
 
 
@@ -88,7 +88,7 @@ def with_layer_inserted(
             layers[position] = network.layers[position]
     layers.insert(index, Layer(new, activation, index - 1))
     network = network.rebuilt(layers)
-    network = network.with_links(network.live & ~network.topology.between(before, after))
+    network = network.with_links(network.mask & ~network.topology.between(before, after))
     return linked(linked(network, (*before, BIAS), new, rng), new, after, rng)
 
 
@@ -122,12 +122,12 @@ def has_biases(network: Network, index: int) -> bool:
 
 def has_any_bias(network: Network) -> bool:
     """One with none has inputs that are not centred, so its new units get none either."""
-    return bool(network.live[network.topology.is_bias].any())
+    return bool(network.mask[network.topology.is_bias].any())
 
 
 def with_biases(network: Network, index: int, present: bool) -> Network:
     biases = network.topology.between((BIAS,), network.layers[index].units)
-    return network.with_links(np.where(biases, present, network.live))
+    return network.with_links(np.where(biases, present, network.mask))
 
 
 def with_rate(network: Network, units: tuple[int, ...], factor: float) -> Network:
@@ -137,7 +137,7 @@ def with_rate(network: Network, units: tuple[int, ...], factor: float) -> Networ
 
 
 def link_mask(network: Network, links: Links) -> Mask:
-    """The slots of these pairs of source and target."""
+    """The weights between these pairs of source and target."""
     topology, base = network.topology, int(network.topology.unit_ids.max()) + 1
     codes = [source * base + target for source, target in links]
     return np.isin(topology.sources * base + topology.targets, codes)
@@ -149,4 +149,4 @@ def links_at(network: Network, where: Mask) -> Links:
 
 
 def with_frozen(network: Network, where: Mask, frozen: bool) -> Network:
-    return replace(network, frozen=np.where(where, frozen, network.frozen) & network.live)
+    return replace(network, frozen=np.where(where, frozen, network.frozen) & network.mask)

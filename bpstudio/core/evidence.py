@@ -14,7 +14,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.backprop import backward, forward, row_blocks
 from bpstudio.core.curvature import link_ends
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 
 _TINY = 1e-300
 _LEAST_ALPHA = 0.01  # with no decay, hidden units still need a prior: an SD of 10
@@ -32,7 +32,7 @@ class Posterior:
     log_evidence: float  # but for a constant that depends on the architecture alone
 
     @classmethod
-    def at(cls, objective: NetworkError, weights: Floats) -> Self | None:
+    def at(cls, objective: NetworkObjective, weights: Floats) -> Self | None:
         """None if the weights are so wild that the sums overflow."""
         with np.errstate(all="ignore"):
             try:
@@ -42,7 +42,7 @@ class Posterior:
         return found if np.isfinite(found.root).all() and 0 < found.beta < math.inf else None
 
     @classmethod
-    def _at(cls, objective: NetworkError, weights: Floats) -> Self:
+    def _at(cls, objective: NetworkObjective, weights: Floats) -> Self:
         topology, free, rows = objective.topology, objective.network.free, len(objective.rows)
         squared, cells = objective.loss.name == "squared", rows * topology.outputs
         value = objective.value(weights)
@@ -72,7 +72,7 @@ class Posterior:
         return cls(root, gamma, float(alpha), beta, float(log_evidence))
 
 
-def reestimated_decay(objective: NetworkError, weights: Floats) -> float:
+def reestimated_decay(objective: NetworkObjective, weights: Floats) -> float:
     """A step towards the decay that makes the training rows most probable."""
     now, posterior = objective.decay, Posterior.at(objective, weights)
     if posterior is None:
@@ -86,10 +86,10 @@ def output_variances(network: Network, factor: Floats, inputs: Floats) -> Floats
     topology, weights = network.topology, network.weights
     last = topology.blocks[-1]
     variances = np.empty((len(inputs), topology.outputs))
-    sources, targets = link_ends(topology, np.flatnonzero(network.live))
+    sources, targets = link_ends(topology, np.flatnonzero(network.mask))
     for rows in row_blocks(topology, len(inputs), 1024):
         z = forward(topology, weights, inputs[rows])[0]
-        slopes = last.activation.slope(z[last.units]) * np.ones_like(z[last.units])
+        slopes = last.activation.derivative(z[last.units]) * np.ones_like(z[last.units])
         carried = np.vstack([z, np.ones(z.shape[1])])[sources]
         for output, alone in enumerate(np.eye(topology.outputs)):
             delta = backward(topology, weights, z, slopes * alone[:, None])

@@ -7,7 +7,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.core.objective import Objective
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 
 
 def value_and_differences(
@@ -16,7 +16,7 @@ def value_and_differences(
     """The value and the gradient, from 2P + 1 values if central and P + 1 if forward."""
     value, gradient = objective.value(weights), np.empty(len(weights))
     for index in range(len(weights)):
-        checkpoint()
+        check_cancelled()
         nudge = np.zeros(len(weights))
         nudge[index] = step
         behind = objective.value(weights - nudge) if central else value

@@ -13,10 +13,10 @@ class Landscape(Objective):
     def height(self, w: Floats) -> float: ...
 
     @abstractmethod
-    def slope(self, w: Floats) -> Floats: ...
+    def gradient_of(self, w: Floats) -> Floats: ...
 
     @abstractmethod
-    def bend(self, w: Floats) -> Floats: ...
+    def hessian_of(self, w: Floats) -> Floats: ...
 
     def value(self, weights: Floats) -> float:
         self.evaluations["value"] += 1
@@ -24,15 +24,15 @@ class Landscape(Objective):
 
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
         self.evaluations["gradient"] += 1
-        return float(self.height(weights)), self.slope(weights)
+        return float(self.height(weights)), self.gradient_of(weights)
 
     def hessian_product(self, weights: Floats, direction: Floats) -> Floats:
         self.evaluations["product"] += 1
-        return self.bend(weights) @ direction
+        return self.hessian_of(weights) @ direction
 
     def hessian(self, weights: Floats) -> Floats:
         self.evaluations["matrix"] += 1
-        return self.bend(weights)
+        return self.hessian_of(weights)
 
 
 class Quadratic(Landscape):
@@ -44,12 +44,12 @@ class Quadratic(Landscape):
         self.convex = bool(np.linalg.eigvalsh(matrix)[0] >= 0)
 
     def height(self, w: Floats) -> float:
-        return self.floor + 0.5 * float((w - self.centre) @ self.slope(w))
+        return self.floor + 0.5 * float((w - self.centre) @ self.gradient_of(w))
 
-    def slope(self, w: Floats) -> Floats:
+    def gradient_of(self, w: Floats) -> Floats:
         return self.matrix @ (w - self.centre)
 
-    def bend(self, w: Floats) -> Floats:
+    def hessian_of(self, w: Floats) -> Floats:
         return self.matrix.copy()
 
 
@@ -62,10 +62,10 @@ class DoubleWell(Landscape):
     def height(self, w: Floats) -> float:
         return float((w**4 / 4 - w**2 + w / 2 + 2)[0])
 
-    def slope(self, w: Floats) -> Floats:
+    def gradient_of(self, w: Floats) -> Floats:
         return w**3 - 2 * w + 0.5
 
-    def bend(self, w: Floats) -> Floats:
+    def hessian_of(self, w: Floats) -> Floats:
         return np.diag(3 * w**2 - 2)
 
 
@@ -79,10 +79,10 @@ class Rosenbrock(Landscape):
         x, y = w
         return float((1 - x) ** 2 + 100 * (y - x * x) ** 2)
 
-    def slope(self, w: Floats) -> Floats:
+    def gradient_of(self, w: Floats) -> Floats:
         x, y = w
         return np.array([2 * (x - 1) - 400 * x * (y - x * x), 200 * (y - x * x)])
 
-    def bend(self, w: Floats) -> Floats:
+    def hessian_of(self, w: Floats) -> Floats:
         x, y = w
         return np.array([[2 - 400 * y + 1200 * x * x, -400 * x], [-400 * x, 200.0]])

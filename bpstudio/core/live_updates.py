@@ -10,36 +10,36 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.network import Network
 
-Onlooker = Callable[[Network], object]
+Observer = Callable[[Network], object]
 
-_onlooker: ContextVar[Onlooker | None] = ContextVar("onlooker", default=None)
-_hold_ups: list[str] = []  # of every thread, since each waits for a compilation that any began
+_observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
+_busy_reasons: list[str] = []  # of every thread, since each waits for a compilation that any began
 
 
 @contextmanager
-def looked_on(onlooker: Onlooker) -> Iterator[None]:
-    """Give `onlooker` the network as this thread changes it, in the middle of long epochs."""
-    token = _onlooker.set(onlooker)
+def observing(observer: Observer) -> Iterator[None]:
+    """Give `observer` the network as this thread changes it, in the middle of long epochs."""
+    token = _observer.set(observer)
     try:
         yield
     finally:
-        _onlooker.reset(token)
+        _observer.reset(token)
 
 
 def show_weights(network: Network, free_weights: Floats) -> None:
-    if (onlooker := _onlooker.get()) and np.isfinite(free_weights).all():
-        onlooker(replace(network, weights=network.expand(free_weights)))
+    if (observer := _observer.get()) and np.isfinite(free_weights).all():
+        observer(replace(network, weights=network.expand(free_weights)))
 
 
 @contextmanager
-def held_up(reason: str) -> Iterator[None]:
-    _hold_ups.append(reason)
+def busy(reason: str) -> Iterator[None]:
+    _busy_reasons.append(reason)
     try:
         yield
     finally:
-        _hold_ups.remove(reason)
+        _busy_reasons.remove(reason)
 
 
-def hold_up() -> str:
+def busy_reason() -> str:
     """Why nothing moves, or "" if there is no such reason."""
-    return "".join(_hold_ups[:1])
+    return "".join(_busy_reasons[:1])

@@ -9,7 +9,7 @@ from bpstudio import limits
 from bpstudio.arrays import Floats
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.optimizers.lbfgs import Lbfgs
 from bpstudio.core.optimizers.newton import Newton
 from bpstudio.core.run import Stopping, advance, begin
@@ -30,7 +30,7 @@ class Logistic:
         sizes = (width, rows.targets.shape[1])
         limits.WEIGHTS.check((width + 1) * sizes[1], "Logistic regression on these columns")
         network = Network.layered(sizes, output="sigmoid" if two else "softmax")
-        objective = NetworkError(network, LOSSES["cross-entropy"], rows, decay)
+        objective = NetworkObjective(network, LOSSES["cross-entropy"], rows, decay)
         optimizer = Newton() if two and width <= _NEWTON_INPUTS else Lbfgs()
         stopping = Stopping(epochs=_MOST_EPOCHS, tolerance=tolerance)
         run = begin(objective, network.weights, (0,))

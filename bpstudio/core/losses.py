@@ -29,7 +29,7 @@ class SquaredError:
         return losses
 
     def delta(self, output: Activation, y: Floats, t: Floats) -> Floats:
-        return (y - t) * output.slope(y)
+        return (y - t) * output.derivative(y)
 
 
 class CrossEntropy:

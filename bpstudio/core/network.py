@@ -16,16 +16,16 @@ from bpstudio.core.topology import BIAS, Layer, Topology
 @dataclass(frozen=True, eq=False)
 class Network:
     topology: Topology
-    weights: Floats  # one for each slot; 0 where the link does not exist
-    live: Mask  # the links that exist
+    weights: Floats  # one for each weight; 0 where the link does not exist
+    mask: Mask  # the links that exist
     frozen: Mask  # the links that training must leave alone
     unit_rates: Mapping[int, float] = field(default_factory=dict)  # multiples of the learning rate
 
     @classmethod
     def unconnected(cls, layers: Sequence[Layer]) -> Self:
         topology = Topology(tuple(layers))
-        nothing = np.zeros(topology.slots, bool)
-        return cls(topology, np.zeros(topology.slots), nothing, nothing)
+        nothing = np.zeros(topology.n_weights, bool)
+        return cls(topology, np.zeros(topology.n_weights), nothing, nothing)
 
     @classmethod
     def layered(
@@ -36,7 +36,7 @@ class Network:
         ids = [tuple(range(*ends)) for ends in pairwise((0, *accumulate(sizes)))]
         hidden = [Layer(units, activation, index) for index, units in enumerate(ids[1:-1])]
         network = cls.unconnected([Layer(ids[0]), *hidden, Layer(ids[-1], output, len(hidden))])
-        return network.with_links(~network.live)
+        return network.with_links(~network.mask)
 
     @property
     def layers(self) -> tuple[Layer, ...]:
@@ -45,15 +45,15 @@ class Network:
     @property
     def size(self) -> int:
         """How many weights exist, biases included."""
-        return int(self.live.sum())
+        return int(self.mask.sum())
 
     @cached_property
     def free(self) -> Ints:
-        """The slots that training may change. An optimiser sees only these."""
-        return np.flatnonzero(self.live & ~self.frozen)
+        """The indices of the weights that training may change. An optimiser sees only these."""
+        return np.flatnonzero(self.mask & ~self.frozen)
 
     def expand(self, free_weights: Floats) -> Floats:
-        """The whole weight vector, with these values in the free slots."""
+        """The whole weight vector, with these values for the free weights."""
         if len(free_weights) == len(self.weights):
             return free_weights
         weights = self.weights.copy()
@@ -61,23 +61,23 @@ class Network:
         return weights
 
     def with_weights(self, weights: Floats) -> Self:
-        return replace(self, weights=np.where(self.live, weights, 0.0))
+        return replace(self, weights=np.where(self.mask, weights, 0.0))
 
-    def with_links(self, live: Mask) -> Self:
-        weights = np.where(live, self.weights, 0.0)
-        return replace(self, weights=weights, live=live, frozen=self.frozen & live)
+    def with_links(self, mask: Mask) -> Self:
+        weights = np.where(mask, self.weights, 0.0)
+        return replace(self, weights=weights, mask=mask, frozen=self.frozen & mask)
 
     def entering(self, unit: int) -> list[int]:
-        """The slots of the links into a unit, with any bias last."""
-        return list(np.flatnonzero(self.live & (self.topology.targets == unit)).tolist())
+        """The indices of the links into a unit, with any bias last."""
+        return list(np.flatnonzero(self.mask & (self.topology.targets == unit)).tolist())
 
     def fan_in(self) -> Floats:
-        """For each slot, how many links enter its unit, the bias included."""
+        """For each weight, how many links enter its unit, the bias included."""
         targets = self.topology.targets
-        return np.bincount(targets, self.live)[targets].astype(np.float64)
+        return np.bincount(targets, self.mask)[targets].astype(np.float64)
 
     def rate_factors(self) -> Floats:
-        """For each slot, its unit's multiple of the learning rate."""
+        """For each weight, its unit's multiple of the learning rate."""
         by_unit = np.ones(self.topology.unit_ids.max() + 1)
         by_unit[list(self.unit_rates)] = list(self.unit_rates.values())
         return by_unit[self.topology.targets]
@@ -90,16 +90,16 @@ class Network:
         Without `where`, all that are not frozen.
         """
         topology = self.topology
-        links = self.live & ~topology.is_bias
+        links = self.mask & ~topology.is_bias
         fan_in = np.bincount(topology.targets, links)[topology.targets]
         fan_out = np.bincount(topology.sources - BIAS, links)[topology.sources - BIAS]
         bound = spread * np.sqrt(6 / np.maximum(fan_in + fan_out, 1))
-        drawn = np.where(links, bound * rng.uniform(-1, 1, topology.slots), 0.0)
+        drawn = np.where(links, bound * rng.uniform(-1, 1, topology.n_weights), 0.0)
         chosen = ~self.frozen if where is None else where
         return self.with_weights(np.where(chosen, drawn, self.weights))
 
     def rebuilt(self, layers: Sequence[Layer]) -> Self:
-        """Other layers, keeping each link whose two units remain. New slots stay unconnected."""
+        """Other layers, keeping each link whose two units remain. New links stay unconnected."""
         fresh = self.unconnected(layers)
         old, new = self.topology, fresh.topology
         base = max(old.unit_ids.max(), new.unit_ids.max()) + 1
@@ -109,9 +109,9 @@ class Network:
             assume_unique=True,
             return_indices=True,
         )
-        weights, live, frozen = fresh.weights, fresh.live.copy(), fresh.frozen.copy()
+        weights, mask, frozen = fresh.weights, fresh.mask.copy(), fresh.frozen.copy()
         weights[went] = self.weights[came]
-        live[went] = self.live[came]
+        mask[went] = self.mask[came]
         frozen[went] = self.frozen[came]
         rates = {unit: rate for unit, rate in self.unit_rates.items() if unit in new}
-        return type(self)(new, weights, live, frozen, rates)
+        return type(self)(new, weights, mask, frozen, rates)

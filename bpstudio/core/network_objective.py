@@ -25,7 +25,7 @@ _FEW_OUTPUTS = 4  # up to here, a pass for each output is cheaper than a pass fo
 class Rows:
     inputs: Floats  # rows × inputs
     targets: Floats  # rows × outputs
-    importance: Floats  # each row's weight in the mean error; 1 unless classes are balanced
+    sample_weight: Floats  # each row's weight in the mean error; 1 unless classes are balanced
 
     @classmethod
     def of(cls, inputs: Floats, targets: Floats) -> Self:
@@ -35,10 +35,10 @@ class Rows:
         return len(self.inputs)
 
     def __getitem__(self, which: slice | Ints) -> Self:
-        return type(self)(self.inputs[which], self.targets[which], self.importance[which])
+        return type(self)(self.inputs[which], self.targets[which], self.sample_weight[which])
 
 
-class NetworkError(Objective):
+class NetworkObjective(Objective):
     """J = mean row loss + decay/2 · Σw², where the sum leaves out the biases."""
 
     has_gauss_newton = True
@@ -48,16 +48,16 @@ class NetworkError(Objective):
         self.network, self.loss, self.rows, self.decay = network, loss, rows, decay
         self.topology = network.topology
         self.output = self.topology.blocks[-1].activation
-        self.decays = np.zeros(self.topology.slots)
+        self.decays = np.zeros(self.topology.n_weights)
         if decay:
             self.decays[~self.topology.is_bias] = decay
-        self.signature = decay
+        self.key = decay
         matched = loss.name == "cross-entropy" or self.output.name == "linear"
         self.convex = matched and not self.topology.hidden
         self._rate_factors: dict[bool, Floats] = {}
         self._unit = None
         if self.convex and self.topology.outputs == 1:
-            shares, logistic = rows.importance / len(rows), loss.name == "cross-entropy"
+            shares, logistic = rows.sample_weight / len(rows), loss.name == "cross-entropy"
             self._unit = SingleUnit(rows.inputs, rows.targets[:, 0], shares, logistic)
 
     def subset(self, which: slice | Ints) -> Self:
@@ -82,7 +82,7 @@ class NetworkError(Objective):
 
     def hessian_product(self, weights: Floats, direction: Floats) -> Floats:
         self.evaluations["product"] += 1
-        along = np.zeros(self.topology.slots)
+        along = np.zeros(self.topology.n_weights)
         along[self.network.free] = direction
         product = self.decays * along
         for curvature in self._curvatures(weights, exact=True):
@@ -98,13 +98,13 @@ class NetworkError(Objective):
     def _matrix(self, weights: Floats, exact: bool) -> Floats:
         limits.HESSIAN.check(self.size, "This network")
         self.evaluations["matrix"] += 1
-        free, slots = self.network.free, self.topology.slots
+        free, n_weights = self.network.free, self.topology.n_weights
         matrix = np.zeros((self.size, self.size))
-        most = max(_FACTOR_CELLS // slots, 256)
-        mostly_pruned = slots > max(2 * self.size, 1000)
+        most = max(_FACTOR_CELLS // n_weights, 256)
+        mostly_pruned = n_weights > max(2 * self.size, 1000)
         if self._unit and not mostly_pruned:
             matrix = self._unit.hessian(self.network.expand(weights))
-            matrix = matrix if self.size == slots else matrix[np.ix_(free, free)]
+            matrix = matrix if self.size == n_weights else matrix[np.ix_(free, free)]
         elif exact or mostly_pruned or self.topology.outputs > _FEW_OUTPUTS:
             ends = link_ends(self.topology, free)
             for curvature in self._curvatures(weights, exact, most):
@@ -113,7 +113,7 @@ class NetworkError(Objective):
         else:
             for curvature in self._curvatures(weights, exact, most):
                 for factor in curvature.factors():
-                    kept = factor if self.size == slots else factor[free]
+                    kept = factor if self.size == n_weights else factor[free]
                     matrix += kept @ kept.T  # NumPy sees the symmetry, and does half the work
         if self.decay:
             matrix.flat[:: self.size + 1] += self.decays[free]
@@ -123,7 +123,7 @@ class NetworkError(Objective):
         every_weight, count = self.network.expand(weights), len(self.rows)
         for block in row_blocks(self.topology, count, most):
             rows = self.rows[block]
-            shares = rows.importance / count
+            shares = rows.sample_weight / count
             yield Curvature(
                 self.topology, self.loss, every_weight, rows.inputs, rows.targets, shares, exact
             )
@@ -149,9 +149,9 @@ class NetworkError(Objective):
         total = 0.0
         for block in row_blocks(topology, count):
             z, a = forward(topology, weights, rows.inputs[block])
-            y, t, importance = z[-len(a) :], rows.targets[block].T, rows.importance[block]
-            total += float(self.loss.of_rows(a, y, t) @ importance)
+            y, t, sample_weight = z[-len(a) :], rows.targets[block].T, rows.sample_weight[block]
+            total += float(self.loss.of_rows(a, y, t) @ sample_weight)
             if gradient is not None:
-                output_delta = self.loss.delta(self.output, y, t) * (importance / count)
+                output_delta = self.loss.delta(self.output, y, t) * (sample_weight / count)
                 add_gradient(topology, z, backward(topology, weights, z, output_delta), gradient)
         return total / count

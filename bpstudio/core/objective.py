@@ -20,8 +20,8 @@ class Point:
 class Objective(ABC):
     convex = False
     has_gauss_newton = False
-    # Two objectives on the same weights with the same signature have the same values.
-    signature: Hashable = None
+    # Two objectives on the same weights with the same key have the same values.
+    key: Hashable = None
 
     def __init__(self, size: int) -> None:
         self.size = size

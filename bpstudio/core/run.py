@@ -14,7 +14,7 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.history import History
 from bpstudio.core.objective import Objective, Point
-from bpstudio.core.optimizers.base import Memory, Optimizer
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState
 from bpstudio.core.separation import separation
 from bpstudio.errors import StudioError
 from bpstudio.settings import Settings, setting
@@ -79,9 +79,9 @@ class Run:
     history: History
     epoch: int = 0
     best: Best | None = None  # where the validation error was lowest
-    memory: Memory = field(default_factory=dict)
-    optimizer: str = ""  # whose memory it is
-    signature: Hashable = None  # of the objective that `point` was measured on
+    optimizer_state: OptimizerState = field(default_factory=dict)
+    optimizer: str = ""  # whose state it is
+    objective_key: Hashable = None  # of the objective that `point` was measured on
     resumed_at: int = 0  # the epoch limit and the patience count from here
     flat_epochs: int = 0
     stop: Stop | None = None
@@ -100,9 +100,14 @@ class Run:
         """A stopped run made ready to go on from its last epoch, with a new allowance."""
         if self.stop is None:
             return self
-        memory = {} if self.stop == "diverged" else self.memory
+        optimizer_state = {} if self.stop == "diverged" else self.optimizer_state
         return replace(
-            self, stop=None, restored=False, resumed_at=self.epoch, flat_epochs=0, memory=memory
+            self,
+            stop=None,
+            restored=False,
+            resumed_at=self.epoch,
+            flat_epochs=0,
+            optimizer_state=optimizer_state,
         )
 
 
@@ -118,9 +123,16 @@ def begin(
     with np.errstate(all="ignore"):
         point = Point(weights, objective.value(weights))
         history, best = _recorded(history, None, point, epoch, objective, validation)
-    signature = objective.signature
+    objective_key = objective.key
     return Run(
-        point, seed, point.value, history, epoch, best, signature=signature, resumed_at=epoch
+        point,
+        seed,
+        point.value,
+        history,
+        epoch,
+        best,
+        objective_key=objective_key,
+        resumed_at=epoch,
     )
 
 
@@ -137,13 +149,16 @@ def advance(
     if run.epoch - run.resumed_at >= stopping.epochs:
         return _stopped(run, "max-epochs", objective, stopping)
     with np.errstate(all="ignore"):  # overflow is reported, as divergence
-        at, memory = run.point, run.memory
-        if run.signature != objective.signature:
-            at, memory = objective.at(at.weights), {}
+        at, optimizer_state = run.point, run.optimizer_state
+        if run.objective_key != objective.key:
+            at, optimizer_state = objective.at(at.weights), {}
         if run.optimizer != optimizer.name:
-            memory = {}
+            optimizer_state = {}
         step = optimizer.step(
-            objective, at, memory, lambda: np.random.default_rng((*run.seed, run.epoch + 1))
+            objective,
+            at,
+            optimizer_state,
+            lambda: np.random.default_rng((*run.seed, run.epoch + 1)),
         )
         if _beyond(step.point.value, _RUNAWAY, run) or not np.isfinite(step.point.weights).all():
             return replace(run, stop="diverged")
@@ -160,9 +175,9 @@ def advance(
             history=history,
             epoch=epoch,
             best=best,
-            memory=step.memory,
+            optimizer_state=step.state,
             optimizer=optimizer.name,
-            signature=objective.signature,
+            objective_key=objective.key,
             flat_epochs=run.flat_epochs + 1 if flat else 0,
         )
         stop = _reason_to_stop(run, objective, stopping, change, step.stalled)

@@ -5,7 +5,7 @@ import numpy as np
 from bpstudio.arrays import Floats, Mask
 from bpstudio.core.activations import Activation
 from bpstudio.core.backprop import outputs
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 
 _FLAT = 0.05  # of the activation's steepest slope
 _MOST_ROWS = 500
@@ -14,14 +14,14 @@ _OUTLIERS = 0.05  # of the rows: a sound fit under squared error may give up on 
 
 def on_flat_end(f: Activation, values: Floats) -> Mask:
     """Which of these outputs of a bounded activation are saturated."""
-    assert f.span
-    flat: Mask = f.slope(values) < _FLAT * f.slope(np.array(np.mean(f.span)))
+    assert f.output_range
+    flat: Mask = f.derivative(values) < _FLAT * f.derivative(np.array(np.mean(f.output_range)))
     return flat
 
 
-def is_stuck(error: NetworkError, weights: Floats) -> bool:
+def is_stuck(error: NetworkObjective, weights: Floats) -> bool:
     """Whether many rows have an output on the wrong flat end, where squared error has no pull."""
-    span = error.output.span
+    span = error.output.output_range
     if span is None or error.loss.name != "squared":
         return False
     rows = error.rows[:: len(error.rows) // _MOST_ROWS + 1]

@@ -16,7 +16,7 @@ from bpstudio import limits
 from bpstudio.arrays import Floats
 from bpstudio.core.linear_algebra import generalised_inverse, solve_regular
 from bpstudio.core.losses import LOSSES
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.objective import Objective, Point
 from bpstudio.core.optimizers.backtracking import backtrack
 from bpstudio.core.saturation import is_stuck
@@ -35,7 +35,7 @@ def separation(objective: Objective, at: Point, thorough: bool = False) -> Separ
 
     Past a thousand weights (the Hessian's limit, if `thorough`), only the hint is tried.
     """
-    if not (isinstance(objective, NetworkError) and _can_separate(objective)):
+    if not (isinstance(objective, NetworkObjective) and _can_separate(objective)):
         return None
     if is_stuck(objective, at.weights):
         return None  # it would be the wrong diagnosis: larger weights make these rows worse
@@ -51,14 +51,14 @@ def separation(objective: Objective, at: Point, thorough: bool = False) -> Separ
     return _known.get(objective)
 
 
-def _can_separate(error: NetworkError) -> bool:
+def _can_separate(error: NetworkObjective) -> bool:
     if error.topology.hidden or error.decay or not error.size:
         return False
-    targets, span = error.rows.targets, error.output.span
+    targets, span = error.rows.targets, error.output.output_range
     return span is not None and bool(((targets == span[0]) | (targets == span[1])).all())
 
 
-def _by_output(squared: NetworkError, at: Point) -> list[tuple[NetworkError, Point]]:
+def _by_output(squared: NetworkObjective, at: Point) -> list[tuple[NetworkObjective, Point]]:
     """Under squared error the outputs share nothing, so each is a logistic regression's rows."""
     whole = squared.network.with_weights(squared.network.expand(at.weights))
     inputs, outputs = whole.layers
@@ -67,12 +67,12 @@ def _by_output(squared: NetworkError, at: Point) -> list[tuple[NetworkError, Poi
         network = whole.rebuilt([inputs, Layer((unit,), "sigmoid")])
         if len(network.free):
             rows = replace(squared.rows, targets=np.maximum(targets, 0)[:, None])
-            error = NetworkError(network, LOSSES["cross-entropy"], rows)
+            error = NetworkObjective(network, LOSSES["cross-entropy"], rows)
             problems.append((error, Point(network.weights[network.free], np.nan)))
     return problems
 
 
-def _search(error: NetworkError, hint: Point) -> Separation | None:
+def _search(error: NetworkObjective, hint: Point) -> Separation | None:
     if _newton_step(error, hint)[1]:
         return None
     at = error.at(np.zeros(error.size))
@@ -92,7 +92,7 @@ def _search(error: NetworkError, hint: Point) -> Separation | None:
     return "quasi"
 
 
-def _newton_step(error: NetworkError, at: Point) -> tuple[Floats, bool]:
+def _newton_step(error: NetworkObjective, at: Point) -> tuple[Floats, bool]:
     """The step, and whether it proves that the classes overlap."""
     hessian = error.hessian(at.weights)
     if not np.isfinite(hessian).all():
@@ -110,9 +110,9 @@ def _newton_step(error: NetworkError, at: Point) -> tuple[Floats, bool]:
     return step, bool(overlapping)
 
 
-def _margins(error: NetworkError, direction: Floats) -> Floats:
+def _margins(error: NetworkObjective, direction: Floats) -> Floats:
     """How fast each margin grows along this direction in the free weights."""
-    along = np.zeros(error.topology.slots)
+    along = np.zeros(error.topology.n_weights)
     along[error.network.free] = direction
     matrix, targets = error.topology.blocks[0].matrix(along), error.rows.targets
     a: Floats = error.rows.inputs @ matrix[:-1] + matrix[-1]

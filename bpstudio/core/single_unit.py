@@ -8,14 +8,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 
 _BLOCK_CELLS = 2**16
 _KEPT_CELLS = 2**24  # a bigger design is not copied whole, but made again block by block
 
 
 class SingleUnit:
-    """`shares` is each row's weight in the error. Weights fill every slot, with the bias last."""
+    """`shares` is each row's weight in the error. Frozen weights count too; the bias is last."""
 
     def __init__(self, inputs: Floats, targets: Floats, shares: Floats, logistic: bool) -> None:
         self.inputs, self.targets, self.shares, self.logistic = inputs, targets, shares, logistic
@@ -63,7 +63,7 @@ class SingleUnit:
         rows, width = self.inputs.shape
         size = max(_BLOCK_CELLS // (width + 1), 256)
         for start in range(0, rows, size):
-            checkpoint()
+            check_cancelled()
             block = slice(start, start + size)
             if (design := self._kept.get(start)) is None:
                 design = np.empty((width + 1, min(size, rows - start)))

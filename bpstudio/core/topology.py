@@ -2,7 +2,7 @@
 
 All units share one buffer, layer after layer. Each layer reads one slice of it, from its first
 source layer up to itself, through a dense matrix. So skip links and cascades need no special code:
-a link that does not exist is a masked slot in that matrix.
+a link that does not exist is a masked entry in that matrix.
 """
 
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class Topology:
     layers: tuple[Layer, ...]  # the inputs first, the outputs last
 
     def __post_init__(self) -> None:
-        limits.WEIGHTS.check(self.slots, "This network")
+        limits.WEIGHTS.check(self.n_weights, "This network")
 
     @cached_property
     def starts(self) -> tuple[int, ...]:
@@ -69,7 +69,7 @@ class Topology:
         return tuple(blocks)
 
     @cached_property
-    def slots(self) -> int:
+    def n_weights(self) -> int:
         return int(self.blocks[-1].weights.stop)
 
     @property
@@ -90,7 +90,7 @@ class Topology:
 
     @cached_property
     def sources(self) -> Ints:
-        """For each slot of the weight vector, the unit that it leaves, or BIAS."""
+        """For each weight, the unit that it leaves, or BIAS."""
         ids = self.unit_ids
         return np.concatenate(
             [np.repeat(np.append(ids[b.sources], BIAS), len(ids[b.units])) for b in self.blocks]
@@ -98,7 +98,7 @@ class Topology:
 
     @cached_property
     def targets(self) -> Ints:
-        """For each slot of the weight vector, the unit that it enters."""
+        """For each weight, the unit that it enters."""
         ids = self.unit_ids
         return np.concatenate([np.tile(ids[b.units], len(ids[b.sources]) + 1) for b in self.blocks])
 
@@ -122,12 +122,12 @@ class Topology:
     def __contains__(self, unit: int) -> bool:
         return unit in self._places
 
-    def ends(self, slot: int) -> tuple[int, int]:
+    def ends(self, weight_index: int) -> tuple[int, int]:
         """The link's source, or BIAS, and its target."""
-        return int(self.sources[slot]), int(self.targets[slot])
+        return int(self.sources[weight_index]), int(self.targets[weight_index])
 
     def between(self, sources: tuple[int, ...], targets: tuple[int, ...]) -> Mask:
-        """The slots that lead from any of these units to any of those."""
+        """The weights that lead from any of these units to any of those."""
         return np.isin(self.sources, sources) & np.isin(self.targets, targets)
 
     def new_ids(self, count: int) -> tuple[int, ...]:

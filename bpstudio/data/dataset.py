@@ -18,7 +18,7 @@ from bpstudio.data.roles import Task
 from bpstudio.data.scaling import log_shift_for, logged_name
 from bpstudio.data.schema import Schema, never_varies
 from bpstudio.data.split import Split
-from bpstudio.data.splitting import deal
+from bpstudio.data.splitting import split_rows
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.wording import counted, listed
@@ -32,7 +32,7 @@ class Dataset:
     inputs: tuple[Column, ...]
     targets: tuple[Column, ...]  # one category, or numbers
     split: Split
-    codes: tuple[Input, ...]  # one for each input column, then one for each term
+    encoders: tuple[Input, ...]  # one for each input column, then one for each term
     families: tuple[Family, ...]
     terms: tuple[Term, ...]
     row_notes: tuple[str, ...]  # on the rows left out, and on the split
@@ -42,7 +42,7 @@ class Dataset:
         schema = Schema.of(table, settings)
         inputs, targets = _checked_inputs(schema), _checked_targets(schema)
         _refuse_overflow((*inputs, *targets))
-        split, dealt = deal(schema, inputs, targets)
+        split, dealt = split_rows(schema, inputs, targets)
         codes = tuple(
             NumberInput.fit(
                 column, split.train, settings.scale_inputs, column.name in schema.logged
@@ -61,7 +61,7 @@ class Dataset:
     @cached_property
     def basis_columns(self) -> tuple[str, ...]:
         """Those that a basis function can be made from."""
-        return _varying_numbers(self.codes)
+        return _varying_numbers(self.encoders)
 
     @cached_property
     def used(self) -> Ints:
@@ -69,7 +69,7 @@ class Dataset:
         return np.concatenate(list(self.split))
 
     def _log_notes(self) -> Iterator[str]:
-        for code, column in zip(self.codes, self.inputs, strict=False):
+        for code, column in zip(self.encoders, self.inputs, strict=False):
             if isinstance(code, NumberInput) and code.log_shift is not None:
                 yield f"The network reads {logged_name(code.name, code.log_shift)}."
                 if low := int(code.has_no_logarithm(column.numbers[self.used]).sum()):

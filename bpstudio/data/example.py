@@ -29,7 +29,7 @@ class Example:
     group: Literal["Logic", "Classes", "Curves", "Real data"]
     description: str
     # A recipe, or the name of a file in resources/examples.
-    source: generated.Recipe | str
+    source: generated.Maker | str
     target: str
     # Hidden layers that are enough to learn it.
     hidden: tuple[int, ...]

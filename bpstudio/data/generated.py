@@ -12,18 +12,18 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.data.table import Column
 
 Columns = tuple[Column, ...]
-Recipe = Callable[[int, float, Generator], Columns]
+Maker = Callable[[int, float, Generator], Columns]
 
 
-def gate(truth: tuple[int, int, int, int]) -> Recipe:
+def gate(truth: tuple[int, int, int, int]) -> Maker:
     """A logic gate with these answers for 00, 01, 10 and 11. Extra rows repeat the corners."""
 
-    def recipe(rows: int, noise: float, random: Generator) -> Columns:
+    def make(rows: int, noise: float, random: Generator) -> Columns:
         corner = np.arange(rows) % 4
         points = _bits(corner, 2) + random.normal(0, noise, (rows, 2))
         return (*_inputs(points), Column.of_codes("y", ("0", "1"), np.array(truth)[corner]))
 
-    return recipe
+    return make
 
 
 def parity(bits: int, noise: float, random: Generator) -> Columns:
@@ -74,15 +74,15 @@ def spirals(rows: int, noise: float, random: Generator) -> Columns:
     return _classes(_mirrored(arm, codes), codes, ("0", "1"), noise, random)
 
 
-def curve(function: Callable[[Floats], Floats]) -> Recipe:
+def curve(function: Callable[[Floats], Floats]) -> Maker:
     """`function` at evenly spaced points from −1 to 1."""
 
-    def recipe(rows: int, noise: float, random: Generator) -> Columns:
+    def make(rows: int, noise: float, random: Generator) -> Columns:
         x = np.linspace(-1.0, 1.0, rows)
         y = function(x) + random.normal(0, noise, rows)
         return Column.of_numbers("x", x), Column.of_numbers("y", y)
 
-    return recipe
+    return make
 
 
 def hill(rows: int, noise: float, random: Generator) -> Columns:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.data.levels import recode
@@ -92,7 +92,9 @@ class ClassOutputs(Settings):
     task: Literal["classification"] = "classification"
     name: str
     classes: tuple[str, ...] = Field(min_length=2)
-    off: Literal[0, -1] = 0  # the target for "not this class"; "this class" is always 1
+    # The target for "not this class"; "this class" is always 1.
+    negative_target: Literal[0, -1] = Field(0, alias="off")
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -102,11 +104,13 @@ class ClassOutputs(Settings):
     def encode(self, columns: Sequence[Column], rows: Ints) -> Floats:
         count = len(self.classes)
         shown = np.arange(1 if count == 2 else 0, count)
-        return np.where(recode(columns[0], self.classes)[rows, None] == shown, 1.0, self.off)
+        return np.where(
+            recode(columns[0], self.classes)[rows, None] == shown, 1.0, self.negative_target
+        )
 
     def decode(self, outputs: Floats) -> Floats:
         """Each class's probability, rows × classes."""
-        shares = np.clip((outputs - self.off) / (1 - self.off), 0, 1)
+        shares = np.clip((outputs - self.negative_target) / (1 - self.negative_target), 0, 1)
         if len(self.classes) == 2:
             return np.hstack([1 - shares, shares])
         # Only softmax outputs add up to 1 by themselves. Where none is above 0, the highest wins.

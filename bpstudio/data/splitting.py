@@ -14,7 +14,7 @@ TINY_TABLE = 40  # with fewer rows, those held out would be too few to measure a
 _HELD_OUT = 0.15
 
 
-def deal(
+def split_rows(
     schema: Schema, inputs: tuple[Column, ...], targets: tuple[Column, ...]
 ) -> tuple[Split, tuple[str, ...]]:
     """The split, and notes on how it was made."""

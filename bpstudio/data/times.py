@@ -62,7 +62,7 @@ def _readings(column: Column) -> list[Floats]:
     trials += [(written, form) for form in ("%+", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f")]
     readings = []
     for texts, form in trials:
-        progress.checkpoint()
+        progress.check_cancelled()
         if texts.head(20).str.to_datetime(form, strict=False).has_nulls():
             continue
         parsed = texts.str.to_datetime(form, strict=False, time_unit="us")

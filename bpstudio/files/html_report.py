@@ -60,14 +60,14 @@ def _data(experiment: Experiment) -> Iterator[str]:
 
 
 def _network(experiment: Experiment) -> Iterator[str]:
-    plan = experiment.plan
+    setup = experiment.setup
     rows = [
         ("Layers and optimiser", kept_runs.description(experiment)),
         ("Weights", f"{experiment.network.size:,}"),
-        ("Loss", plan.loss),
+        ("Loss", setup.loss),
         ("Epochs trained", f"{experiment.run.epoch:,}"),
     ]
-    for settings in (plan.optimizer, plan.recipe, experiment.dataset.settings):
+    for settings in (setup.optimizer, setup.settings, experiment.dataset.settings):
         for each in settings.declarations():
             if (value := getattr(settings, each.name)) not in (None, (), ""):
                 rows.append((each.title, _setting(value)))
@@ -94,7 +94,7 @@ def _scores(found: Assessment) -> Iterator[str]:
         return
     yield "<h2>Scores</h2>" + _table(found.table(), HEADINGS)
     if len(classes) == 2:
-        threshold = found.experiment.plan.threshold
+        threshold = found.experiment.setup.threshold
         yield _notes([f"The network answers {classes[1]} above a probability of {threshold:g}."])
     part = list(found.predicted)[-1]
     counts = zip(classes, confusion(found.experiment, part).counts.tolist(), strict=True)

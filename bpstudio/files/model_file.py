@@ -93,7 +93,7 @@ class ModelRecord(Settings):
     @classmethod
     def from_model(cls, model: Model) -> Self:
         network, topology = model.network, model.network.topology
-        weights = np.where(network.live, network.weights, None)  # type: ignore[call-overload]
+        weights = np.where(network.mask, network.weights, None)  # type: ignore[call-overload]
         factor = model.bars.factor if model.bars else None
         layers = []
         for layer, block in zip(network.layers[1:], topology.blocks, strict=True):
@@ -141,15 +141,15 @@ class ModelRecord(Settings):
 
     def model(self) -> Model:
         topology = Network.unconnected(self._layers()).topology
-        weights, frozen = np.empty(topology.slots), np.zeros(topology.slots, bool)
+        weights, frozen = np.empty(topology.n_weights), np.zeros(topology.n_weights, bool)
         for layer, block in zip(self.layers, topology.blocks, strict=True):
             sources = block.matrix(topology.sources)[:, 0]
             for j, unit in enumerate(layer.units):
                 block.matrix(weights)[:, j] = np.array([*unit.weights, unit.bias], float)
                 block.matrix(frozen)[:, j] = np.isin(sources, unit.frozen)
-        live = ~np.isnan(weights)
+        mask = ~np.isnan(weights)
         rates = {u.id: u.rate for layer in self.layers for u in layer.units if u.rate != 1}
-        network = Network(topology, np.nan_to_num(weights), live, frozen & live, rates)
+        network = Network(topology, np.nan_to_num(weights), mask, frozen & mask, rates)
         return Model(
             self.inputs,
             self.outputs,

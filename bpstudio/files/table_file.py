@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 from bpstudio.data.table import Column, Table
 from bpstudio.files.csv_text import write_csv
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 
 _BLOCK = 20_000
 
@@ -17,7 +17,7 @@ def write_table(file: BinaryIO, table: Table, added: Mapping[str, Any]) -> None:
 
     def rows() -> Iterator[tuple[object, ...]]:
         for start in range(0, table.rows, _BLOCK):
-            checkpoint(start / table.rows)
+            check_cancelled(start / table.rows)
             block = slice(start, min(start + _BLOCK, table.rows))
             own = (_cells(column, block) for column in columns)
             yield from zip(

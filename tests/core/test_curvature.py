@@ -5,7 +5,7 @@ import pytest
 
 from bpstudio.core import backprop, network_objective
 from bpstudio.core.linear_algebra import solve_definite, solve_least_norm
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from tests.random_networks import OUTPUTS_AND_LOSSES, SHAPES, random_objective
 
 
@@ -33,7 +33,9 @@ def test_gauss_newton_is_the_hessian_of_a_perfect_fit(output, loss, few_outputs,
     objective, w = random_objective(rng, output, loss, shape="skips", hidden="tanh", rows=9000)
     network, rows = objective.network, objective.rows
     answers = backprop.outputs(network.topology, network.weights, rows.inputs)
-    fitted = NetworkError(network, objective.loss, replace(rows, targets=answers), objective.decay)
+    fitted = NetworkObjective(
+        network, objective.loss, replace(rows, targets=answers), objective.decay
+    )
     np.testing.assert_allclose(objective.gauss_newton(w), fitted.hessian(w), atol=1e-12)
 
 

@@ -17,11 +17,11 @@ def rng():
 def links(network):
     """(source, target): (weight, frozen)."""
     topology = network.topology
-    assert not network.weights[~network.live].any()
+    assert not network.weights[~network.mask].any()
     assert np.isfinite(outputs(topology, network.weights, np.ones((1, topology.inputs)))).all()
     return {
         (topology.sources[i], topology.targets[i]): (network.weights[i], network.frozen[i])
-        for i in np.flatnonzero(network.live)
+        for i in np.flatnonzero(network.mask)
     }
 
 
@@ -65,7 +65,7 @@ def test_edits_keep_every_link_that_they_do_not_touch(rng, shape):
 def test_a_layered_network_stays_layered_and_its_new_links_can_learn(rng, edit, sizes):
     edited = edit(Network.layered((2, 3, 4, 1)).randomised(rng), rng)
     assert edited.topology.hidden == sizes[1:-1]
-    assert edited.size == edited.topology.slots == Network.layered(sizes).size
+    assert edited.size == edited.topology.n_weights == Network.layered(sizes).size
     assert edited.weights[~edited.topology.is_bias].all()
 
 

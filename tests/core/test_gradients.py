@@ -6,7 +6,7 @@ from scipy.special import expit, log_expit, log_softmax
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.backprop import outputs
 from bpstudio.core.losses import LOSSES
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.topology import BIAS
 from tests.random_networks import HIDDEN_ACTIVATIONS, OUTPUTS_AND_LOSSES, SHAPES, random_objective
 
@@ -36,11 +36,14 @@ def test_the_error_is_that_of_a_network_worked_out_link_by_link(shape):
     z = {BIAS: 1.0, **dict(zip(network.layers[0].units, rows.inputs.T, strict=True))}
     for layer in network.layers[1:]:
         for unit in layer.units:
-            slots = np.flatnonzero(network.live & (topology.targets == unit))
-            terms = (network.weights[slot] * z[topology.sources[slot]] for slot in slots)
+            weight_indices = np.flatnonzero(network.mask & (topology.targets == unit))
+            terms = (
+                network.weights[weight_index] * z[topology.sources[weight_index]]
+                for weight_index in weight_indices
+            )
             z[unit] = PLAIN[layer.activation](sum(terms, np.zeros(len(rows))))
     y = np.column_stack([z[unit] for unit in network.layers[-1].units])
-    error = np.mean(rows.importance * ((y - rows.targets) ** 2).sum(axis=1)) / 2
+    error = np.mean(rows.sample_weight * ((y - rows.targets) ** 2).sum(axis=1)) / 2
     penalty = 0.3 / 2 * np.sum(network.weights[topology.sources != BIAS] ** 2)
     assert_allclose(outputs(topology, network.weights, rows.inputs), y, atol=1e-13)
     assert objective.value(weights) == pytest.approx(error + penalty, rel=1e-12)
@@ -54,7 +57,7 @@ def test_importance_is_the_same_as_repeating_rows_even_across_blocks():
     weighted = Rows(inputs, targets, counts / counts.mean())
     repeated = Rows.of(inputs.repeat(counts, axis=0), targets.repeat(counts, axis=0))
     one, other = (
-        NetworkError(objective.network, objective.loss, rows).at(weights)
+        NetworkObjective(objective.network, objective.loss, rows).at(weights)
         for rows in (weighted, repeated)
     )
     assert one.value == pytest.approx(other.value)
@@ -65,8 +68,12 @@ def test_importance_is_the_same_as_repeating_rows_even_across_blocks():
 def test_slope_and_bend_are_the_derivatives(name):
     f, a, h = ACTIVATIONS[name], np.linspace(-3, 3, 20), 1e-6
     above, below = f.apply(a + h), f.apply(a - h)
-    assert_allclose(f.slope(f.apply(a)), (above - below) / (2 * h), atol=1e-8)
-    assert_allclose(f.bend(f.apply(a)), (f.slope(above) - f.slope(below)) / (2 * h), atol=1e-8)
+    assert_allclose(f.derivative(f.apply(a)), (above - below) / (2 * h), atol=1e-8)
+    assert_allclose(
+        f.second_derivative(f.apply(a)),
+        (f.derivative(above) - f.derivative(below)) / (2 * h),
+        atol=1e-8,
+    )
 
 
 @pytest.mark.parametrize("size", [1, 50, 1e3, 1e300])

@@ -12,7 +12,7 @@ from scipy.optimize import rosen, rosen_der
 from bpstudio.core.finite_differences import with_differences
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.objective import Objective
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.core.optimizers.adam import Adam, adam
@@ -52,18 +52,20 @@ def least_squares():
     """A quadratic that every method accepts, and its minimum."""
     rng = np.random.default_rng(0)
     inputs, targets = rng.normal(size=(30, 3)) * [0.5, 1, 2], rng.normal(size=(30, 1))
-    objective = NetworkError(Network.layered((3, 1)), LOSSES["squared"], Rows.of(inputs, targets))
+    objective = NetworkObjective(
+        Network.layered((3, 1)), LOSSES["squared"], Rows.of(inputs, targets)
+    )
     return objective, np.linalg.lstsq(np.c_[inputs, np.ones(30)], targets[:, 0], rcond=None)[0]
 
 
 def pruned_and_frozen():
     rng = np.random.default_rng(1)
     network = Network.layered((3, 4, 1)).randomised(rng)
-    slots = np.arange(len(network.weights))
-    network = replace(network.with_links(slots % 5 != 1), frozen=slots % 5 == 2)
+    weight_indices = np.arange(len(network.weights))
+    network = replace(network.with_links(weight_indices % 5 != 1), frozen=weight_indices % 5 == 2)
     inputs = rng.normal(size=(20, 3))
     rows = Rows.of(inputs, np.sin(inputs[:, :1] * 2))
-    return NetworkError(network, LOSSES["squared"], rows, 0.01), network.weights[network.free]
+    return NetworkObjective(network, LOSSES["squared"], rows, 0.01), network.weights[network.free]
 
 
 @EVERY_METHOD
@@ -77,7 +79,7 @@ def test_it_solves_a_quadratic(kind, gradient):
 @EVERY_METHOD
 def test_it_rests_where_the_gradient_is_zero(kind):
     rows = Rows.of(np.eye(2), np.zeros((2, 1)))
-    objective = NetworkError(Network.layered((2, 1)), LOSSES["squared"], rows)
+    objective = NetworkObjective(Network.layered((2, 1)), LOSSES["squared"], rows)
     run = trained(objective, np.zeros(3), kind())
     assert run.stop == "converged"
     assert not run.weights.any()
@@ -93,16 +95,16 @@ def test_it_leaves_pruned_and_frozen_weights_alone(optimizer):
     # The compiled loops hold every slot, so they must also report the error of these very weights.
     assert run.point.value == pytest.approx(objective.value(run.weights), rel=1e-12)
     assert run.point.value < run.first_value
-    assert all(isinstance(array, np.ndarray) for array in run.memory.values())
+    assert all(isinstance(array, np.ndarray) for array in run.optimizer_state.values())
 
 
 @EVERY_VARIANT
 def test_it_can_resume_from_its_own_memory_but_not_from_a_cut_one(optimizer):
     objective, weights = pruned_and_frozen()
-    memory = trained(objective, weights, optimizer, epochs=3).memory
-    assert not memory or optimizer.can_resume(memory, objective.size)
-    for name, array in memory.items():
-        assert not optimizer.can_resume({**memory, name: array[..., 1:]}, objective.size)
+    optimizer_state = trained(objective, weights, optimizer, epochs=3).optimizer_state
+    assert not optimizer_state or optimizer.can_resume(optimizer_state, objective.size)
+    for name, array in optimizer_state.items():
+        assert not optimizer.can_resume({**optimizer_state, name: array[..., 1:]}, objective.size)
 
 
 def cancel_after(allowed):
@@ -166,9 +168,9 @@ def test_a_units_own_rate_scales_its_step(name, monkeypatch):
 
 def test_delta_bar_delta_raises_steady_rates_and_cuts_those_that_overshoot():
     rows = Rows.of(np.array([[4.0], [-4.0]]), np.zeros((2, 1)))  # curvatures 16 and 1
-    objective = NetworkError(Network.layered((1, 1)), LOSSES["squared"], rows)
+    objective = NetworkObjective(Network.layered((1, 1)), LOSSES["squared"], rows)
     run = trained(objective, np.ones(2), OPTIMIZERS["delta-bar-delta"](), epochs=2)
-    assert_allclose(run.memory["rates"], [0.08, 0.11])
+    assert_allclose(run.optimizer_state["rates"], [0.08, 0.11])
 
 
 def test_adam_agrees_with_scikit_learn():
@@ -190,14 +192,16 @@ def test_compiled_adam_matches_its_twin(output, loss, batch_size):
     rng = np.random.default_rng(0)
     objective, weights = random_objective(rng, output, loss, shape="skips")
     mean, square = rng.uniform(0, 0.01, (2, objective.size))
-    memory = {"mean": mean, "square": square, "steps": np.array([3.0])}
+    optimizer_state = {"mean": mean, "square": square, "steps": np.array([3.0])}
     optimizer, random = Adam(rate=0.01, batch_size=batch_size), lambda: np.random.default_rng(1)
-    step = optimizer.step(objective, objective.at(weights), memory, random)
+    step = optimizer.step(objective, objective.at(weights), optimizer_state, random)
     batches = Batches.of(objective, batch_size, random).objectives()
-    expected, remembered = adam(batches, weights, memory, 0.01 * objective.rate_factors(False))
+    expected, remembered = adam(
+        batches, weights, optimizer_state, 0.01 * objective.rate_factors(False)
+    )
     assert_allclose(step.point.weights, expected, atol=1e-10)
-    for key in memory:
-        assert_allclose(step.memory[key], remembered[key], atol=1e-10)
+    for key in optimizer_state:
+        assert_allclose(step.optimizer_state[key], remembered[key], atol=1e-10)
 
 
 @pytest.mark.parametrize("name", [name for name in OPTIMIZERS if name not in BATCHED])

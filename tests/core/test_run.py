@@ -8,7 +8,7 @@ from bpstudio.core import editing
 from bpstudio.core.history import History
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.objective import Objective
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.core.run import FLAT_EPOCHS, Stopping, advance, begin
@@ -150,7 +150,9 @@ def test_a_run_that_oscillates_has_not_converged():
 def test_descent_finds_the_least_squares_line():
     rng = np.random.default_rng(0)
     inputs, targets = rng.normal(size=(50, 3)), rng.normal(size=(50, 1))
-    objective = NetworkError(Network.layered((3, 1)), LOSSES["squared"], Rows.of(inputs, targets))
+    objective = NetworkObjective(
+        Network.layered((3, 1)), LOSSES["squared"], Rows.of(inputs, targets)
+    )
     run = begin(objective, np.zeros(4), (0,))
     run = finished(run, objective, GradientDescent(batch_size=0), Stopping())
     exact = np.linalg.lstsq(np.column_stack([inputs, np.ones(50)]), targets[:, 0], rcond=None)[0]
@@ -165,7 +167,7 @@ def test_a_unit_has_its_own_rate(batch_size):
     rows = Rows.of(rng.normal(size=(20, 2)), rng.normal(size=(20, 3)))
 
     def after_an_epoch(network, rate, **more):
-        objective = NetworkError(network, LOSSES["squared"], rows)
+        objective = NetworkObjective(network, LOSSES["squared"], rows)
         optimizer = GradientDescent(rate=rate, batch_size=batch_size, **more)
         run = advance(begin(objective, network.weights, (0,)), objective, optimizer, Stopping())
         return run.weights.reshape(3, 3).T
@@ -186,10 +188,10 @@ def test_a_new_decay_applies_at_once_and_is_left_out_of_the_curve():
     run, objective, optimizer = started(0)
     run = advance(run, objective, optimizer, Stopping())
     network, loss, rows = objective.network, objective.loss, objective.rows
-    heavier = NetworkError(network, loss, rows, 5.0)
-    after = advance(replace(run, memory={}), heavier, optimizer, Stopping())
+    heavier = NetworkObjective(network, loss, rows, 5.0)
+    after = advance(replace(run, optimizer_state={}), heavier, optimizer, Stopping())
     assert_allclose(after.weights, run.weights - 0.01 * heavier.at(run.weights).gradient)
-    plain = NetworkError(network, loss, rows).value(after.weights)
+    plain = NetworkObjective(network, loss, rows).value(after.weights)
     assert after.history["train"][-1] == pytest.approx(plain)
 
 

@@ -4,7 +4,7 @@ import pytest
 from bpstudio.core.backprop import outputs
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.structure import saliency
 from bpstudio.core.structure.tidying import feeding_outputs, tidied
 from tests.random_networks import random_network, random_objective
@@ -21,7 +21,7 @@ def refit(design, t, without=()):
 def quadratic():
     rng = np.random.default_rng(0)
     x, t = rng.normal(size=(60, 5)) @ rng.normal(size=(5, 5)), rng.normal(size=60)
-    objective = NetworkError(Network.layered([5, 1]), LOSSES["squared"], Rows.of(x, t[:, None]))
+    objective = NetworkObjective(Network.layered([5, 1]), LOSSES["squared"], Rows.of(x, t[:, None]))
     return objective, np.column_stack([x, np.ones(60)]), t
 
 
@@ -63,7 +63,7 @@ def test_tidying_changes_no_answer(new_biases):
     for seed in range(100):
         rng = np.random.default_rng(seed)
         network = random_network(rng)
-        network = network.with_links(network.live & (rng.random(len(network.live)) < 0.5))
+        network = network.with_links(network.mask & (rng.random(len(network.mask)) < 0.5))
         tidy, x = tidied(network, new_biases), rng.normal(size=(9, network.topology.inputs))
         before = outputs(network.topology, network.weights, x)
         assert outputs(tidy.topology, tidy.weights, x) == pytest.approx(before)

@@ -4,7 +4,7 @@ from scipy.optimize import linprog
 
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.objective import Objective
 from bpstudio.core.optimizers.levenberg_marquardt import LevenbergMarquardt
 from bpstudio.core.optimizers.newton import Newton
@@ -67,7 +67,7 @@ def test_pairings_that_cannot_work_are_refused():
     with pytest.raises(StudioError, match="Use Newton"):
         finish(Polynomial([[1]]), [1], LevenbergMarquardt())
     network = Network.layered([5000, 1])
-    big = NetworkError(network, LOSSES["squared"], Rows.of(np.eye(2, 5000), np.ones((2, 1))))
+    big = NetworkObjective(network, LOSSES["squared"], Rows.of(np.eye(2, 5000), np.ones((2, 1))))
     for optimizer in (Newton(), LevenbergMarquardt()):
         with pytest.raises(StudioError, match=r"5,000.*newton-cg"):
             finish(big, network.weights, optimizer)
@@ -100,7 +100,7 @@ def test_separation_agrees_with_linear_programming(classes, optimizer):
         labels = (x @ rng.normal(size=(3, classes)) + rng.gumbel(size=(rows, classes))).argmax(1)
         targets = np.eye(classes)[labels][:, int(classes == 2) :]
         network = Network.layered([3, targets.shape[1]], output=("sigmoid", "softmax")[classes - 2])
-        objective = NetworkError(network, LOSSES["cross-entropy"], Rows.of(x, targets))
+        objective = NetworkObjective(network, LOSSES["cross-entropy"], Rows.of(x, targets))
         run = finish(objective, network.weights, optimizer)
         assert run.stop == ("separation" if separable(x, labels, classes) else "converged"), seed
         assert np.isfinite(run.weights).all()

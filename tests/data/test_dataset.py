@@ -42,7 +42,7 @@ def test_held_out_rows_do_not_reach_the_encoding(columns):
     before = dataset(columns)
     columns["x"] = columns["x"].copy()
     columns["x"][np.r_[before.split.validation, before.split.test]] = 1e6
-    assert dataset(columns).codes == before.codes
+    assert dataset(columns).codes == before.encoders
 
 
 def test_a_regression_is_stratified_by_bands_of_its_target(columns):

@@ -58,8 +58,8 @@ def test_targets_decode_to_their_own_units(span):
 
 @pytest.mark.parametrize("off", [0, -1])
 @pytest.mark.parametrize("classes", [("a", "b"), ("a", "b", "c")])
-def test_classes_decode_to_certainty(classes, off):
+def test_classes_decode_to_certainty(classes, negative_target):
     column = Column.of_codes("t", classes, TRAIN % len(classes))
-    coding = ClassOutputs(name="t", classes=classes, off=off)
+    coding = ClassOutputs(name="t", classes=classes, negative_target=negative_target)
     decoded = coding.decode(coding.encode([column], TRAIN))
     assert np.array_equal(decoded, np.eye(len(classes))[column.codes])

@@ -189,7 +189,7 @@ def table_file(kind):
 def workspace(folder, optimizer=None):
     (folder / "whole.csv").write_bytes(table_file("csv"))
     state = Workspace.of_file(folder / "whole.csv")
-    experiment = state.experiment.with_settings(state.experiment.plan.asked, optimizer)
+    experiment = state.experiment.with_settings(state.experiment.setup.requested, optimizer)
     return state.with_experiment(experiment.advance().advance())
 
 
@@ -260,13 +260,13 @@ def optimizer_memory(folder):
     projects = [(m, m["project.json"]) for m in map(unzipped, files)]
 
     def damage(rng):
-        memory = {}
-        while not memory:
+        optimizer_state = {}
+        while not optimizer_state:
             members, text = rng.choice(projects)
             document = json.loads(text)
-            memory = document["experiments"][0]["run"]["memory"]
-        name = rng.choice(list(memory))
-        stored = memory.pop(name)
+            optimizer_state = document["experiments"][0]["run"]["memory"]
+        name = rng.choice(list(optimizer_state))
+        stored = optimizer_state.pop(name)
         shape = stored["shape"]
         shape = rng.choice(
             [shape] * 5 + [[], [0], [1], [3], [*shape, 1], [shape[0] + 1, *shape[1:]]]
@@ -275,7 +275,7 @@ def optimizer_memory(folder):
         with np.errstate(all="ignore"):
             array = np.full(shape, rng.choice([0, 1, -1, 1e308, np.nan, np.inf])).astype(kind)
         if rng.random() < 0.85:
-            memory[name] = {"member": "new", "type": kind, "shape": shape}
+            optimizer_state[name] = {"member": "new", "type": kind, "shape": shape}
         return zipped(members | {"new": array.tobytes(), "project.json": json.dumps(document)})
 
     return use_project, damage

@@ -73,8 +73,8 @@ def random_network(rng, inputs, count, activation):
         layers.append(Layer(tuple(range(used, used + size)), kind, int(rng.integers(len(layers)))))
         used += size
     network = Network.unconnected(layers)
-    network = network.with_links(rng.random(len(network.live)) < 0.8)
-    return network.with_weights(rng.normal(0, 0.5, len(network.live)))
+    network = network.with_links(rng.random(len(network.mask)) < 0.8)
+    return network.with_weights(rng.normal(0, 0.5, len(network.mask)))
 
 
 def model_of(rng, inputs, coding, activation):
@@ -162,9 +162,11 @@ def assert_agree(got, expected, tolerance):
 @pytest.mark.parametrize("seed", range(2 * len(HEADS)))
 def test_random_networks_with_awkward_names(seed, run, tolerance, tmp_path):
     rng = np.random.default_rng(seed)
-    classes, activation, off = HEADS[seed % len(HEADS)]
+    classes, activation, negative_target = HEADS[seed % len(HEADS)]
     if classes:
-        coding = ClassOutputs(name="kind", classes=some_names(rng, classes), off=off)
+        coding = ClassOutputs(
+            name="kind", classes=some_names(rng, classes), negative_target=negative_target
+        )
     else:
         pairs = zip(some_names(rng, 1 + seed % 3), (None, 1.0, 0.0), strict=False)
         targets = (NumberTarget(name=n, center=-1, scale=0.7, log_shift=s) for n, s in pairs)
@@ -177,7 +179,7 @@ def test_random_networks_with_awkward_names(seed, run, tolerance, tmp_path):
 def small_model(*inputs, classes=("no", "yes"), activation="sigmoid"):
     coding = ClassOutputs(name="kind", classes=classes)
     network = Network.layered([len(input_labels(inputs)), len(coding.labels)], output=activation)
-    network = network.with_weights(np.linspace(-1, 2, len(network.live)))
+    network = network.with_weights(np.linspace(-1, 2, len(network.mask)))
     return Model(inputs, coding, network, "squared", None, {})
 
 

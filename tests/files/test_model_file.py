@@ -33,9 +33,9 @@ def test_round_trip_with_skipping_absent_and_frozen_links(tmp_path):
     *others, last = model.network.layers
     network = model.network.rebuilt([*others, Layer(last.units, last.activation, 0)])
     rng = np.random.default_rng(0)
-    live, frozen = rng.random((2, network.topology.slots)) < 0.7
-    network = network.with_links(live).with_weights(rng.normal(size=len(live)))
-    network = replace(network, frozen=frozen & live, unit_rates={last.units[0]: 0.5})
+    mask, frozen = rng.random((2, network.topology.n_weights)) < 0.7
+    network = network.with_links(mask).with_weights(rng.normal(size=len(mask)))
+    network = replace(network, frozen=frozen & mask, unit_rates={last.units[0]: 0.5})
     model = replace(model, network=network, missing=("-999", "[\n1]"))
     export(model, tmp_path / "m.json")
     loaded = read_model(tmp_path / "m.json")

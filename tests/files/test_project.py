@@ -52,7 +52,7 @@ def test_ten_epochs_and_ten_more_in_a_new_process_equal_twenty(tmp_path):
     state, straight = Workspace.of_example("moons"), {}
     for name, kind in OPTIMIZERS.items():
         experiment = advanced(
-            state.experiment.with_settings(state.experiment.plan.asked, kind()), 10
+            state.experiment.with_settings(state.experiment.setup.requested, kind()), 10
         )
         save_project(state.with_experiment(experiment), tmp_path / f"{name}.bpstudio")
         straight[name] = advanced(experiment, 10).run
@@ -99,9 +99,11 @@ def test_the_version_1_sample_opens_whole():
 def test_the_memory_of_a_rule_that_is_in_no_menu_is_kept(tmp_path):
     state = Workspace.of_example("xor")
     spreads = np.ones_like(state.experiment.run.weights)
-    run = replace(state.experiment.run, optimizer=StochasticDelta.name, memory={"sds": spreads})
+    run = replace(
+        state.experiment.run, optimizer=StochasticDelta.name, optimizer_state={"sds": spreads}
+    )
     save_project(state.with_experiment(replace(state.experiment, run=run)), path := tmp_path / "p")
-    assert open_project(path).experiment.run.memory["sds"].tolist() == spreads.tolist()
+    assert open_project(path).experiment.run.optimizer_state["sds"].tolist() == spreads.tolist()
 
 
 def test_a_seed_beyond_64_bits_is_kept(tmp_path):

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from bpstudio.gui.app.window import MainWindow
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -64,7 +64,7 @@ class Driver:
         self.wait_until(
             lambda: (
                 not (self.document.tasks.busy or self.document.running)
-                and all(view.settled for view in self.window.findChildren(Follower))
+                and all(view.settled for view in self.window.findChildren(DocumentWidget))
             )
         )
 
@@ -177,8 +177,8 @@ class Driver:
     def start_endless_run(self):
         """Returns once it is under way."""
         self.choose("optimizer", "Gradient descent")
-        self.type(self.page.settings.recipe.fields["epochs"], "1000000")
-        self.type(self.page.settings.recipe.fields["patience"], "0")
+        self.type(self.page.settings.form.fields["epochs"], "1000000")
+        self.type(self.page.settings.form.fields["patience"], "0")
         self.press("train")
         self.wait_for_epochs(2)
 

@@ -16,7 +16,7 @@ from PySide6.QtTest import QTest
 from shiboken6 import isValid
 
 from bpstudio.gui.app.application import open_window
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages
 from tests.gui.driver import LEFT, PLAIN
@@ -169,7 +169,7 @@ class RandomUser:
         if not self._wait(lambda: not document.tasks.busy, 2):
             self.window.status.cancel.click()
         document.pause()
-        followers = [each for each in self.window.findChildren(Follower) if each.isVisible()]
+        followers = [each for each in self.window.findChildren(DocumentWidget) if each.isVisible()]
         self._settle(followers)
         state, before = document.state, [appearance(each) for each in followers]
         for follower in followers:

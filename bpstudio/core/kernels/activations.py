@@ -1,16 +1,16 @@
-"""The activations and their slopes, a pack at a time."""
+"""The activations and their slopes, a vector at a time."""
 
 from bpstudio.arrays import Floats
 from bpstudio.core.kernels.compiling import inlined
 from bpstudio.core.kernels.elementary import exp_of_minus, sigmoid, tanh
-from bpstudio.core.kernels.simd import WIDTH, Pack, if_less, load, repeated, store
+from bpstudio.core.kernels.simd import WIDTH, SimdVector, if_less, load, repeated, store
 
 LINEAR, TANH, SIGMOID, RELU, SOFTMAX = range(5)
 CODES = {"linear": LINEAR, "tanh": TANH, "sigmoid": SIGMOID, "relu": RELU, "softmax": SOFTMAX}
 
 
 @inlined
-def activated(activation: int, a: Pack) -> Pack:
+def activated(activation: int, a: SimdVector) -> SimdVector:
     """f(a). Softmax needs the whole layer, and is left to `softmax`."""
     if activation == TANH:
         return tanh(a)
@@ -35,7 +35,7 @@ def softmax(z: Floats, start: int, stop: int) -> None:
 
 
 @inlined
-def slope(activation: int, z: Pack) -> Pack:
+def slope(activation: int, z: SimdVector) -> SimdVector:
     """f'(a), from z = f(a)."""
     if activation == TANH:
         return 1.0 - z * z

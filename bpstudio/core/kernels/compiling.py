@@ -9,10 +9,10 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from bpstudio.core.live_updates import held_up
+from bpstudio.core.live_updates import busy
 
-_EXCUSE = "Preparing the training loop. The first time on a computer, this takes a few seconds."
-with held_up(_EXCUSE):
+_REASON = "Preparing the training loop. The first time on a computer, this takes a few seconds."
+with busy(_REASON):
     import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -52,7 +52,7 @@ def kernel(function: Function) -> Function:
 
     def call(*arguments: Any) -> Any:
         if not compiled.overloads:
-            with held_up(_EXCUSE), suppress(OSError):  # a full disk: compiled, but not kept
+            with busy(_REASON), suppress(OSError):  # a full disk: compiled, but not kept
                 try:
                     return compiled(*arguments)
                 except (EOFError, UnpicklingError):  # a cache that a power cut left short

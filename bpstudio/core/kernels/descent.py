@@ -4,8 +4,8 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.core.kernels.backprop import add_to_batch, backpropagate
 from bpstudio.core.kernels.compiling import ONE, ZERO, inlined, kernel, unsigned
 from bpstudio.core.kernels.epoch import Epoch, learning_blocks
-from bpstudio.core.kernels.simd import WIDTH, Pack, if_less, load, magnitude, store
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.kernels.simd import WIDTH, SimdVector, if_less, load, magnitude, store
+from bpstudio.core.network_objective import NetworkObjective
 
 # Without a gradient, as behind a dead ReLU, a velocity would shrink until it is subnormal and stay
 # there, and arithmetic on subnormal numbers is many times slower.
@@ -13,7 +13,7 @@ AT_REST = 1e-150
 
 
 def descend(
-    objective: NetworkError,
+    objective: NetworkObjective,
     weights: Floats,
     velocity: Floats,
     order: Ints,
@@ -23,8 +23,8 @@ def descend(
 ) -> tuple[Floats, Floats]:
     """The weights and the velocity after one pass over the rows in `order`."""
     epoch = Epoch.of(objective, weights, order)
-    velocity, rates = epoch.in_slots(velocity), epoch.in_slots(rates)
-    gradient, momentum = epoch.in_slots(), float(momentum)
+    velocity, rates = epoch.laid_out(velocity), epoch.laid_out(rates)
+    gradient, momentum = epoch.laid_out(), float(momentum)
     for start, stop in learning_blocks(epoch, objective.network):
         if batch_size == 1:
             _online(epoch, start, stop, velocity, rates, momentum)
@@ -34,10 +34,12 @@ def descend(
 
 
 @inlined
-def _step(w: Floats, v: Floats, rates: Floats, momentum: float, slot: int, gradient: Pack) -> None:
-    change = momentum * load(v, slot) - load(rates, slot) * gradient
-    store(v, slot, if_less(magnitude(change), AT_REST, 0.0, change))
-    store(w, slot, load(w, slot) + change)
+def _step(
+    w: Floats, v: Floats, rates: Floats, momentum: float, offset: int, gradient: SimdVector
+) -> None:
+    change = momentum * load(v, offset) - load(rates, offset) * gradient
+    store(v, offset, if_less(magnitude(change), AT_REST, 0.0, change))
+    store(w, offset, load(w, offset) + change)
 
 
 @kernel
@@ -53,9 +55,9 @@ def _in_batches(
 ) -> None:
     for position in range(begin, end):
         if add_to_batch(epoch, position, batch_size, gradient):
-            for slot in range(ZERO, unsigned(len(gradient)), WIDTH):
-                _step(epoch.weights, v, rates, momentum, slot, load(gradient, slot))
-                store(gradient, slot, 0.0)
+            for offset in range(ZERO, unsigned(len(gradient)), WIDTH):
+                _step(epoch.weights, v, rates, momentum, offset, load(gradient, offset))
+                store(gradient, offset, 0.0)
 
 
 @kernel
@@ -66,19 +68,19 @@ def _online(epoch: Epoch, begin: int, end: int, v: Floats, rates: Floats, moment
         backpropagate(epoch, position, 1.0)
         for index in range(unsigned(len(epoch.layers))):
             layer = epoch.layers[index]
-            first, start, slot = layer["first"], layer["start"], layer["weights"]
+            first, start, offset = layer["first"], layer["start"], layer["weights"]
             units = layer["stop"] - start
             for _ in range(ZERO, units, WIDTH):
-                delta = load(epoch.delta, slot)
-                _step(w, v, rates, momentum, slot, delta)
-                slot += WIDTH
+                delta = load(epoch.delta, offset)
+                _step(w, v, rates, momentum, offset, delta)
+                offset += WIDTH
                 if units == ONE:
                     for i in range(first, start, WIDTH):
-                        gradient = delta * load(z, i) + decay * load(w, slot)
-                        _step(w, v, rates, momentum, slot, gradient)
-                        slot += WIDTH
+                        gradient = delta * load(z, i) + decay * load(w, offset)
+                        _step(w, v, rates, momentum, offset, gradient)
+                        offset += WIDTH
                 else:
                     for i in range(first, start):
-                        gradient = delta * z[i] + decay * load(w, slot)
-                        _step(w, v, rates, momentum, slot, gradient)
-                        slot += WIDTH
+                        gradient = delta * z[i] + decay * load(w, offset)
+                        _step(w, v, rates, momentum, offset, gradient)
+                        offset += WIDTH

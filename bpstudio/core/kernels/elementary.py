@@ -1,4 +1,4 @@
-"""exp, tanh and the sigmoid of a pack, in plain arithmetic, since libm takes one number at a time.
+"""exp, tanh and the sigmoid of a vector, in plain arithmetic: libm takes one number at a time.
 
 Each is right to a few units in the last place, takes any argument, and turns NaN into NaN.
 """
@@ -6,7 +6,7 @@ Each is right to a few units in the last place, takes any argument, and turns Na
 import math
 
 from bpstudio.core.kernels.compiling import inlined
-from bpstudio.core.kernels.simd import Pack, if_less, low_bits_as_exponent, magnitude
+from bpstudio.core.kernels.simd import SimdVector, if_less, low_bits_as_exponent, magnitude
 
 _LOG2_E = 1 / math.log(2)
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10  # k·high is exact
@@ -15,7 +15,7 @@ _UNDERFLOW = -709.0  # here k = −1023, whose exponent bits spell 0.0
 
 
 @inlined
-def _exp_parts(x: Pack) -> tuple[Pack, Pack, Pack]:
+def _exp_parts(x: SimdVector) -> tuple[SimdVector, SimdVector, SimdVector]:
     """For x ≤ 0, eˣ = scale · (even + odd) / (even − odd).
 
     x = k ln 2 + r, scale = 2ᵏ, and the fraction is the Padé approximant of eʳ of degree 6.
@@ -32,14 +32,14 @@ def _exp_parts(x: Pack) -> tuple[Pack, Pack, Pack]:
 
 
 @inlined
-def exp_of_minus(x: Pack) -> Pack:
+def exp_of_minus(x: SimdVector) -> SimdVector:
     """exp(−|x|)."""
     scale, even, odd = _exp_parts(-1.0 * magnitude(x))
     return scale * (even + odd) / (even - odd)
 
 
 @inlined
-def tanh(a: Pack) -> Pack:
+def tanh(a: SimdVector) -> SimdVector:
     """(1 − e) / (1 + e) with e = exp(−2|a|), arranged so that nothing cancels near 0."""
     scale, even, odd = _exp_parts(-2.0 * magnitude(a))
     less, more = 1.0 - scale, 1.0 + scale
@@ -48,7 +48,7 @@ def tanh(a: Pack) -> Pack:
 
 
 @inlined
-def sigmoid(a: Pack) -> Pack:
+def sigmoid(a: SimdVector) -> SimdVector:
     scale, even, odd = _exp_parts(-1.0 * magnitude(a))
     small, large = scale * (even + odd), even - odd
     return if_less(a, 0.0, small, large) / (small + large)

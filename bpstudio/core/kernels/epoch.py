@@ -12,51 +12,55 @@ from bpstudio.core.kernels.activations import CODES, LINEAR
 from bpstudio.core.kernels.simd import WIDTH, aligned_zeros, padded
 from bpstudio.core.live_updates import show_weights
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.topology import Topology
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 
 # A layer reads units `first` to `start`, and holds `start` to `stop`. From `weights` on, it has a
-# strip for each pack of its units: their biases, then their weights from each source in turn.
-# A layer of one unit, the usual output, has its bias in one pack and its weights along the next.
-# Slots that only fill a pack hold 0 and have a rate of 0.
+# strip for each vector of its units: their biases, then their weights from each source in turn.
+# A layer of one unit, the usual output, has its bias in one vector and its weights along the next.
+# Entries that only fill a vector hold 0 and have a rate of 0.
 _LAYER = np.dtype([(name, "u8") for name in ("first", "start", "stop", "weights", "activation")])
 
-_BLOCK_WORK = 2**25  # weights visited between checkpoints: about 10 ms
+_BLOCK_WORK = 2**25  # weights visited between checks for cancelling: about 10 ms
 _LAYER_WORK = 128  # what a layer costs, however small, counted in weights
 
-_laid_out: WeakKeyDictionary[NetworkError, "Epoch"] = WeakKeyDictionary()
+_layouts: WeakKeyDictionary[NetworkObjective, "Epoch"] = WeakKeyDictionary()
 
 
 class Epoch(NamedTuple):
     layers: NDArray[np.void]
-    free: Ints  # the slot of each free weight
+    free: Ints  # the offset of each free weight
     inputs: Floats
     targets: Floats
-    importance: Floats
+    sample_weight: Floats
     output_slope: int  # the activation whose slope multiplies y − t
     decay: float
     order: NDArray[np.uint64]
-    weights: Floats  # of every slot; the kernel changes them in place
-    z: Floats  # the current row's activations, with a pack to spare,
-    blame: Floats  # its ∂E/∂z,
-    delta: Floats  # and its δ, in the slots of the biases
+    weights: Floats  # padding included; the kernel changes them in place
+    z: Floats  # the current row's activations, with a vector to spare,
+    upstream_gradient: Floats  # its ∂E/∂z,
+    delta: Floats  # and its δ, at the offsets of the biases
 
     @classmethod
-    def of(cls, objective: NetworkError, free_weights: Floats, order: Ints) -> "Epoch":
-        if objective not in _laid_out:
-            _laid_out[objective] = _lay_out(objective)
-        blank, rows = _laid_out[objective], _read_only(order, np.int64).view(np.uint64)
+    def of(cls, objective: NetworkObjective, free_weights: Floats, order: Ints) -> "Epoch":
+        if objective not in _layouts:
+            _layouts[objective] = _lay_out(objective)
+        blank, rows = _layouts[objective], _read_only(order, np.int64).view(np.uint64)
         if len(rows) and rows.max() >= len(objective.rows):  # kernels check no bounds
             raise IndexError("the order names a row that does not exist")
-        weights, delta = blank.in_slots(), blank.in_slots()
+        weights, delta = blank.laid_out(), blank.laid_out()
         weights[:] = blank.weights
         weights[blank.free] = free_weights
-        z, blame = (aligned_zeros(len(blank.z), objective.topology.inputs) for _ in range(2))
-        return blank._replace(order=rows, weights=weights, z=z, blame=blame, delta=delta)
+        z, upstream_gradient = (
+            aligned_zeros(len(blank.z), objective.topology.inputs) for _ in range(2)
+        )
+        return blank._replace(
+            order=rows, weights=weights, z=z, upstream_gradient=upstream_gradient, delta=delta
+        )
 
-    def in_slots(self, free_values: Floats | None = None) -> Floats:
-        """A new array, with 0 in every other slot. With a rate of 0, they need no mask."""
+    def laid_out(self, free_values: Floats | None = None) -> Floats:
+        """A new array, with 0 in every other entry. With a rate of 0, they need no mask."""
         values = aligned_zeros(len(self.weights))
         if free_values is not None:
             values[self.free] = free_values
@@ -66,7 +70,7 @@ class Epoch(NamedTuple):
         """Spans of this many rows, each short enough to wait for. A batch may straddle them."""
         size = max(_BLOCK_WORK // (len(self.weights) + _LAYER_WORK * len(self.layers)), 1)
         for start in range(0, rows, size):
-            checkpoint()
+            check_cancelled()
             yield start, min(start + size, rows)
 
 
@@ -78,46 +82,46 @@ def learning_blocks(epoch: Epoch, network: Network) -> Iterator[tuple[int, int]]
         yield start, stop
 
 
-def _lay_out(objective: NetworkError) -> Epoch:
+def _lay_out(objective: NetworkObjective) -> Epoch:
     """What stays the same from one epoch to the next."""
     network, topology, rows = objective.network, objective.topology, objective.rows
-    shapes = (rows.inputs.shape, rows.targets.shape, rows.importance.shape)
+    shapes = (rows.inputs.shape, rows.targets.shape, rows.sample_weight.shape)
     if shapes != ((len(rows), topology.inputs), (len(rows), topology.outputs), (len(rows),)):
         raise ValueError(f"rows of shapes {shapes} do not fit the network")
-    layers, slots, size = _strips(topology)
+    layers, offsets, size = _strips(topology)
     weights, units = np.zeros(size), np.zeros(topology.starts[-1] + WIDTH)
-    weights[slots] = network.weights
+    weights[offsets] = network.weights
     output_slope = {"squared": CODES[objective.output.name], "cross-entropy": LINEAR}
     return Epoch(
         layers,
-        slots[network.free],
+        offsets[network.free],
         _read_only(rows.inputs, np.float64),
         _read_only(rows.targets, np.float64),
-        _read_only(rows.importance, np.float64),
+        _read_only(rows.sample_weight, np.float64),
         output_slope[objective.loss.name],
         float(objective.decay),
         order=np.zeros(0, np.uint64),
         weights=weights,
         z=units,
-        blame=units,
+        upstream_gradient=units,
         delta=weights,
     )
 
 
 def _strips(topology: Topology) -> tuple[NDArray[np.void], Ints, int]:
-    """The layers, the slot of each of the network's weights, and the number of slots."""
-    layers, slots, size, width = [], np.empty(topology.slots, np.int64), 0, int(WIDTH)
+    """The layers, the offset of each of the network's weights, and the number of entries."""
+    layers, offsets, size, width = [], np.empty(topology.n_weights, np.int64), 0, int(WIDTH)
     for block in topology.blocks:
         first, start, stop = block.sources.start, block.units.start, block.units.stop
         layers.append((first, start, stop, size, CODES[block.activation.name]))
-        sources, matrix = start - first, block.matrix(slots)
+        sources, matrix = start - first, block.matrix(offsets)
         strip, lane = np.divmod(np.arange(stop - start), width)
         step = 1 if stop - start == 1 else width
         length = width + padded(sources * step)
         matrix[-1] = size + strip * length + lane
         matrix[:-1] = matrix[-1] + width + step * np.arange(sources)[:, None]
         size += length * int(strip[-1] + 1)
-    return np.array(layers, _LAYER), slots, size
+    return np.array(layers, _LAYER), offsets, size
 
 
 def _read_only(array: NDArray[Any], dtype: type) -> NDArray[Any]:

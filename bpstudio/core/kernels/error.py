@@ -8,10 +8,10 @@ from bpstudio.core.kernels.backprop import weighted_sum
 from bpstudio.core.kernels.compiling import ONE, ZERO, kernel, unsigned
 from bpstudio.core.kernels.epoch import Epoch
 from bpstudio.core.kernels.simd import WIDTH, aligned_zeros, load, padded, store
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 
 
-def value(objective: NetworkError, weights: Floats) -> float:
+def value(objective: NetworkObjective, weights: Floats) -> float:
     """The twin of `objective.value`."""
     rows = objective.rows
     epoch = Epoch.of(objective, weights, order=np.arange(0))
@@ -21,14 +21,14 @@ def value(objective: NetworkError, weights: Floats) -> float:
         _output_pre_activations(epoch, start, stop, z, room)
         a = room[:, : stop - start]
         losses = objective.loss.of_rows(a, objective.output.apply(a), rows.targets[start:stop].T)
-        total += float(losses @ rows.importance[start:stop])
+        total += float(losses @ rows.sample_weight[start:stop])
     objective.evaluations["value"] += 1
     return total / len(rows) + objective.penalty(weights)
 
 
 @kernel
 def _output_pre_activations(epoch: Epoch, begin: int, end: int, z: Floats, a: Floats) -> None:
-    """Fill `a`, outputs × rows. Each unit has a pack in `z`, for eight rows side by side."""
+    """Fill `a`, outputs × rows. Each unit has a vector in `z`, for eight rows side by side."""
     w, rows, last = epoch.weights, unsigned(end - begin), unsigned(len(epoch.layers) - 1)
     for done in range(ZERO, rows, WIDTH):
         for r in range(min(WIDTH, rows - done)):

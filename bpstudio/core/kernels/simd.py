@@ -1,7 +1,7 @@
 """Eight numbers that the processor works on at once, for use inside kernels.
 
 A loop that numba vectorises by itself takes longer to get ready than a small layer takes to run.
-A pack is an LLVM vector, which becomes one register with AVX-512, two with AVX2 and four with NEON.
+Such an LLVM vector becomes one register with AVX-512, two with AVX2 and four with NEON.
 It takes `+`, `-`, `*` and `/`, where a plain number stands for eight copies of itself.
 """
 
@@ -17,35 +17,35 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from bpstudio.arrays import Floats
 from bpstudio.core.kernels.compiling import unsigned
 
-Pack: TypeAlias = Any
+SimdVector: TypeAlias = Any
 
 _LANES = 8
 WIDTH = unsigned(_LANES)
 
 
 def padded(count: int) -> int:
-    """Room for this many numbers, in whole packs."""
+    """Room for this many numbers, in whole vectors."""
     return -(-count // _LANES) * _LANES
 
 
 def aligned_zeros(count: int, aligned_at: int = 0) -> Floats:
-    """Zeros whose element `aligned_at` begins a cache line. A pack across two costs double."""
+    """Zeros whose element `aligned_at` begins a cache line. A vector across two costs double."""
     room = np.zeros(count + _LANES)
     skip = -(room.ctypes.data // room.itemsize + aligned_at) % _LANES
     return room[skip : skip + count]
 
 
-class _PackType(types.Type):  # type: ignore[misc]
+class _VectorType(types.Type):  # type: ignore[misc]
     pass
 
 
-_PACK = _PackType("pack")
+_VECTOR = _VectorType("vector")
 _FLOATS, _BITS = ir.VectorType(ir.DoubleType(), _LANES), ir.VectorType(ir.IntType(64), _LANES)
-register_model(_PackType)(lambda manager, pack: models.PrimitiveModel(manager, pack, _FLOATS))
+register_model(_VectorType)(lambda manager, vector: models.PrimitiveModel(manager, vector, _FLOATS))
 
 
 def _argument(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    """An array as its address, a float as a pack, and anything else as it is."""
+    """An array as its address, a float as a vector, and anything else as it is."""
     if isinstance(kind, types.Array):
         return context.make_array(kind)(context, builder, value).data
     if isinstance(kind, types.Float):
@@ -54,11 +54,11 @@ def _argument(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     return value
 
 
-def _instruction(emit: Callable[..., Any], result: Any = _PACK) -> Callable[..., Pack]:
+def _instruction(emit: Callable[..., Any], result: Any = _VECTOR) -> Callable[..., SimdVector]:
     """A function for kernels, whose code is what `emit(builder, *arguments)` writes."""
 
     def name() -> None:
-        raise TypeError("packs exist only inside kernels")
+        raise TypeError("vectors exist only inside kernels")
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         typed = zip(signature.args, values, strict=True)
@@ -73,8 +73,8 @@ def _address(builder: Any, array: Any, at: Any) -> Any:
     return builder.bitcast(builder.gep(array, [at]), _FLOATS.as_pointer())
 
 
-def _store(builder: Any, array: Any, at: Any, pack: Any) -> None:
-    builder.store(pack, _address(builder, array, at), align=8)
+def _store(builder: Any, array: Any, at: Any, vector: Any) -> None:
+    builder.store(vector, _address(builder, array, at), align=8)
 
 
 def _prefetch(builder: Any, array: Any, at: Any) -> None:
@@ -84,15 +84,15 @@ def _prefetch(builder: Any, array: Any, at: Any) -> None:
     builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), arguments)
 
 
-def _summed(builder: Any, pack: Any) -> Any:
+def _summed(builder: Any, vector: Any) -> Any:
     for half in (4, 2, 1):
         swapped = ir.VectorType(ir.IntType(32), _LANES)([lane ^ half for lane in range(_LANES)])
-        pack = builder.fadd(pack, builder.shuffle_vector(pack, pack, swapped))
-    return builder.extract_element(pack, ir.IntType(32)(0))
+        vector = builder.fadd(vector, builder.shuffle_vector(vector, vector, swapped))
+    return builder.extract_element(vector, ir.IntType(32)(0))
 
 
-def _on_bits(builder: Any, operation: Any, pack: Any, constant: int) -> Any:
-    bits = operation(builder.bitcast(pack, _BITS), _BITS([constant] * _LANES))
+def _on_bits(builder: Any, operation: Any, vector: Any, constant: int) -> Any:
+    bits = operation(builder.bitcast(vector, _BITS), _BITS([constant] * _LANES))
     return builder.bitcast(bits, _FLOATS)
 
 
@@ -112,9 +112,9 @@ def _define(instruction: str, *operators: Callable[[Any, Any], Any]) -> None:
         left, right = (_argument(context, builder, *each) for each in typed)
         return getattr(builder, instruction)(left, right, flags=["contract"])
 
-    pairs = [(_PACK, _PACK), (_PACK, types.float64), (types.float64, _PACK)]
+    pairs = [(_VECTOR, _VECTOR), (_VECTOR, types.float64), (types.float64, _VECTOR)]
     for each in operators:
-        type_callable(each)(lambda _: lambda x, y: _PACK if (x, y) in pairs else None)
+        type_callable(each)(lambda _: lambda x, y: _VECTOR if (x, y) in pairs else None)
         for pair in pairs:
             lower_builtin(each, *pair)(lower)
 

@@ -6,14 +6,14 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.core.kernels.backprop import add_to_batch
 from bpstudio.core.kernels.compiling import kernel
 from bpstudio.core.kernels.epoch import Epoch
-from bpstudio.core.network_objective import NetworkError
-from bpstudio.progress import checkpoint
+from bpstudio.core.network_objective import NetworkObjective
+from bpstudio.progress import check_cancelled
 
 _NOISE_CELLS = 2**17  # drawn at a time
 
 
 def stochastic_delta_rule(
-    objective: NetworkError,
+    objective: NetworkObjective,
     means: Floats,
     sds: Floats,
     order: Ints,
@@ -23,10 +23,10 @@ def stochastic_delta_rule(
 ) -> tuple[Floats, Floats]:
     """The free weights' means and SDs after one pass over the rows in `order`."""
     epoch = Epoch.of(objective, means, order)
-    means, sds, gradient = means.copy(), sds.copy(), epoch.in_slots()
+    means, sds, gradient = means.copy(), sds.copy(), epoch.laid_out()
     size = max(_NOISE_CELLS // len(gradient), 1)
     for start in range(0, len(order), size):
-        checkpoint()
+        check_cancelled()
         noise = rng.standard_normal((min(size, len(order) - start), len(means)))
         _rows(epoch, start, noise, means, sds, gradient, rates, float(gain))
     return means, sds

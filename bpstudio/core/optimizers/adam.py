@@ -7,7 +7,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.core.objective import Objective, Point
-from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step, shapes
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step, shapes
 from bpstudio.core.optimizers.batches import Batches, batch_size_setting
 from bpstudio.settings import setting
 
@@ -38,45 +38,47 @@ class Adam(Optimizer):
         return {"rate": self.learning_rate}
 
     @classmethod
-    def can_resume(cls, memory: Memory, size: int) -> bool:
-        return shapes(memory) == {"mean": (size,), "square": (size,), "steps": (1,)}
+    def can_resume(cls, state: OptimizerState, size: int) -> bool:
+        return shapes(state) == {"mean": (size,), "square": (size,), "steps": (1,)}
 
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         rates = self.learning_rate * objective.rate_factors(False)
         zeros = np.zeros(objective.size)
-        memory = memory or {"mean": zeros, "square": zeros, "steps": np.zeros(1)}
+        state = state or {"mean": zeros, "square": zeros, "steps": np.zeros(1)}
         batches = Batches.of(objective, self.batch_size, random)
         if batches is None:
-            weights, memory = _moved(at.weights, objective.gradient_at(at), memory, rates)
-            return Step(objective.at(weights), memory)
+            weights, state = _moved(at.weights, objective.gradient_at(at), state, rates)
+            return Step(objective.at(weights), state)
         if self.gradient != "backprop":
             parts = batches.objectives(self.differentiated)
-            weights, memory = adam(parts, at.weights, memory, rates)
-            return Step(Point(weights, objective.value(weights)), memory)
+            weights, state = adam(parts, at.weights, state, rates)
+            return Step(Point(weights, objective.value(weights)), state)
 
         from bpstudio.core import kernels  # numba is slow to import
 
         whole, order, size = batches
-        weights, memory = kernels.adam(whole, at.weights, memory, order, size, rates, _KEPT, _FLOOR)
+        weights, state = kernels.adam(whole, at.weights, state, order, size, rates, _KEPT, _FLOOR)
         objective.evaluations["gradient"] += 1
-        return Step(Point(weights, kernels.value(whole, weights)), memory)
+        return Step(Point(weights, kernels.value(whole, weights)), state)
 
 
 def adam(
-    batches: Iterable[Objective], weights: Floats, memory: Memory, rates: Floats
-) -> tuple[Floats, Memory]:
+    batches: Iterable[Objective], weights: Floats, state: OptimizerState, rates: Floats
+) -> tuple[Floats, OptimizerState]:
     """One step for each batch: the definition that `kernels.adam` must match."""
     for batch in batches:
-        weights, memory = _moved(weights, batch.value_and_gradient(weights)[1], memory, rates)
-    return weights, memory
+        weights, state = _moved(weights, batch.value_and_gradient(weights)[1], state, rates)
+    return weights, state
 
 
 def _moved(
-    weights: Floats, gradient: Floats, memory: Memory, rates: Floats
-) -> tuple[Floats, Memory]:
+    weights: Floats, gradient: Floats, state: OptimizerState, rates: Floats
+) -> tuple[Floats, OptimizerState]:
     first, second = _KEPT
-    mean = first * memory["mean"] + (1 - first) * gradient
-    square = second * memory["square"] + (1 - second) * gradient**2
-    steps = memory["steps"] + 1
+    mean = first * state["mean"] + (1 - first) * gradient
+    square = second * state["square"] + (1 - second) * gradient**2
+    steps = state["steps"] + 1
     change = mean / (1 - first**steps) / (np.sqrt(square / (1 - second**steps)) + _FLOOR)
     return weights - rates * change, {"mean": mean, "square": square, "steps": steps}

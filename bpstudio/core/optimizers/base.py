@@ -15,20 +15,20 @@ from bpstudio.settings import Settings, setting
 
 # What an optimiser remembers between steps. It starts empty, and holds only arrays so that a run
 # can be saved. A step makes new arrays and never changes the old ones.
-Memory = Mapping[str, Floats]
+OptimizerState = Mapping[str, Floats]
 
 # Makes this epoch's random generator, which costs too much to make for those who need none.
 Randomness = Callable[[], np.random.Generator]
 
 
-def shapes(memory: Memory) -> dict[str, tuple[int, ...]]:
-    return {name: array.shape for name, array in memory.items()}
+def shapes(state: OptimizerState) -> dict[str, tuple[int, ...]]:
+    return {name: array.shape for name, array in state.items()}
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
     point: Point
-    memory: Memory = field(default_factory=dict)
+    state: OptimizerState = field(default_factory=dict)
     stalled: bool = False  # no step that the method can take lowers the error
 
 
@@ -80,13 +80,15 @@ class Optimizer(Settings):
         return ""
 
     @classmethod
-    def can_resume(cls, memory: Memory, size: int) -> bool:
-        """Whether `step` is safe with this memory, which is from a file and is not empty.
+    def can_resume(cls, state: OptimizerState, size: int) -> bool:
+        """Whether `step` is safe with this state, which is from a file and is not empty.
 
         Override it to remember anything but one number for each of the `size` weights.
         """
-        return all(array.shape == (size,) for array in memory.values())
+        return all(array.shape == (size,) for array in state.values())
 
     @abstractmethod
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         """One epoch."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Self
 
 from bpstudio.arrays import Ints
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.objective import Objective
 from bpstudio.core.optimizers.base import Randomness
 from bpstudio.settings import setting
@@ -22,14 +22,14 @@ def batch_size_setting() -> Any:
 
 
 class Batches(NamedTuple):
-    whole: NetworkError
+    whole: NetworkObjective
     order: Ints
     size: int
 
     @classmethod
     def of(cls, objective: Objective, most_rows: int, random: Randomness) -> Self | None:
         """None if the whole objective makes one batch."""
-        if not (isinstance(objective, NetworkError) and 0 < most_rows < len(objective.rows)):
+        if not (isinstance(objective, NetworkObjective) and 0 < most_rows < len(objective.rows)):
             return None
         order = random().permutation(len(objective.rows))
         # Evened out, or a last batch of a row or two would end each epoch with a wild step.

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bpstudio.core.objective import Objective, Point
-from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step
 from bpstudio.settings import setting
 
 
@@ -32,10 +32,12 @@ class DeltaBarDelta(Optimizer):
         advanced=True,
     )
 
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         gradient = objective.gradient_at(at)
-        average = memory.get("average", np.zeros(objective.size))
-        adapted = memory.get("adapted", np.full(objective.size, self.rate))
+        average = state.get("average", np.zeros(objective.size))
+        adapted = state.get("adapted", np.full(objective.size, self.rate))
         agreement = average * gradient
         adapted = np.where(agreement > 0, adapted + self.rate_gain, adapted)
         adapted = np.where(agreement < 0, adapted * (1 - self.rate_cut), adapted)

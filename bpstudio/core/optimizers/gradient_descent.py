@@ -7,7 +7,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.core.objective import Objective, Point
-from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step
 from bpstudio.core.optimizers.batches import Batches, batch_size_setting
 from bpstudio.settings import setting
 
@@ -50,9 +50,11 @@ class GradientDescent(Optimizer):
     def automatic(self) -> dict[str, float]:
         return {"rate": self.learning_rate}
 
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         rates = self.learning_rate * objective.rate_factors(self.fan_in_rates)
-        velocity = memory.get("velocity", np.zeros(objective.size))
+        velocity = state.get("velocity", np.zeros(objective.size))
         batches = Batches.of(objective, self.batch_size, random)
         if batches is None:
             velocity = self.momentum * velocity - rates * objective.gradient_at(at)

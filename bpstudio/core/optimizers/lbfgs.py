@@ -6,7 +6,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.core.objective import Objective, Point
-from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step, shapes
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step, shapes
 from bpstudio.settings import setting
 
 _ENOUGH_FALL, _ENOUGH_FLATTENING = 1e-4, 0.9
@@ -23,14 +23,16 @@ class Lbfgs(Optimizer):
     )
 
     @classmethod
-    def can_resume(cls, memory: Memory, size: int) -> bool:
-        moves = shapes(memory).get("moves", ())
-        return moves[1:] == (size,) and shapes(memory) == {"moves": moves, "changes": moves}
+    def can_resume(cls, state: OptimizerState, size: int) -> bool:
+        moves = shapes(state).get("moves", ())
+        return moves[1:] == (size,) and shapes(state) == {"moves": moves, "changes": moves}
 
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         gradient = objective.gradient_at(at)
         at, nothing = Point(at.weights, at.value, gradient), np.empty((0, objective.size))
-        moves, changes = memory.get("moves", nothing), memory.get("changes", nothing)
+        moves, changes = state.get("moves", nothing), state.get("changes", nothing)
         point = _search(objective, at, _direction(gradient, moves, changes)) if len(moves) else None
         if point is None and (length := np.linalg.norm(gradient)) > 0:
             moves = changes = nothing

@@ -9,8 +9,8 @@ from bpstudio.arrays import Floats
 from bpstudio.core.linear_algebra import solve_definite, solve_least_norm
 from bpstudio.core.objective import Objective, Point
 from bpstudio.core.optimizers.backtracking import backtrack, with_gradient
-from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step
-from bpstudio.progress import checkpoint
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step
+from bpstudio.progress import check_cancelled
 from bpstudio.settings import setting
 
 
@@ -33,7 +33,9 @@ class Newton(Optimizer):
     def refusal(self, objective: Objective) -> str:
         return limits.HESSIAN.refusal(objective.size, "This network")
 
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         at, gradient = with_gradient(objective, at)
         hessian = objective.hessian(at.weights)
         if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
@@ -56,6 +58,6 @@ def _shifted_direction(hessian: Floats, gradient: Floats) -> Floats:
     while np.isfinite(shift):
         if (direction := solve_definite(hessian, -gradient, shift, 1e-9)) is not None:
             return direction
-        checkpoint()
+        check_cancelled()
         shift *= 10
     return -gradient

@@ -8,7 +8,7 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.objective import Objective, Point
 from bpstudio.core.optimizers.backtracking import backtrack, with_gradient
-from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step
 
 
 class NewtonCG(Optimizer):
@@ -18,7 +18,9 @@ class NewtonCG(Optimizer):
         "Finds Newton's step without forming the Hessian, so it suits networks of any size."
     )
 
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         at, gradient = with_gradient(objective, at)
         point = backtrack(objective, at, _direction(objective, at.weights, gradient))
         point = point or backtrack(objective, at, -gradient)

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bpstudio.core.objective import Objective, Point
-from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step
 from bpstudio.settings import setting
 
 _GROW, _SHRINK = 1.2, 0.5
@@ -19,10 +19,12 @@ class Rprop(Optimizer):
 
     rate: float = setting(0.1, "First step", "How far each weight moves at first.", gt=0)
 
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         signs = np.sign(objective.gradient_at(at))
-        agreement = signs * memory.get("signs", 0.0)
-        steps = memory.get("steps", np.full(objective.size, self.rate))
+        agreement = signs * state.get("signs", 0.0)
+        steps = state.get("steps", np.full(objective.size, self.rate))
         steps = np.where(agreement > 0, np.minimum(steps * _GROW, _LONGEST), steps)
         steps = np.where(agreement < 0, np.maximum(steps * _SHRINK, _SHORTEST), steps)
         signs = np.where(agreement < 0, 0.0, signs)

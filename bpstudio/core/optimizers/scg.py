@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bpstudio.core.objective import Objective, Point
-from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step, shapes
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step, shapes
 
 _PROBE = 1e-4  # how far along the direction the curvature is measured
 _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-6, 1e-15, 1e20
@@ -19,15 +19,17 @@ class ScaledConjugateGradient(Optimizer):
     )
 
     @classmethod
-    def can_resume(cls, memory: Memory, size: int) -> bool:
-        whole = shapes(memory) == {"direction": (size,), "progress": (2,)}
-        return whole and memory["progress"][0] > 0  # a damping of 0 could never be raised
+    def can_resume(cls, state: OptimizerState, size: int) -> bool:
+        whole = shapes(state) == {"direction": (size,), "progress": (2,)}
+        return whole and state["progress"][0] > 0  # a damping of 0 could never be raised
 
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         """Failed trials are repeated with more damping, so an epoch is one success."""
         gradient = objective.gradient_at(at)
-        direction = memory.get("direction", -gradient)
-        damping, successes = memory.get("progress", np.array([_FIRST_DAMPING, 0.0]))
+        direction = state.get("direction", -gradient)
+        damping, successes = state.get("progress", np.array([_FIRST_DAMPING, 0.0]))
         if direction @ gradient >= 0:
             direction = -gradient
         slope, square = direction @ gradient, direction @ direction

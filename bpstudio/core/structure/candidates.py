@@ -8,7 +8,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.activations import Activation
 from bpstudio.core.backprop import forward, row_blocks
 from bpstudio.core.editing import has_any_bias
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.objective import Objective
 
 # Keeps a saturated output that is wrong from hiding its error, under squared loss.
@@ -22,7 +22,7 @@ class Pool(Objective):
     """
 
     def __init__(
-        self, error: NetworkError, weights: Floats, activation: Activation, count: int
+        self, error: NetworkObjective, weights: Floats, activation: Activation, count: int
     ) -> None:
         topology, rows = error.topology, error.rows
         every_weight, feeding = error.network.expand(weights), topology.starts[-2]
@@ -32,9 +32,9 @@ class Pool(Objective):
             z = forward(topology, every_weight, rows.inputs[block])[0]
             self.sources[:feeding, block], y[:, block] = z[:feeding], z[feeding:]
         errors = error.loss.delta(error.output, y, rows.targets.T)
-        if error.loss.name == "squared" and error.output.span:
+        if error.loss.name == "squared" and error.output.output_range:
             errors = errors + _SLOPE_OFFSET * (y - rows.targets.T)
-        shares = rows.importance / rows.importance.sum()
+        shares = rows.sample_weight / rows.sample_weight.sum()
         # With the errors centred, the candidates' values need not be.
         self.errors = (errors - (errors @ shares)[:, None]) * shares
         self.activation, self.count = activation, count
@@ -50,7 +50,7 @@ class Pool(Objective):
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
         values = self._values(weights)
         covariances = values @ self.errors.T
-        delta = (np.sign(covariances) @ self.errors) * self.activation.slope(values)
+        delta = (np.sign(covariances) @ self.errors) * self.activation.derivative(values)
         return -float(np.abs(covariances).sum()), -(delta @ self.sources.T).ravel()
 
     def hessian(self, weights: Floats) -> NoReturn:

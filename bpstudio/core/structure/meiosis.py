@@ -1,6 +1,6 @@
 """Weights with a mean and a standard deviation, and units that split (Hanson, 1990).
 
-`sds` has one value for each slot, and 0 where the link is missing or frozen.
+`sds` has one value for each weight, and 0 where the link is missing or frozen.
 """
 
 from dataclasses import replace
@@ -9,14 +9,14 @@ import numpy as np
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.structure.new_units import links_of, with_twin
 
 _SCATTER = 0.5  # how far the children's means part, in the parent's SDs
 
 
 def stochastic_delta_rule(
-    objective: NetworkError,
+    objective: NetworkObjective,
     means: Floats,
     sds: Floats,
     order: Ints,
@@ -47,7 +47,7 @@ def ratios(network: Network, sds: Floats) -> dict[int, float]:
 
 
 def carried_over(network: Network, sds: Floats, larger: Network) -> Floats:
-    """The SDs in the slots of a network with more units, with 0 for its new links."""
+    """The SDs laid out for a network with more units, with 0 for its new links."""
     return replace(network, weights=sds).rebuilt(larger.layers).weights
 
 

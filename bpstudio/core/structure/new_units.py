@@ -42,30 +42,30 @@ def with_cascade_unit(network: Network, activation: str, incoming: Floats) -> tu
     network, unit = _with_last_layer(network, activation, 0)
     topology = network.topology
     entering = (topology.targets == unit) & (biased | ~topology.is_bias)
-    live = network.live | entering | (topology.sources == unit)
+    mask = network.mask | entering | (topology.sources == unit)
     weights = network.weights.copy()
     weights[entering] = incoming
-    frozen = network.frozen | (live & ~np.isin(topology.targets, network.layers[-1].units))
-    return replace(network, weights=weights, live=live, frozen=frozen), unit
+    frozen = network.frozen | (mask & ~np.isin(topology.targets, network.layers[-1].units))
+    return replace(network, weights=weights, mask=mask, frozen=frozen), unit
 
 
 def with_twin(network: Network, unit: int) -> tuple[Network, int]:
     """A copy of a unit. The two halve its outgoing weights, so no prediction changes."""
     network, twin = _widened(network, network.topology.place(unit)[0])
     topology = network.topology
-    weights, live, frozen = network.weights.copy(), network.live.copy(), network.frozen.copy()
+    weights, mask, frozen = network.weights.copy(), network.mask.copy(), network.frozen.copy()
     weights[topology.sources == unit] /= 2
     for ends in (topology.sources, topology.targets):
-        for values in (weights, live):
+        for values in (weights, mask):
             values[ends == twin] = values[ends == unit]
         frozen[ends == unit] = False
-    return replace(network, weights=weights, live=live, frozen=frozen), twin
+    return replace(network, weights=weights, mask=mask, frozen=frozen), twin
 
 
 def links_of(network: Network, unit: int) -> tuple[Mask, Mask]:
     """The links that enter a unit, its bias included, and those that leave it."""
     topology = network.topology
-    return network.live & (topology.targets == unit), network.live & (topology.sources == unit)
+    return network.mask & (topology.targets == unit), network.mask & (topology.sources == unit)
 
 
 def _widened(network: Network, index: int) -> tuple[Network, int]:

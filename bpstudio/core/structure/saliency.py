@@ -10,26 +10,26 @@ import numpy as np
 from bpstudio.arrays import Floats, Ints
 from bpstudio.core.backprop import forward, row_blocks
 from bpstudio.core.curvature import Curvature
-from bpstudio.core.network_objective import NetworkError
-from bpstudio.progress import checkpoint
+from bpstudio.core.network_objective import NetworkObjective
+from bpstudio.progress import check_cancelled
 
 DAMPING = 1e-6
 _FACTOR_CELLS = 2**18
 
 
-def trial_rise(objective: NetworkError, weights: Floats, removed: Ints, before: float) -> float:
+def trial_rise(objective: NetworkObjective, weights: Floats, removed: Ints, before: float) -> float:
     without = weights.copy()
     without[removed] = 0
     return objective.value(without) - before
 
 
-def trial_saliencies(objective: NetworkError, weights: Floats) -> Floats:
+def trial_saliencies(objective: NetworkObjective, weights: Floats) -> Floats:
     """J(w with w_q = 0) − J(w)."""
     before, each = objective.value(weights), np.arange(len(weights))[:, None]
     return np.array([trial_rise(objective, weights, q, before) for q in each])
 
 
-def damage_saliencies(objective: NetworkError, weights: Floats) -> Floats:
+def damage_saliencies(objective: NetworkObjective, weights: Floats) -> Floats:
     """G_qq w_q² / 2, without ever holding G."""
     diagonal = objective.decays.copy()
     for factor in _factors(objective, weights):
@@ -38,33 +38,35 @@ def damage_saliencies(objective: NetworkError, weights: Floats) -> Floats:
 
 
 def quadratic_rises(
-    objective: NetworkError, weights: Floats, moves: Sequence[tuple[Ints, Floats]]
+    objective: NetworkObjective, weights: Floats, moves: Sequence[tuple[Ints, Floats]]
 ) -> Floats:
-    """d'Gd / 2 for each move d, given as its slots and their changes."""
-    rises = np.array([objective.decays[slots] @ np.square(d) for slots, d in moves])
+    """d'Gd / 2 for each move d, given as its weights' indices and their changes."""
+    rises = np.array(
+        [objective.decays[weight_indices] @ np.square(d) for weight_indices, d in moves]
+    )
     for factor in _factors(objective, weights):
-        rises += [np.square(d @ factor[slots]).sum() for slots, d in moves]
+        rises += [np.square(d @ factor[weight_indices]).sum() for weight_indices, d in moves]
     return rises / 2
 
 
-def _factors(objective: NetworkError, weights: Floats) -> Iterator[Floats]:
+def _factors(objective: NetworkObjective, weights: Floats) -> Iterator[Floats]:
     topology, count = objective.topology, len(objective.rows)
     every_weight = objective.network.expand(weights)
-    for block in row_blocks(topology, count, max(_FACTOR_CELLS // topology.slots, 8)):
+    for block in row_blocks(topology, count, max(_FACTOR_CELLS // topology.n_weights, 8)):
         rows = objective.rows[block]
-        shares = rows.importance / count
+        shares = rows.sample_weight / count
         yield from Curvature(
             topology, objective.loss, every_weight, rows.inputs, rows.targets, shares, exact=False
         ).factors()
 
 
-def mean_activations(objective: NetworkError, weights: Floats) -> Floats:
+def mean_activations(objective: NetworkObjective, weights: Floats) -> Floats:
     """For each unit of the buffer, over the objective's rows."""
     topology, rows = objective.topology, objective.rows
     every_weight, total = objective.network.expand(weights), np.zeros(topology.starts[-1])
     for block in row_blocks(topology, len(rows)):
-        total += forward(topology, every_weight, rows.inputs[block])[0] @ rows.importance[block]
-    return total / float(rows.importance.sum())
+        total += forward(topology, every_weight, rows.inputs[block])[0] @ rows.sample_weight[block]
+    return total / float(rows.sample_weight.sum())
 
 
 def damped_inverse(matrix: Floats) -> Floats:
@@ -96,7 +98,7 @@ def surgeon_order(inverse: Floats, weights: Floats, allowed: Ints, count: int) -
     taken, order = np.empty((count, len(weights))), np.empty(count, np.int64)
     least = 1e-12 * diagonal
     for step in range(count):
-        checkpoint()
+        check_cancelled()
         np.maximum(diagonal, least, out=diagonal)
         order[step] = q = allowed[np.argmin(np.square(weights[allowed]) / diagonal[allowed])]
         root = np.sqrt(diagonal[q])

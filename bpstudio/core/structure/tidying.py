@@ -16,7 +16,7 @@ def fed_by_inputs(network: Network) -> Mask:
     topology = network.topology
     fed = np.arange(topology.starts[-1]) < topology.inputs
     for block in topology.blocks:
-        fed[block.units] = block.matrix(network.live)[:-1][fed[block.sources]].any(axis=0)
+        fed[block.units] = block.matrix(network.mask)[:-1][fed[block.sources]].any(axis=0)
     return fed
 
 
@@ -25,7 +25,7 @@ def feeding_outputs(network: Network) -> Mask:
     topology = network.topology
     feeding = np.arange(topology.starts[-1]) >= topology.starts[-2]
     for block in reversed(topology.blocks):
-        links = block.matrix(network.live)[:-1]
+        links = block.matrix(network.mask)[:-1]
         feeding[block.sources] |= links[:, feeding[block.units]].any(axis=1)
     return feeding
 
@@ -56,13 +56,13 @@ def _constants_folded(network: Network, new_biases: bool) -> Network:
     if not constant.any():
         return network
     z = forward(topology, network.weights, np.zeros((1, topology.inputs)))[0][:, 0]
-    weights, live = network.weights.copy(), network.live.copy()
+    weights, mask = network.weights.copy(), network.mask.copy()
     for block in topology.blocks:
-        w, links, frozen = block.matrix(weights), block.matrix(live), block.matrix(network.frozen)
+        w, links, frozen = block.matrix(weights), block.matrix(mask), block.matrix(network.frozen)
         carried = w[:-1] * z[block.sources, None]
         can_hold = ~frozen[-1] & (links[-1] | new_biases)
         folded = links[:-1] & constant[block.sources, None] & (can_hold | (carried == 0))
         w[-1] += (carried * folded).sum(axis=0)
         links[-1] |= w[-1] != 0
         links[:-1] &= ~folded
-    return replace(network, weights=weights).with_links(live)
+    return replace(network, weights=weights).with_links(mask)

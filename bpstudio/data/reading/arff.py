@@ -21,7 +21,7 @@ _BETWEEN = "\x1f"
 
 
 def read_arff(name: str, content: bytes, options: ReadOptions) -> Grid:
-    progress.checkpoint(0.02)
+    progress.check_cancelled(0.02)
     text, encoding = decode(name, content, options.encoding)
     records = lines_of(text).str.strip_chars()
     del text
@@ -43,7 +43,7 @@ def read_arff(name: str, content: bytes, options: ReadOptions) -> Grid:
     rewritten: list[str] = []
     for row in involved:
         if len(rewritten) % 1000 == 0:
-            progress.checkpoint(0.15 + 0.35 * row / len(lines))
+            progress.check_cancelled(0.15 + 0.35 * row / len(lines))
         place = f"Line {lines[row]} of {name}"
         rewritten.append(_BETWEEN.join(_row(place, records[row], unwritten)))
     records = records.str.replace_all(",", _BETWEEN, literal=True)

@@ -15,7 +15,7 @@ from bpstudio.data.table import CellSource, Column, Table
 
 
 def table_from_grid(grid: Grid) -> Table:
-    progress.checkpoint(0.55)
+    progress.check_cancelled(0.55)
     written = [column.name for column in grid.declared] or cut_to_data(grid)
     names, name_notes = distinct_names(written)
     options, texts = grid.options, grid.cells.get_columns()
@@ -25,14 +25,14 @@ def table_from_grid(grid: Grid) -> Table:
     source = CellSource(decimal, options.decimal is not None, options.missing, grid.lines)
     columns = []
     for index, (name, cells) in enumerate(zip(names, texts, strict=True)):
-        progress.checkpoint(0.6 + 0.4 * index / len(names))
+        progress.check_cancelled(0.6 + 0.4 * index / len(names))
         if grid.declared and (levels := grid.declared[index].levels):
             columns.append(category_column(name, cells, source, levels))
         else:
             columns.append(typed_column(name, cells, source))
     columns = mark_identifiers(list(map(mark_likely_codes, columns)), written)
     notes = (*grid.notes, *name_notes, *decimal_notes, *table_notes(columns))
-    progress.checkpoint(1.0)
+    progress.check_cancelled(1.0)
     options = options.changed(decimal=decimal)
     return Table(grid.name, tuple(columns), notes, options, grid.lines, grid.sheets)
 

@@ -40,7 +40,7 @@ def lines_of(text: str) -> pl.Series:
     """A block at a time, so that a big text is not copied whole."""
     blocks, start = [pl.Series(dtype=pl.String)], 0
     while start < len(text):
-        progress.checkpoint(0.15 + 0.1 * start / len(text))
+        progress.check_cancelled(0.15 + 0.1 * start / len(text))
         stop = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
         # After a line of ours, or polars would take a start such as x^2 for the mark of zlib.
         blocks.append(pl.read_lines(b"\n" + text[start:stop].encode()).to_series().slice(1))

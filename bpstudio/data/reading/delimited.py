@@ -19,7 +19,7 @@ _BLOCK_BYTES = 16_000_000
 
 
 def read_delimited(name: str, content: bytes, options: ReadOptions) -> Grid:
-    progress.checkpoint(0.02)
+    progress.check_cancelled(0.02)
     text, encoding = decode(name, content, options.encoding)
     if not text or text.isspace():
         raise StudioError(f"{name} is empty. Choose a file that holds a table.")
@@ -85,7 +85,7 @@ def _split(records: pl.Series, width: int, separator: str, quote: str) -> pl.Dat
     step = max(1, len(records) * _BLOCK_BYTES // (int(records.str.len_bytes().sum()) + 1))
     blocks = []
     for start in range(0, len(records), step):
-        progress.checkpoint(0.25 + 0.3 * start / len(records))
+        progress.check_cancelled(0.25 + 0.3 * start / len(records))
         # A first line of full width, and a last line end, make each record exactly one row.
         block = pl.concat([full_line, records.slice(start, step), pl.Series([""])])
         text = block.str.join("\n").cast(pl.Binary).item()

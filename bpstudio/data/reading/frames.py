@@ -52,13 +52,13 @@ def table_from_frame(name: str, data: Any, options: ReadOptions) -> Table:
     source = CellSource(decimal, options.decimal is not None, options.missing)
     columns: list[Column] = []
     for column_name, content in zip(names, contents, strict=True):
-        progress.checkpoint(len(columns) / len(names))
+        progress.check_cancelled(len(columns) / len(names))
         if isinstance(content, pl.Series):
             columns.append(typed_column(column_name, content, source))
         else:
             columns.append(with_missing(_finite_column(column_name, content), options.missing))
     columns = mark_identifiers(list(map(mark_likely_codes, columns)), written)
-    progress.checkpoint(1.0)
+    progress.check_cancelled(1.0)
     return Table(name, tuple(columns), (*name_notes, *decimal_notes, *table_notes(columns)))
 
 

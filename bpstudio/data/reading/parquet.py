@@ -14,7 +14,7 @@ from bpstudio.errors import StudioError
 
 
 def read_parquet(name: str, content: bytes, options: ReadOptions) -> Table:
-    progress.checkpoint(0.0)
+    progress.check_cancelled(0.0)
     damaged = StudioError(
         f"{name} is a Parquet file that is cut off or damaged. Copy or save it again."
     )

@@ -32,7 +32,7 @@ def _pages_fit(stream: io.BytesIO, chunk: dict[int, Any]) -> bool:
     values, packed, start = chunk[5], chunk[7], chunk.get(11) or chunk[9]
     stream.seek(start)
     while values > 0 and stream.tell() < start + packed:
-        progress.checkpoint()
+        progress.check_cancelled()
         page = _struct(stream)
         page_unpacked, page_packed = page[2], page[3]
         held = (page.get(5) or page.get(8) or {1: 0})[1]  # a data page of either version

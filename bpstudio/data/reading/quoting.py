@@ -36,7 +36,7 @@ def regular_records(
         if not keep[first]:
             continue
         if len(rewritten) % 1000 == 0:
-            progress.checkpoint()
+            progress.check_cancelled()
         last, record = first, texts[first]
         cells = _split_loosely(record, loose_cell, quote)
         while cells is None and last + 1 < min(len(texts), first + _MOST_LINES_IN_A_CELL):

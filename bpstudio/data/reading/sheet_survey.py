@@ -91,7 +91,7 @@ def _blocks(archive: ZipFile, part: str) -> Iterator[bytes]:
     rest = b""
     with archive.open(part) as stream:
         while block := stream.read(_BLOCK_BYTES):
-            progress.checkpoint(0.05)
+            progress.check_cancelled(0.05)
             whole, bracket, tail = (rest + block).rpartition(b"<")
             rest = bracket + tail
             yield whole

@@ -85,7 +85,7 @@ def _choose_sheet(
 
 def _cells(book: fastexcel.ExcelReader, sheet: str, decimal: str | None) -> pl.DataFrame:
     def load(kind: Literal["string", "float", "datetime"], done: float) -> list[pl.Series]:
-        progress.checkpoint(done)
+        progress.check_cancelled(done)
         loaded = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=kind)
         return loaded.to_polars().get_columns()
 

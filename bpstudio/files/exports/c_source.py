@@ -198,12 +198,12 @@ def _decoding(model: Model) -> Iterator[str]:
                 value = f"exp({value}) {_plus(-target.log_shift)}"
             yield f"outputs[{i}] = {value};"
     elif len(coding.classes) == 2:
-        yield f"outputs[1] = share(unit[{first}], {coding.off});"
+        yield f"outputs[1] = share(unit[{first}], {coding.negative_target});"
         yield "outputs[0] = 1 - outputs[1];"
     else:
         each = "for (int i = 0; i < N_OUTPUTS; i++)"
         yield "double total = 0;"
-        yield f"{each} total += outputs[i] = share(unit[{first} + i], {coding.off});"
+        yield f"{each} total += outputs[i] = share(unit[{first} + i], {coding.negative_target});"
         yield f"if (total == 0) total = outputs[highest(unit + {first}, N_OUTPUTS)] = 1;"
         yield f"{each} outputs[i] /= total;"
 

@@ -19,7 +19,7 @@ def write(model: Model, file: BinaryIO) -> None:
         "model": model_bytes(model).decode(),
     }
     for number, block in enumerate(network.topology.blocks, 1):
-        weights, live = block.matrix(network.weights), block.matrix(network.live)
+        weights, mask = block.matrix(network.weights), block.matrix(network.mask)
         arrays[f"weights_{number}"], arrays[f"biases_{number}"] = weights[:-1], weights[-1]
-        arrays[f"live_weights_{number}"], arrays[f"live_biases_{number}"] = live[:-1], live[-1]
+        arrays[f"live_weights_{number}"], arrays[f"live_biases_{number}"] = mask[:-1], mask[-1]
     np.savez_compressed(file, **arrays)

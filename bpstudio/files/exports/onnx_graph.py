@@ -161,7 +161,7 @@ def _targets(graph: _Graph, coding: NumberOutputs, outputs: str) -> None:
 
 
 def _classes(graph: _Graph, coding: ClassOutputs, outputs: str, above: float) -> None:
-    add, count, off = graph.add, len(coding.classes), float(coding.off)
+    add, count, off = graph.add, len(coding.classes), float(coding.negative_target)
     across = np.array([1], np.int64)
     # Not Clip: ONNX Runtime fails to load a Clip of doubles that follows a Relu.
     shares = add("Min", add("Max", add("Div", add("Sub", outputs, off), 1 - off), 0.0), 1.0)

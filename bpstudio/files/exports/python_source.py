@@ -179,7 +179,7 @@ def _answers(model: Model) -> tuple[dict[str, object], str]:
     coding = model.outputs
     if not isinstance(coding, ClassOutputs):
         return {"TARGETS": [t.model_dump(mode="json") for t in coding.targets]}, _REGRESSION
-    constants: dict[str, object] = {"CLASSES": list(coding.classes), "OFF": coding.off}
+    constants: dict[str, object] = {"CLASSES": list(coding.classes), "OFF": coding.negative_target}
     if len(coding.classes) == 2:
         return {**constants, "THRESHOLD": model.threshold}, _TWO_CLASSES
     return constants, _MANY_CLASSES

@@ -11,6 +11,6 @@ def write(model: Model, file: BinaryIO) -> None:
     network, topology = model.network, model.network.topology
     names = unit_names(network, model.inputs, model.outputs)
     columns = (topology.sources, topology.targets, network.weights)
-    links = zip(*(column[network.live].tolist() for column in columns), strict=True)
+    links = zip(*(column[network.mask].tolist() for column in columns), strict=True)
     rows = ((names[source], names[target], weight) for source, target, weight in links)
     write_csv(file, ("from", "to", "weight"), rows)

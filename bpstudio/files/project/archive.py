@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 from bpstudio.settings import Settings
 
 _KINDS: dict[str, Any] = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}
@@ -29,7 +29,7 @@ class Archive:
 
     def put(self, array: NDArray[Any]) -> Stored:
         if id(array) not in self._put:
-            checkpoint()
+            check_cancelled()
             plain = np.asarray(array)
             member, type = f"arrays/{len(self._put)}", _KINDS[plain.dtype.kind]
             self.zip.writestr(member, plain.astype(type, copy=False).tobytes())
@@ -38,7 +38,7 @@ class Archive:
 
     def get(self, stored: Stored, kind: str, *shape: int | None) -> NDArray[Any]:
         """It must be of this NumPy kind and this shape, where None is any length."""
-        checkpoint()
+        check_cancelled()
         dtype = np.dtype(stored.type)
         fits = len(shape) == len(stored.shape) and all(
             wanted in (None, length) for wanted, length in zip(shape, stored.shape, strict=True)

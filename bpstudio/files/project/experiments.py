@@ -9,7 +9,7 @@ from bpstudio.core.history import History
 from bpstudio.core.network import Network
 from bpstudio.core.objective import Point
 from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
-from bpstudio.core.optimizers.base import Memory
+from bpstudio.core.optimizers.base import OptimizerState
 from bpstudio.core.run import Best, Run, Stop
 from bpstudio.core.topology import Layer, Topology
 from bpstudio.data.dataset import Dataset
@@ -18,8 +18,8 @@ from bpstudio.files.project.archive import Archive, Stored
 from bpstudio.settings import Settings
 from bpstudio.study.experiment.architecture import LossName
 from bpstudio.study.experiment.encoded import Encoded
-from bpstudio.study.experiment.experiment import Experiment, Plan
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.settings import TrainingSettings
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 
@@ -50,7 +50,7 @@ class _NetworkRecord(Settings):
         return cls(
             layers=[(each.units, each.activation, each.first_source) for each in network.layers],
             weights=archive.put(network.weights),
-            live=archive.put(network.live),
+            live=archive.put(network.mask),
             frozen=archive.put(network.frozen),
             unit_rates=dict(network.unit_rates),
         )
@@ -63,8 +63,10 @@ class _NetworkRecord(Settings):
         if not (wired and ids.issuperset(self.unit_rates)):
             raise ValueError("the network's layers do not fit together")
         topology = Topology(layers)
-        live, frozen = (archive.get(mask, "b", topology.slots) for mask in (self.live, self.frozen))
-        weights = np.where(live, _finite(archive.get(self.weights, "f", topology.slots)), 0.0)
+        live, frozen = (
+            archive.get(mask, "b", topology.n_weights) for mask in (self.live, self.frozen)
+        )
+        weights = np.where(live, _finite(archive.get(self.weights, "f", topology.n_weights)), 0.0)
         return Network(topology, weights, live, frozen & live, self.unit_rates)
 
 
@@ -91,7 +93,7 @@ class _RunRecord(Settings):
     @classmethod
     def saved(cls, run: Run, archive: Archive) -> Self:
         point, best, history, put = run.point, run.best, run.history, archive.put
-        plain = ("optimizer", "signature", "seed", "epoch", "resumed_at", "flat_epochs", "stop")
+        plain = ("optimizer", "seed", "epoch", "resumed_at", "flat_epochs", "stop")
         return cls.model_validate(
             {
                 "weights": put(point.weights),
@@ -104,8 +106,9 @@ class _RunRecord(Settings):
                 "records": put(history.records),
                 "path": put(np.array(history.path)),
                 "path_epochs": history.path_epochs,
-                "memory": {name: put(array) for name, array in run.memory.items()},
+                "memory": {name: put(array) for name, array in run.optimizer_state.items()},
                 "restored": run.restored,
+                "signature": run.objective_key,
                 **{name: getattr(run, name) for name in plain},
             }
         )
@@ -128,16 +131,16 @@ class _RunRecord(Settings):
             best=Best(weights(self.best_weights), lowest, self.best_epoch)
             if self.best_weights
             else None,
-            memory=self._memory(archive, size),
+            optimizer_state=self._memory(archive, size),
             optimizer=self.optimizer,
-            signature=self.signature,
+            objective_key=self.signature,
             resumed_at=self.resumed_at,
             flat_epochs=self.flat_epochs,
             stop=self.stop,
             restored=self.restored,
         )
 
-    def _memory(self, archive: Archive, size: int) -> Memory:
+    def _memory(self, archive: Archive, size: int) -> OptimizerState:
         """Checked, since compiled kernels trust the sizes of its arrays."""
         memory = {name: archive.get(each, "f", *each.shape) for name, each in self.memory.items()}
         owner = OPTIMIZERS.get(self.optimizer, Optimizer)  # a grower may have a rule of its own
@@ -150,7 +153,7 @@ class ExperimentRecord(Settings):
     dataset: Count
     network: _NetworkRecord
     loss: LossName
-    recipe: Recipe
+    recipe: TrainingSettings
     optimizer: Named | None
     run: _RunRecord
     start_scores: Stored
@@ -162,21 +165,21 @@ class ExperimentRecord(Settings):
     @classmethod
     def saved(cls, experiment: Experiment, archive: Archive, dataset: int) -> Self:
         plan, champion, chosen = (
-            experiment.plan,
-            experiment.champion,
-            experiment.plan.chosen_optimizer,
+            experiment.setup,
+            experiment.best_restart,
+            experiment.setup.chosen_optimizer,
         )
         return cls(
             dataset=dataset,
             network=_NetworkRecord.saved(plan.structure, archive),
             loss=plan.loss,
-            recipe=plan.asked,
+            recipe=plan.requested,
             optimizer=Named.saved(chosen.name, chosen) if chosen else None,
             run=_RunRecord.saved(experiment.run, archive),
-            start_scores=archive.put(np.array(experiment.start_scores, float)),
+            start_scores=archive.put(np.array(experiment.restart_scores, float)),
             champion=_RunRecord.saved(champion, archive) if champion else None,
             threshold=plan.threshold,
-            found_decay=plan.found_decay,
+            found_decay=plan.estimated_decay,
             held_out_noise=experiment.held_out_noise,
         )
 
@@ -194,7 +197,7 @@ class ExperimentRecord(Settings):
         optimizer = self.optimizer.optimizer() if self.optimizer else None
         size = len(network.free)
         return Experiment(
-            Plan(
+            TrainingSetup(
                 encoded,
                 network,
                 self.loss,

@@ -18,7 +18,7 @@ from bpstudio.data.reading import ReadOptions
 from bpstudio.data.split import Split
 from bpstudio.data.table import CellSource, Column, ColumnType, Table
 from bpstudio.files.project.archive import Archive, Stored
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 from bpstudio.settings import Settings
 
 
@@ -58,7 +58,7 @@ class TableRecord(Settings):
                     block = frame.slice(start, 50_000)
                     text = block.write_csv(include_header=not start, quote_style="non_numeric")
                     file.write(text.encode())
-                    checkpoint(start / table.rows)
+                    check_cancelled(start / table.rows)
         columns = [
             _ColumnRecord(
                 name=c.name,
@@ -149,7 +149,7 @@ class DatasetRecord(Settings):
             table=table,
             settings=settings,
             split=(train, validation, test),
-            codes=dataset.codes,
+            codes=dataset.encoders,
             targets=names,
             classes=dataset.targets[0].levels,
         )
@@ -169,4 +169,4 @@ class DatasetRecord(Settings):
         if any(inputs[code.name].type != code.type for code in codes):
             raise ValueError("the encoding does not fit the table")
         used = tuple(inputs[code.name] for code in codes)
-        return replace(fresh, split=split, codes=self.codes, inputs=used, targets=answers)
+        return replace(fresh, split=split, encoders=self.codes, inputs=used, targets=answers)

@@ -14,7 +14,7 @@ from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.race.problems import PROBLEMS
 from bpstudio.study.race.race import RaceSettings, RaceSetup
 from bpstudio.study.reshaping import METHODS
-from bpstudio.study.reshaping.method import Stage, Work
+from bpstudio.study.reshaping.method import Stage, StepState
 from bpstudio.study.reshaping.session import Session
 from bpstudio.study.workspace.workspace import ExampleChoice, KeptRun, Workspace
 
@@ -127,7 +127,7 @@ class WorkspaceRecord(Settings):
             )
             assert train is not None
             parent = None if record.parent is None else stages[record.parent]
-            work = Work(experiment, settled=True)
+            work = StepState(experiment, settled=True)
             stages.append(
                 Stage(work, train, validation, "", record.change, parent, *record.changes)
             )

@@ -10,7 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from bpstudio.gui.app.exception_handler import Mishaps
+from bpstudio.gui.app.exception_handler import ExceptionHandler
 from bpstudio.gui.app.welcome import welcome_a_newcomer
 from bpstudio.gui.app.window import MainWindow
 from bpstudio.gui.widgets import theme
@@ -20,7 +20,7 @@ from bpstudio.study.experiment.training import one_blas_thread
 
 
 def run(arguments: Sequence[str]) -> int:
-    with open_window() as window, Mishaps(window).catching():
+    with open_window() as window, ExceptionHandler(window).catching():
         if arguments:
             QTimer.singleShot(0, window, lambda: window.files.open(Path(arguments[0])))
         else:

@@ -21,7 +21,7 @@ _MESSAGE = (
 )
 
 
-class Mishaps(QObject):
+class ExceptionHandler(QObject):
     _happened = Signal(str, str)
 
     def __init__(self, window: QWidget) -> None:

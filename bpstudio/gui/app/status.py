@@ -5,16 +5,16 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QSizePolicy
 
-from bpstudio.core.live_updates import hold_up
+from bpstudio.core.live_updates import busy_reason
 from bpstudio.gui.app.tabs import Tabs
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.text import described, escaped, plain_label, text_button, tooltip
 from bpstudio.study.evaluation.scores import Score, scores
 from bpstudio.study.workspace.workspace import Workspace
 
 
-class Progress(Follower):
+class Progress(DocumentWidget):
     interval = 0.0
 
     def __init__(self, tabs: Tabs) -> None:
@@ -42,7 +42,7 @@ class Progress(Follower):
         self.label.setGeometry(self.rect().adjusted(14, 0, 0, 0))
 
 
-class Status(Follower):
+class Status(DocumentWidget):
     """A sentence, the scores, and the progress of a long task with a way to cancel it."""
 
     interval = 0.4
@@ -89,8 +89,8 @@ class Status(Follower):
 
     def _show_task(self) -> None:
         document, tasks = self.document, self.document.tasks
-        held_up = hold_up() if document.running or tasks.busy else ""
-        self.bar.setVisible(tasks.busy or bool(held_up))
+        busy = busy_reason() if document.running or tasks.busy else ""
+        self.bar.setVisible(tasks.busy or bool(busy))
         self.cancel.setVisible(tasks.busy)
         if self._announcement and (self._announcement[1] is not document.state or document.running):
             self._announcement = None
@@ -98,15 +98,15 @@ class Status(Follower):
             self._ticks.start()
             self.bar.setMaximum(0 if tasks.progress is None else 100)
             self.bar.setValue(round(100 * (tasks.progress or 0)))
-            self.message.setText(held_up or f"{tasks.title}…")
+            self.message.setText(busy or f"{tasks.title}…")
             return
         if document.running:
             self._ticks.start()
         else:
             self._ticks.stop()
-        if held_up:
+        if busy:
             self.bar.setMaximum(0)
-            self.message.setText(held_up)
+            self.message.setText(busy)
         elif self._announcement:
             self.message.setText(self._announcement[0])
         elif document.running:

@@ -91,7 +91,7 @@ class AutoFitDialog(QDialog):
             return
         self._document.pause()
         experiment = self._document.experiment
-        search, settings = _Search(), self._settings.changed(seed=experiment.plan.asked.seed)
+        search, settings = _Search(), self._settings.changed(seed=experiment.setup.requested.seed)
         self._search, self._dataset, self.fitted = search, experiment.dataset, None
         self._worker.submit(
             lambda: auto_fit(experiment.dataset, settings, search.report, search.stop.is_set),

@@ -10,7 +10,7 @@ from bpstudio.data.schema import Schema
 from bpstudio.gui.dialogs.basis import HELP, BasisDialog
 from bpstudio.gui.docks.split import SplitControls
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.columns import ColumnList
 from bpstudio.gui.widgets.forms import SettingsForm, column, more_button, never_clip
 from bpstudio.gui.widgets.text import described, heading, plain_label, text_button, tooltip
@@ -21,7 +21,7 @@ _SHOWN = ("task", "validation", "test")
 _FOLDED = ("missing_cells", "seed", "scale_inputs", "scale_target", "balance_classes")
 
 
-class DataPanel(Follower):
+class DataPanel(DocumentWidget):
     interval = 0.5
 
     def __init__(self, document: Document) -> None:

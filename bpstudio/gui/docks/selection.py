@@ -13,7 +13,7 @@ from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.errors import StudioError
 from bpstudio.gui.editor import edits
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import Choice, Form, column, never_clip
 from bpstudio.gui.widgets.number_box import NumberBox
 from bpstudio.gui.widgets.text import described, heading, plain_label, shortened
@@ -35,7 +35,7 @@ class _Typed(Settings):
     )
 
 
-class SelectionPanel(Follower):
+class SelectionPanel(DocumentWidget):
     interval = 0.5
 
     def __init__(self, document: Document) -> None:
@@ -113,18 +113,18 @@ class SelectionPanel(Follower):
     def draw(self, state: Workspace) -> None:
         selection, network = self.document.selection, state.experiment.network
         only_links = bool(selection.links and not selection.units)
-        where = edits.selected_slots(self.document) if selection else np.zeros_like(network.live)
-        live = where & network.live
+        where = edits.selected_weights(self.document) if selection else np.zeros_like(network.mask)
+        mask = where & network.mask
         for field in (self.activation, self.biases, self.rate):
             self._form.rows.setRowVisible(field, not only_links)
         self._form.rows.setRowVisible(self.weight, only_links)
-        self._form.rows.setRowVisible(self.frozen, bool(live.any()))
-        self.frozen.setChecked(bool(network.frozen[live].all()))
-        self.restore.setVisible(bool((where & ~live).any()))
+        self._form.rows.setRowVisible(self.frozen, bool(mask.any()))
+        self.frozen.setChecked(bool(network.frozen[mask].all()))
+        self.restore.setVisible(bool((where & ~mask).any()))
         self.advice.setVisible(not selection)
         self.advice.setText(" ".join(size_advice(state.experiment)))
         if only_links:
-            self._draw_links(state, network.weights[live])
+            self._draw_links(state, network.weights[mask])
         else:
             self._draw_units(state)
 
@@ -163,7 +163,7 @@ class SelectionPanel(Follower):
             self.activation.set_options(
                 {pair: f"{ACTIVATIONS[pair[0]].title}, {pair[1]}" for pair in pairs}
             )
-        loss = None if hidden else experiment.plan.loss
+        loss = None if hidden else experiment.setup.loss
         self.activation.show_value((network.layers[layer].activation, loss))
         self.biases.setChecked(editing.has_biases(network, layer))
         rates = {network.unit_rates.get(unit, 1.0) for unit in units}

@@ -14,7 +14,7 @@ from bpstudio.gui.editor.marks import Marks
 from bpstudio.gui.editor.painting import paint_cells, paint_highlight
 from bpstudio.gui.editor.scene import Scene, SheetCache
 from bpstudio.gui.editor.unit_painting import paint_loupe
-from bpstudio.gui.editor.viewport import Lens
+from bpstudio.gui.editor.viewport import Viewport
 from bpstudio.gui.state.selection import Selection
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.text import tooltip
@@ -32,11 +32,11 @@ class NetworkCanvas(QWidget):
         super().__init__()
         self.network, self.names, self.editable = network, names, editable
         self.selection, self.marks, self.insight = Selection(), Marks(), UnitInsight()
-        self.lens, self.shows_missing = Lens(), False
+        self.viewport, self.shows_missing = Viewport(), False
         self.enlarged: int | None = None  # the unit whose picture is shown large
         self._geometry: Geometry | None = None
         self._sheets = SheetCache()
-        self._hovered: int | None = None  # a slot
+        self._hovered: int | None = None  # a weight's index
         self._grip = QPointF()  # where the diagram was taken hold of, from its corner
         self.setMinimumSize(200, 140)
         self.setMouseTracking(True)
@@ -45,7 +45,7 @@ class NetworkCanvas(QWidget):
 
     def show_network(self, network: Network, names: Mapping[int, str]) -> None:
         old = self.network
-        same = network.topology is old.topology and network.live is old.live
+        same = network.topology is old.topology and network.mask is old.mask
         if not (same and network.frozen is old.frozen and names is self.names):
             self._geometry = self._hovered = None
         self.network, self.names = network, names
@@ -53,10 +53,10 @@ class NetworkCanvas(QWidget):
 
     def show_missing(self, shown: bool) -> None:
         self.shows_missing = shown
-        self.look_through(self.lens)
+        self.look_through(self.viewport)
 
-    def look_through(self, lens: Lens) -> None:
-        self.lens, self._geometry = lens, None
+    def look_through(self, viewport: Viewport) -> None:
+        self.viewport, self._geometry = viewport, None
         self.update()
         self.laid_out.emit()
 
@@ -65,13 +65,13 @@ class NetworkCanvas(QWidget):
         sight, units = QRectF(self.rect()), self.diagram.in_sight(self.selection.units)
         if about is None:
             about = self.diagram.centre(units[0]) if len(units) == 1 else sight.center()
-        self.look_through(self.lens.zoomed(factor, about, sight, len(self.network.layers)))
+        self.look_through(self.viewport.zoomed(factor, about, sight, len(self.network.layers)))
 
     def pan(self, by: QPointF) -> None:
-        self.look_through(Lens(self.lens.zoom, self.diagram.area.topLeft() + by))
+        self.look_through(Viewport(self.viewport.zoom, self.diagram.area.topLeft() + by))
 
     def fit(self) -> None:
-        self.look_through(Lens())
+        self.look_through(Viewport())
 
     @property
     def diagram(self) -> Geometry:
@@ -80,7 +80,7 @@ class NetworkCanvas(QWidget):
                 self.network,
                 self.names,
                 QRectF(self.rect()),
-                self.lens,
+                self.viewport,
                 self.fontMetrics(),
                 self.editable,
                 self.shows_missing,
@@ -101,26 +101,32 @@ class NetworkCanvas(QWidget):
             return "Click to select this layer, or drag to a later one to connect them"
         if (unit := diagram.unit_at(point)) is not None:
             return self._describe_unit(unit)
-        return "" if (slot := diagram.slot_at(point)) is None else self._describe_link(slot)
+        return (
+            ""
+            if (weight_index := diagram.weight_at(point)) is None
+            else self._describe_link(weight_index)
+        )
 
     def _describe_unit(self, unit: int) -> str:
         network, insight = self.network, self.insight
-        biases = network.weights[network.topology.between((BIAS,), (unit,)) & network.live]
+        biases = network.weights[network.topology.between((BIAS,), (unit,)) & network.mask]
         lines = [self.names[unit], *(f"bias {figure(bias)}" for bias in biases)]
         if unit in insight.pictures:
             shows = "its weight on each scaled pixel" if insight.of_weights else "its output"
             lines.append(f"The picture is {shows}, from low to high.")
-        if unit in insight.ailments:
-            lines.append(insight.ailments[unit].reason)
+        if unit in insight.diagnoses:
+            lines.append(insight.diagnoses[unit].reason)
         return "\n".join(lines)
 
-    def _describe_link(self, slot: int) -> str:
+    def _describe_link(self, weight_index: int) -> str:
         network, topology = self.network, self.network.topology
-        ends = (self.names[int(end[slot])] for end in (topology.sources, topology.targets))
-        value = figure(network.weights[slot]) + (", frozen" if network.frozen[slot] else "")
-        if self.marks.values is not None and not np.isnan(self.marks.values[slot]):
-            value += f"\ncoloured by {figure(self.marks.values[slot])}"
-        return f"{' → '.join(ends)}\n{value if network.live[slot] else 'missing'}"
+        ends = (self.names[int(end[weight_index])] for end in (topology.sources, topology.targets))
+        value = figure(network.weights[weight_index]) + (
+            ", frozen" if network.frozen[weight_index] else ""
+        )
+        if self.marks.values is not None and not np.isnan(self.marks.values[weight_index]):
+            value += f"\ncoloured by {figure(self.marks.values[weight_index])}"
+        return f"{' → '.join(ends)}\n{value if network.mask[weight_index] else 'missing'}"
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -133,7 +139,7 @@ class NetworkCanvas(QWidget):
         diagram, ink = self.diagram, theme.current().ink
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self._hovered is not None:
-            where = np.arange(len(self.network.live)) == self._hovered
+            where = np.arange(len(self.network.mask)) == self._hovered
             paint_highlight(painter, diagram, where, theme.faded(ink, 0.25))
             paint_cells(painter, diagram, where, ink)
         unit = self.enlarged
@@ -146,14 +152,14 @@ class NetworkCanvas(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if event.buttons():
-            self.look_through(Lens(self.lens.zoom, point - self._grip))
+            self.look_through(Viewport(self.viewport.zoom, point - self._grip))
             return
         unit = self.diagram.unit_at(point)
-        slot = self.diagram.slot_at(point) if unit is None else None
-        if (slot, unit) != (self._hovered, self.enlarged):
-            self._hovered, self.enlarged = slot, unit
+        weight_index = self.diagram.weight_at(point) if unit is None else None
+        if (weight_index, unit) != (self._hovered, self.enlarged):
+            self._hovered, self.enlarged = weight_index, unit
             self.update()
-            text = "" if slot is None else tooltip(self.describe(point))
+            text = "" if weight_index is None else tooltip(self.describe(point))
             QToolTip.showText(event.globalPosition().toPoint(), text, self)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -50,9 +50,9 @@ def connect(document: Document, sources: tuple[int, ...], targets: tuple[int, ..
         _edit(document, "Connect", lambda e: network_edits.connected(e, sources, targets))
 
 
-def selected_slots(document: Document) -> Mask:
+def selected_weights(document: Document) -> Mask:
     chosen = document.selection
-    return network_edits.slots_of(document.experiment.network, chosen.units, chosen.links)
+    return network_edits.weights_of(document.experiment.network, chosen.units, chosen.links)
 
 
 def restore(document: Document) -> None:
@@ -61,7 +61,7 @@ def restore(document: Document) -> None:
 
 def freeze_or_thaw(document: Document) -> None:
     """Unfreezes only if all of the selected weights are frozen."""
-    frozen = bool(selected_slots(document)[document.experiment.network.free].any())
+    frozen = bool(selected_weights(document)[document.experiment.network.free].any())
     title = "Freeze" if frozen else "Unfreeze"
     _edit_selected(document, title, partial(network_edits.with_frozen, frozen=frozen))
 
@@ -78,7 +78,7 @@ def _edit_selected(
     document: Document, title: str, change: Callable[[Experiment, Mask], Experiment]
 ) -> None:
     units, links = document.selection.units, document.selection.links
-    _edit(document, title, lambda e: change(e, network_edits.slots_of(e.network, units, links)))
+    _edit(document, title, lambda e: change(e, network_edits.weights_of(e.network, units, links)))
 
 
 def _edit(document: Document, title: str, change: Callable[[Experiment], Experiment]) -> None:

@@ -12,7 +12,7 @@ from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.core.editing import links_at
 from bpstudio.core.network import Network
 from bpstudio.core.topology import BIAS
-from bpstudio.gui.editor.viewport import Lens
+from bpstudio.gui.editor.viewport import Viewport
 from bpstudio.gui.state.selection import Selection
 
 _BUNDLED = 600  # more links than this between two layers are drawn as a heat map
@@ -25,10 +25,10 @@ class Bundle:
 
     layer: int
     rect: QRectF
-    slots: Ints  # sources × units
+    weight_indices: Ints  # sources × units
 
     def cell(self, row: int, column: int) -> QRectF:
-        rect, (rows, columns) = self.rect, self.slots.shape
+        rect, (rows, columns) = self.rect, self.weight_indices.shape
         width, height = rect.width() / columns, rect.height() / rows
         return QRectF(rect.left() + column * width, rect.top() + row * height, width, height)
 
@@ -39,15 +39,15 @@ class Geometry:
         network: Network,
         names: Mapping[int, str],
         sight: QRectF,
-        lens: Lens,
+        viewport: Viewport,
         metrics: QFontMetrics,
         editable: bool,
         shows_missing: bool,
     ) -> None:
         self.network, self.sight, self.editable = network, sight, editable
-        self.shown: Mask = network.live | shows_missing
+        self.shown: Mask = network.mask | shows_missing
         layers, line = network.layers, metrics.height()
-        self.area = area = lens.area(sight, len(layers))
+        self.area = area = viewport.area(sight, len(layers))
         sizes = [len(layer.units) for layer in layers]
         self.staircase = len(layers) > 4 and set(sizes[1:-1]) == {1} and layers[2].first_source == 0
         self.band = 2 * line + (2 if self.staircase else 23)  # of headings, which do not pan
@@ -58,19 +58,25 @@ class Geometry:
             return min(widest + 4, share * sight.width())
 
         self.label_room = (room_for(layers[0].units, 0.3), room_for(layers[-1].units, 0.22))
-        margin = 5 + 17 * min(lens.zoom, 2)
+        margin = 5 + 17 * min(viewport.zoom, 2)
         left = area.left() + self.label_room[0] + margin
         right = area.right() - self.label_room[1] - margin
         if self.staircase:
-            self._lay_out_stairs(sizes, QRectF(left, top, right - left, bottom - top), lens.zoom)
+            self._lay_out_stairs(
+                sizes, QRectF(left, top, right - left, bottom - top), viewport.zoom
+            )
         else:
-            self._lay_out_columns(sizes, QRectF(left, top, right - left, bottom - top), lens.zoom)
+            self._lay_out_columns(
+                sizes, QRectF(left, top, right - left, bottom - top), viewport.zoom
+            )
         self.layer_of = np.repeat(np.arange(len(layers)), sizes)
         self.radius_of = np.repeat(self.radii, sizes)
         self.index_of = np.zeros(network.topology.unit_ids.max() + 1, np.int64)
         self.index_of[network.topology.unit_ids] = np.arange(len(self.centres))
         self.bundles = [] if self.staircase else self._bundles()
-        self.segments, self.slots = self._crossings() if self.staircase else self._segments()
+        self.segments, self.weight_indices = (
+            self._crossings() if self.staircase else self._segments()
+        )
 
     def _lay_out_columns(self, sizes: list[int], room: QRectF, zoom: float) -> None:
         self.columns = np.linspace(room.left(), room.right(), len(sizes))
@@ -141,7 +147,7 @@ class Geometry:
             return Selection(self.network.layers[layer].units)
         if (unit := self.unit_at(point)) is not None:
             return Selection((unit,))
-        where = np.arange(len(self.shown)) == self.slot_at(point)
+        where = np.arange(len(self.shown)) == self.weight_at(point)
         return Selection(links=links_at(self.network, where))
 
     def selection_in(self, band: QRectF) -> Selection:
@@ -154,12 +160,12 @@ class Geometry:
         meets = (corners[:, None] - start) / np.where(along == 0, 1e-9, along)
         enters, leaves = meets.min(axis=0).max(axis=1), meets.max(axis=0).min(axis=1)
         where = np.zeros_like(self.shown)
-        where[self.slots[np.maximum(enters, 0) <= np.minimum(leaves, 1)]] = True
+        where[self.weight_indices[np.maximum(enters, 0) <= np.minimum(leaves, 1)]] = True
         for bundle in self.bundles:
             cell = bundle.cell(0, 0)
-            steps = np.indices(bundle.slots.shape)[::-1].reshape(2, -1).T
+            steps = np.indices(bundle.weight_indices.shape)[::-1].reshape(2, -1).T
             middles = steps * (cell.width(), cell.height()) + cell.center().toTuple()
-            where[bundle.slots.ravel()[_inside(middles, band)]] = True
+            where[bundle.weight_indices.ravel()[_inside(middles, band)]] = True
         return Selection(links=links_at(self.network, where & self.shown))
 
     def unit_at(self, point: QPointF) -> int | None:
@@ -171,54 +177,57 @@ class Geometry:
     def layer_at(self, point: QPointF) -> int | None:
         return next((i for i in range(len(self.columns)) if self.header(i).contains(point)), None)
 
-    def slot_at(self, point: QPointF) -> int | None:
+    def weight_at(self, point: QPointF) -> int | None:
         for bundle in self.bundles:
             if bundle.rect.contains(point):
-                rect, (rows, columns) = bundle.rect, bundle.slots.shape
+                rect, (rows, columns) = bundle.rect, bundle.weight_indices.shape
                 row = min(int(rows * (point.y() - rect.top()) / rect.height()), rows - 1)
                 column = min(int(columns * (point.x() - rect.left()) / rect.width()), columns - 1)
-                slot = int(bundle.slots[row, column])
-                return slot if self.shown[slot] else None
-        if not len(self.slots):
+                weight_index = int(bundle.weight_indices[row, column])
+                return weight_index if self.shown[weight_index] else None
+        if not len(self.weight_indices):
             return None
         start, along = self.segments[:, :2], self.segments[:, 2:] - self.segments[:, :2]
         offset = np.array(point.toTuple()) - start
         share = np.clip((offset * along).sum(1) / np.maximum((along * along).sum(1), 1e-9), 0, 1)
         distances = np.hypot(*(offset - share[:, None] * along).T)
         reach = max(0.6 * self.square, 4) if self.staircase else 4
-        return int(self.slots[distances.argmin()]) if distances.min() <= reach else None
+        return int(self.weight_indices[distances.argmin()]) if distances.min() <= reach else None
 
     def _bundles(self) -> list[Bundle]:
         topology, bundles = self.network.topology, []
-        every_slot = np.arange(topology.slots)
+        every_index = np.arange(topology.n_weights)
         for layer, block in enumerate(topology.blocks, 1):
             before, pitch = self.centres[self.layer_of == layer - 1, 1], self.pitches[layer - 1]
-            slots = block.matrix(every_slot)[-1 - len(before) : -1]
-            if self.shown[slots].sum() > _BUNDLED:
+            weight_indices = block.matrix(every_index)[-1 - len(before) : -1]
+            if self.shown[weight_indices].sum() > _BUNDLED:
                 left, top = (
                     self.columns[layer - 1] + self.radii[layer - 1] + 4,
                     before[0] - pitch / 2,
                 )
                 rect = QRectF(left, top, 0.6 * self.gap, pitch * len(before))
-                bundles.append(Bundle(layer, rect, slots))
+                bundles.append(Bundle(layer, rect, weight_indices))
         return bundles
 
     def _crossings(self) -> tuple[Floats, Ints]:
         """In a staircase a link is the point where its source's row meets its target's column."""
-        topology, slots = self.network.topology, np.flatnonzero(self.shown)
-        xs = self.centres[self.index_of[topology.targets[slots]], 0]
-        ys = self.centres[self.index_of[topology.sources[slots]], 1]
-        ys[topology.is_bias[slots]] = self.bias_row
-        return np.column_stack([xs, ys, xs, ys]), slots
+        topology, weight_indices = self.network.topology, np.flatnonzero(self.shown)
+        xs = self.centres[self.index_of[topology.targets[weight_indices]], 0]
+        ys = self.centres[self.index_of[topology.sources[weight_indices]], 1]
+        ys[topology.is_bias[weight_indices]] = self.bias_row
+        return np.column_stack([xs, ys, xs, ys]), weight_indices
 
     def _segments(self) -> tuple[Floats, Ints]:
-        """Rows of x1, y1, x2, y2, and the slot that each belongs to."""
+        """Rows of x1, y1, x2, y2, and the weight that each belongs to."""
         topology, drawn = self.network.topology, self.shown.copy()
         for bundle in self.bundles:
-            drawn[bundle.slots] = False
-        slots = np.flatnonzero(drawn)
-        bias, targets = topology.sources[slots] == BIAS, self.index_of[topology.targets[slots]]
-        sources, radii = self.index_of[topology.sources[slots]], self.radius_of[targets]
+            drawn[bundle.weight_indices] = False
+        weight_indices = np.flatnonzero(drawn)
+        bias, targets = (
+            topology.sources[weight_indices] == BIAS,
+            self.index_of[topology.targets[weight_indices]],
+        )
+        sources, radii = self.index_of[topology.sources[weight_indices]], self.radius_of[targets]
         start, end = self.centres[sources], self.centres[targets]
         start[bias] = (end + np.outer(radii + 9, (0.35, 0.94)))[bias]  # a stub under its unit
         skipped = np.where(bias, 0, self.layer_of[targets] - self.layer_of[sources] - 1)
@@ -231,7 +240,9 @@ class Geometry:
         pieces = np.concatenate([arcs[:, :-1], arcs[:, 1:]], axis=2).reshape(-1, 4)
         return (
             np.concatenate([np.hstack([start, end])[straight], pieces]),
-            np.concatenate([slots[straight], np.repeat(slots[bent], _ARC_PIECES)]),
+            np.concatenate(
+                [weight_indices[straight], np.repeat(weight_indices[bent], _ARC_PIECES)]
+            ),
         )
 
 

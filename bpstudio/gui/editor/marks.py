@@ -14,8 +14,10 @@ MARKED = "#f0286e"  # apart from the signs and the ranks, on light and on dark
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    values: Floats | None = None  # 0 or more for each slot, or NaN; colours links in place of sign
-    slots: tuple[int, ...] = ()  # the links and
+    values: Floats | None = (
+        None  # 0 or more for each weight, or NaN; colours links in place of sign
+    )
+    weight_indices: tuple[int, ...] = ()  # the links and
     units: tuple[int, ...] = ()  # the units to mark boldly
     caption: str = ""  # in place of the usual sentence
 
@@ -35,10 +37,12 @@ class Marks:
         if self.values is None or self.ranks is None or np.isnan(self.values).all():
             return {}
         order = np.argsort(self.values)[: np.count_nonzero(~np.isnan(self.values))]
-        slots = order[[0, len(order) // 2, -1]]
+        weight_indices = order[[0, len(order) // 2, -1]]
         return {
             figure(value, 2): "#{:02x}{:02x}{:02x}".format(*colour)
-            for value, colour in zip(self.values[slots], ranked(self.ranks[slots]), strict=True)
+            for value, colour in zip(
+                self.values[weight_indices], ranked(self.ranks[weight_indices]), strict=True
+            )
         }
 
 

@@ -26,14 +26,14 @@ def image_of(pixels: theme.Pixels) -> QImage:
 
 def levels_of(geometry: Geometry, strengths: Floats, by_rank: bool) -> Ints:
     """Each segment's strength in a few signed steps, so that few pens do. 0 is not drawn."""
-    values = strengths[geometry.slots]
+    values = strengths[geometry.weight_indices]
     sizes = np.abs(np.nan_to_num(values))
     levels = np.copysign(np.clip(np.ceil(_LEVELS * sizes), 1, _LEVELS), values).astype(np.int64)
     if by_rank:
         levels[np.isnan(values)] = _UNRANKED
     if len(values) > MOST_LINES and not geometry.staircase:
         levels[np.argsort(sizes)[:-MOST_LINES]] = 0
-    shown: Ints = levels * geometry.network.live[geometry.slots]
+    shown: Ints = levels * geometry.network.mask[geometry.weight_indices]
     return shown
 
 
@@ -42,14 +42,17 @@ def paint_heat_maps(
 ) -> None:
     colour = ranked if by_rank else theme.current().signed
     for bundle in geometry.bundles:
-        painter.drawImage(bundle.rect, image_of(colour(strengths[bundle.slots])))
+        painter.drawImage(bundle.rect, image_of(colour(strengths[bundle.weight_indices])))
 
 
 def paint_links(
     painter: QPainter, geometry: Geometry, levels: Ints, by_rank: bool, frozen: bool
 ) -> None:
     """Frozen links are dashed; in a staircase, hollow."""
-    colours, count = theme.current(), np.count_nonzero(geometry.network.live[geometry.slots])
+    colours, count = (
+        theme.current(),
+        np.count_nonzero(geometry.network.mask[geometry.weight_indices]),
+    )
     smooth = bool(count <= _MOST_SMOOTH) or geometry.staircase
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
     widest = 5.5 if count <= 60 else 3.5
@@ -97,7 +100,7 @@ def paint_wiring(painter: QPainter, geometry: Geometry) -> None:
         painter.setPen(QColor(colours.quiet))
         width = painter.fontMetrics().horizontalAdvance("bias ")
         painter.drawText(QPointF(centres[0, 0] - width, bottom + 5), "bias")
-    missing = np.flatnonzero(~network.live[geometry.slots])[:MOST_LINES]
+    missing = np.flatnonzero(~network.mask[geometry.weight_indices])[:MOST_LINES]
     painter.setPen(QPen(theme.faded(colours.quiet, 0.6), 1, Qt.PenStyle.DotLine))
     _trace(painter, geometry, missing, 0.7)
 
@@ -107,7 +110,7 @@ def paint_highlight(
 ) -> None:
     """A band around each of these links."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    chosen = np.flatnonzero(where[geometry.slots])[:MOST_LINES]
+    chosen = np.flatnonzero(where[geometry.weight_indices])[:MOST_LINES]
     width = 2 if geometry.staircase or len(chosen) > _MOST_SMOOTH else width
     painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
     _trace(painter, geometry, chosen, 1.4)
@@ -121,7 +124,7 @@ def paint_cells(
     painter.setPen(QPen(QColor(colour), 2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for bundle in geometry.bundles:
-        cells = where[bundle.slots]
+        cells = where[bundle.weight_indices]
         if outline and cells.sum() <= _MOST_OUTLINED:
             for row, column in np.argwhere(cells).tolist():
                 painter.drawRect(bundle.cell(row, column).adjusted(-2, -2, 2, 2))

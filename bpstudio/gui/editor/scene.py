@@ -41,9 +41,9 @@ class Scene:
             with np.errstate(invalid="ignore"):
                 strengths = network.weights / max(float(np.abs(network.weights).max()), 1.0)
         else:
-            strengths = np.where(network.live, ranks, np.nan)
+            strengths = np.where(network.mask, ranks, np.nan)
         levels = painting.levels_of(geometry, strengths, by_rank)
-        frozen = levels * network.frozen[geometry.slots]
+        frozen = levels * network.frozen[geometry.weight_indices]
         free = levels - frozen
 
         def under(painter: QPainter) -> None:
@@ -51,12 +51,12 @@ class Scene:
             self._paint_bands(painter)
             painting.paint_links(painter, geometry, frozen, by_rank, frozen=True)
 
-        chosen = (self.selection, self.marks.slots, self.marks.units)
+        chosen = (self.selection, self.marks.weight_indices, self.marks.units)
         pictured = any(
             radius >= unit_painting.SMALLEST_PICTURE and layer.units[0] in self.insight.pictures
             for radius, layer in zip(geometry.radii, network.layers, strict=True)
         )
-        ailing = {unit: ailment.kind for unit, ailment in self.insight.ailments.items()}
+        ailing = {unit: diagnosis.kind for unit, diagnosis in self.insight.diagnoses.items()}
         return [
             Sheet((chosen, by_rank, frozen.tobytes()), under),
             Sheet(
@@ -75,8 +75,8 @@ class Scene:
 
     def _emphases(self) -> list[tuple[Mask, tuple[int, ...], str]]:
         """The links, units and colour of the selection, then of the marks."""
-        colours, marked = theme.current(), np.zeros_like(self.network.live)
-        marked[list(self.marks.slots)] = True
+        colours, marked = theme.current(), np.zeros_like(self.network.mask)
+        marked[list(self.marks.weight_indices)] = True
         return [
             (link_mask(self.network, self.selection.links), self.selection.units, colours.ink),
             (marked, self.marks.units, MARKED),
@@ -89,7 +89,7 @@ class Scene:
 
     def _paint_top(self, painter: QPainter) -> None:
         geometry, grey = self.geometry, theme.current().quiet
-        if self.marks.slots:  # over the other links, which are dimmed
+        if self.marks.weight_indices:  # over the other links, which are dimmed
             painter.fillRect(geometry.sight, theme.faded(theme.current().paper, 0.35))
             painting.paint_highlight(painter, geometry, self._emphases()[1][0], QColor(MARKED), 4)
         painting.paint_cells(painter, geometry, self.network.frozen, grey, outline=False)

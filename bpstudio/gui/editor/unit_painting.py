@@ -52,8 +52,8 @@ def paint_units(
                 behind = QRectF(metrics.tightBoundingRect(name)).translated(corner)
                 painter.fillRect(behind.adjusted(-1, -1, 1, 1), veil)  # a link may pass under it
                 painter.drawText(corner, name)
-    for unit in geometry.in_sight(insight.ailments):
-        _paint_ailment(painter, geometry.box(unit), insight.ailments[unit].kind)
+    for unit in geometry.in_sight(insight.diagnoses):
+        _paint_diagnosis(painter, geometry.box(unit), insight.diagnoses[unit].kind)
 
 
 def paint_rings(painter: QPainter, geometry: Geometry, units: Iterable[int], pen: QPen) -> None:
@@ -115,7 +115,7 @@ def _paint_picture(painter: QPainter, box: QRectF, picture: Floats, rounded: boo
     painter.strokePath(frame, painter.pen())
 
 
-def _paint_ailment(painter: QPainter, box: QRectF, kind: str) -> None:
+def _paint_diagnosis(painter: QPainter, box: QRectF, kind: str) -> None:
     """A badge: × for dead and ! for saturated, so that colour is not the only sign."""
     colours, radius = theme.current(), min(max(box.width() / 2, 2.5), 6.5)
     centre = QPointF(box.left(), box.center().y() - 0.35 * box.height())

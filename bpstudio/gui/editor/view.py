@@ -12,7 +12,7 @@ from bpstudio.gui.editor import edits
 from bpstudio.gui.editor.editing_canvas import EditingCanvas
 from bpstudio.gui.editor.marks import Marks
 from bpstudio.gui.editor.painting import MOST_LINES
-from bpstudio.gui.editor.viewport import Lens
+from bpstudio.gui.editor.viewport import Viewport
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.views.saving import Columns
@@ -74,9 +74,9 @@ class NetworkView(View):
 
     def numbers(self) -> Columns:
         experiment = self.document.experiment
-        slots = np.flatnonzero(experiment.network.live)
-        links = [link_name(experiment, slot) for slot in slots.tolist()]
-        return {"link": links, "weight": experiment.network.weights[slots].tolist()}
+        weight_indices = np.flatnonzero(experiment.network.mask)
+        links = [link_name(experiment, weight_index) for weight_index in weight_indices.tolist()]
+        return {"link": links, "weight": experiment.network.weights[weight_indices].tolist()}
 
     def paint_body(self, painter: QPainter) -> None:
         self.canvas.scene.paint(painter)
@@ -84,14 +84,14 @@ class NetworkView(View):
     def draw(self, state: Workspace) -> None:
         experiment, canvas = state.experiment, self.canvas
         if canvas.network.topology.inputs != experiment.network.topology.inputs:
-            canvas.lens = Lens()
+            canvas.viewport = Viewport()
         canvas.selection = self.document.selection.within(experiment.network)
         canvas.marks = self.marks(state) or Marks()
         network = self.document.passing_network or experiment.network
         canvas.show_network(network, names_of(experiment))
         self._examine(experiment)
         self.remove_layer.setEnabled(bool(experiment.network.topology.hidden))
-        self.fit.setVisible(canvas.lens.zoom > 1)
+        self.fit.setVisible(canvas.viewport.zoom > 1)
         if connection := canvas.connection:
             how = "Let go on" if connection.pointer else "Press C again on"
             self.say(connection.objection or f"{how} a later unit or layer. Esc gives up.")
@@ -114,11 +114,11 @@ class NetworkView(View):
             parts = [counted(network.size, "weight")]
             if diagram.staircase:
                 parts.append("a square joins its row to its column")
-            elif len(diagram.slots) > MOST_LINES:
+            elif len(diagram.weight_indices) > MOST_LINES:
                 parts.append("the weakest are not drawn")
             elif diagram.bundles:
                 parts.append("a heat map has a cell for each")
-            elif network.topology.is_bias[diagram.slots].any():
+            elif network.topology.is_bias[diagram.weight_indices].any():
                 parts.append("a stub is a bias")
             if network.frozen.any():
                 lines = "dashed or greyed" if diagram.bundles else "dashed"

@@ -9,7 +9,7 @@ _CLOSEST = 64.0
 
 
 @dataclass(frozen=True)
-class Lens:
+class Viewport:
     """The diagram is laid out again on a larger area, so text keeps its size and more appears."""
 
     zoom: float = 1.0
@@ -24,7 +24,7 @@ class Lens:
 
     def zoomed(self, factor: float, about: QPointF, sight: QRectF, layers: int) -> Self:
         zoom = min(max(self.zoom * factor, 1.0), _CLOSEST)
-        old, new = self.area(sight, layers), Lens(zoom).area(sight, layers)
+        old, new = self.area(sight, layers), Viewport(zoom).area(sight, layers)
         left = about.x() - (about.x() - old.left()) * new.width() / old.width()
         top = about.y() - (about.y() - old.top()) * new.height() / old.height()
         return type(self)(zoom, QPointF(left, top))

@@ -17,7 +17,7 @@ from bpstudio.wording import figure
 
 
 @dataclass(frozen=True, eq=False)
-class Terrain:
+class RenderedSurface:
     """A surface made ready to draw, which is done off the GUI thread."""
 
     surface: Surface

@@ -8,7 +8,7 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.data.dataset import Dataset
 from bpstudio.gui.plots.data_points import shown_rows
-from bpstudio.gui.plots.rendered_surface import Terrain
+from bpstudio.gui.plots.rendered_surface import RenderedSurface
 from bpstudio.gui.plots.shading import about_threshold, ramped
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.widgets import theme
@@ -31,7 +31,7 @@ class Scale:
 
 
 @dataclass(frozen=True, eq=False)
-class Relief:
+class Surface3D:
     heights: Floats  # ys × xs, from 0 to 1
     pixels: theme.Pixels  # the colour at each of them
     scales: tuple[Scale, Scale, Scale]
@@ -39,13 +39,13 @@ class Relief:
     dots: Sequence[tuple[str, Floats]] = ()
 
 
-def terrain_relief(
-    terrain: Terrain | None, paths: Mapping[str, Floats], quantity: str
-) -> Relief | None:
-    """`paths` has, by colour, the points that `Terrain.points` gave. A curve has no relief."""
-    if terrain is None or terrain.pixels is None:
+def error_in_3d(
+    rendered: RenderedSurface | None, paths: Mapping[str, Floats], quantity: str
+) -> Surface3D | None:
+    """`paths` has, by colour, the result of `RenderedSurface.points`. A curve has no relief."""
+    if rendered is None or rendered.pixels is None:
         return None
-    surface, heights = terrain.surface, terrain.heights
+    surface, heights = rendered.surface, rendered.heights
     grid = _thinned(heights.height(surface.values))
     low, high = (np.array([surface.xs[end], surface.ys[end]]) for end in (0, -1))
     x, y = map(Scale.linear, surface.plane.labels, low.tolist(), high.tolist())
@@ -53,10 +53,10 @@ def terrain_relief(
     draped = [
         (colour, _draped((path - low) / (high - low), grid)) for colour, path in paths.items()
     ]
-    return Relief(grid, ramped(grid), (x, y, z), draped)
+    return Surface3D(grid, ramped(grid), (x, y, z), draped)
 
 
-def field_relief(dataset: Dataset, field: Field, target: int) -> Relief:
+def field_in_3d(dataset: Dataset, field: Field, target: int) -> Surface3D:
     """A number; of two classes, the second's probability; of more, the likeliest class's."""
     colours, column = theme.current(), dataset.targets[target]
     answers = _thinned(np.nan_to_num(field.answers))
@@ -82,7 +82,7 @@ def field_relief(dataset: Dataset, field: Field, target: int) -> Relief:
     points = (points - ends[:, 0]) / np.ptp(ends, axis=1)
     dots = [(colour, points[groups[rows] == index]) for index, colour in enumerate(palette)]
     x, y, z = map(Scale.linear, [*(each.name for each in dataset.inputs), name], *ends.T.tolist())
-    return Relief((values - low) / (high - low), pixels, (x, y, z), dots=dots)
+    return Surface3D((values - low) / (high - low), pixels, (x, y, z), dots=dots)
 
 
 def _thinned(grid: Floats) -> Floats:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from bpstudio.arrays import Floats
-from bpstudio.gui.plots.surface_3d import Relief, Scale
+from bpstudio.gui.plots.surface_3d import Scale, Surface3D
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.text import described, shortened
 
@@ -26,10 +26,10 @@ _ARROWS = {
 }
 
 
-class ReliefCanvas(QWidget):
+class Surface3DCanvas(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.relief: Relief | None = None
+        self.surface_3d: Surface3D | None = None
         self.turn, self.tilt, self.zoom = _HOME
         self._grabbed = QPointF()
         help = "Drag or use the arrow keys to turn it, scroll to zoom, double-click to go back."
@@ -37,8 +37,8 @@ class ReliefCanvas(QWidget):
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def show_relief(self, relief: Relief) -> None:
-        self.relief = relief
+    def show_surface(self, surface_3d: Surface3D) -> None:
+        self.surface_3d = surface_3d
         self.update()
 
     def seen(self, points: Floats) -> Floats:
@@ -56,38 +56,40 @@ class ReliefCanvas(QWidget):
         )
 
     def paint(self, painter: QPainter) -> None:
-        if (relief := self.relief) is None:
+        if (surface_3d := self.surface_3d) is None:
             return
         colours = theme.current()
         floor = self.seen(_FLOOR)
         painter.setPen(QColor(colours.rule))
         painter.drawPolygon([QPointF(x, y) for x, y, _ in floor.tolist()])
-        self._paint_mesh(painter, relief)
+        self._paint_mesh(painter, surface_3d)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for colour, points in relief.dots:
+        for colour, points in surface_3d.dots:
             self._paint_dots(painter, points, colour, 2.5)
-        for colour, points in relief.paths:
+        for colour, points in surface_3d.paths:
             x, y, _ = self.seen(points).T
             painter.strokePath(pg.arrayToQPath(x, y, "finite"), QPen(QColor(colour), 2))
             self._paint_dots(painter, points[:1], colours.quiet, 3.5)
             self._paint_dots(painter, points[-1:], colour, 5)
         # x and y are named along the floor's two nearest edges, and z at its leftmost corner.
         near, left = _FLOOR[floor[:, 2].argmin()], _FLOOR[floor[:, 0].argmin()]
-        for axis, scale in enumerate(relief.scales):
+        for axis, scale in enumerate(surface_3d.scales):
             ends = np.array([left, left] if axis == 2 else [near, near])
             ends[:, axis] = 0, 1
             self._paint_axis(painter, scale, ends, upright=axis == 2)
 
-    def _paint_mesh(self, painter: QPainter, relief: Relief) -> None:
-        rows, columns = relief.heights.shape
+    def _paint_mesh(self, painter: QPainter, surface_3d: Surface3D) -> None:
+        rows, columns = surface_3d.heights.shape
         x, y = np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows))
-        seen = self.seen(np.stack([x, y, relief.heights], -1)).reshape(-1, 3)
+        seen = self.seen(np.stack([x, y, surface_3d.heights], -1)).reshape(-1, 3)
         first = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].ravel()
         cells = first[:, None] + [0, 1, columns + 1, columns]
         cells = cells[np.argsort(-seen[cells, 2].sum(axis=1))]
-        dy, dx = np.gradient(_TALL * relief.heights, 1 / (rows - 1), 1 / (columns - 1))
+        dy, dx = np.gradient(_TALL * surface_3d.heights, 1 / (rows - 1), 1 / (columns - 1))
         lit = np.stack([-dx, -dy, np.ones_like(dx)], -1) @ _LIGHT / np.sqrt(1 + dx**2 + dy**2)
-        shades = (relief.pixels * (0.76 + 0.23 * lit[..., None])).reshape(-1, 3)[cells].mean(axis=1)
+        shades = (
+            (surface_3d.pixels * (0.76 + 0.23 * lit[..., None])).reshape(-1, 3)[cells].mean(axis=1)
+        )
         codes = shades.astype(int) @ [1 << 16, 1 << 8, 1]
         points = list(map(QPointF, seen[:, 0].tolist(), seen[:, 1].tolist()))
         painter.setPen(QPen(QColor(0, 0, 0, 28), 0))

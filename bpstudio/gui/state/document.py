@@ -70,7 +70,7 @@ class Document(QObject):
     @property
     def passing_network(self) -> Network | None:
         """In a long epoch of Train, the weights so far. They are only shown: Pause drops them."""
-        return self.trainer.midway if isinstance(self.running, Training) else None
+        return self.trainer.partial_network if isinstance(self.running, Training) else None
 
     @property
     def selection(self) -> Selection:

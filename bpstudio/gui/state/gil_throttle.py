@@ -16,7 +16,7 @@ _LATE, _LONGEST_WAIT = 0.016, 0.03  # seconds, for the event loop
 _OVERDUE, _TURN = 0.03, 0.003  # seconds, for other workers
 
 
-class GivingWay(QObject):
+class GilThrottle(QObject):
     def __init__(self, worker: Worker) -> None:
         super().__init__(worker)
         self._worker, self._beat = worker, threading.Event()

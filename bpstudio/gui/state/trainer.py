@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
 
-from bpstudio.core.live_updates import looked_on
+from bpstudio.core.live_updates import observing
 from bpstudio.core.network import Network
-from bpstudio.gui.state.gil_throttle import GivingWay
+from bpstudio.gui.state.gil_throttle import GilThrottle
 from bpstudio.gui.state.workers import Worker
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 from bpstudio.study.experiment.training import one_blas_thread
 from bpstudio.study.workspace.activities.activity import Activity
 from bpstudio.study.workspace.workspace import Workspace
@@ -29,10 +29,10 @@ def gathering_pace(steps: int) -> float:
 @dataclass
 class _Published:
     state: Workspace
-    midway: Network | None = None  # through the step after it
+    partial_network: Network | None = None  # through the step after it
 
-    def look_on(self, midway: Network) -> None:
-        self.midway = midway
+    def observe(self, partial_network: Network) -> None:
+        self.partial_network = partial_network
 
 
 class Trainer(Worker):
@@ -42,7 +42,7 @@ class Trainer(Worker):
         super().__init__(parent)
         self.pace: Pace | None = gathering_pace  # None is full speed
         self._published: _Published | None = None
-        self._giving_way = GivingWay(self)
+        self._throttle = GilThrottle(self)
 
     @property
     def latest(self) -> Workspace:
@@ -50,8 +50,8 @@ class Trainer(Worker):
         return self._published.state
 
     @property
-    def midway(self) -> Network | None:
-        return self._published.midway if self._published else None
+    def partial_network(self) -> Network | None:
+        return self._published.partial_network if self._published else None
 
     def begin(
         self, activity: Activity, state: Workspace, ended: Callable[[Exception | None], object]
@@ -59,22 +59,22 @@ class Trainer(Worker):
         # Each stretch has its own box, so that a cancelled one cannot publish into the next.
         box = self._published = _Published(state)
         self.submit(lambda: self._loop(activity, box), ended, ended)
-        self._giving_way.start()
+        self._throttle.start()
 
     def _loop(self, activity: Activity, box: _Published) -> None:
-        with one_blas_thread(), looked_on(box.look_on):
+        with one_blas_thread(), observing(box.observe):
             state, steps = activity.resumed(box.state), 0
             while not activity.finished(state):
                 began, used = time.monotonic(), time.thread_time()
                 state = activity.advance(state)
-                box.state, box.midway = state, None
+                box.state, box.partial_network = state, None
                 steps += 1
-                checkpoint()
+                check_cancelled()
                 if time.thread_time() - used < _SHORT_STEP:
-                    self._giving_way.between_steps()
-                    checkpoint()
+                    self._throttle.between_steps()
+                    check_cancelled()
                 while (pace := self.pace) and not activity.finished(state):
                     if (left := began + 1 / pace(steps) - time.monotonic()) <= 0:
                         break
                     time.sleep(min(left, 0.02))
-                    checkpoint()
+                    check_cancelled()

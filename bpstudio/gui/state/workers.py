@@ -75,7 +75,7 @@ class Worker(QThread):
         return job
 
     def cancel(self) -> None:
-        """Never waits: the work ends at its next checkpoint, and its result is dropped."""
+        """Never waits: the work ends at its next `check_cancelled`, and its result is dropped."""
         while self._undelivered:
             self._undelivered.pop().wanted = False
 

@@ -18,7 +18,7 @@ _REST = 8  # during a run, side work rests for this many times as long as it wor
 _SLOWER_AT_FULL_SPEED = 2  # drawing holds the GIL, so its time is taken from the run
 
 
-class Follower(QFrame):
+class DocumentWidget(QFrame):
     """Calls `draw` when the document has changed; during a run, at most every `interval`."""
 
     interval = 0.1
@@ -61,7 +61,7 @@ class Follower(QFrame):
         """Do what is too slow for a frame on another thread, which must touch no widget."""
         self._worker = self._worker or Worker(self.document)
         # Work begun at rest may be long, so a run that starts cancels it.
-        self._working_on = self.document.experiment.plan if self.document.running else None
+        self._working_on = self.document.experiment.setup if self.document.running else None
 
         def deliver(result: T) -> None:
             self._rest_until = time.monotonic() + min(_REST * job.seconds, 3)
@@ -75,7 +75,7 @@ class Follower(QFrame):
             return
         worker, running = self._worker, self.document.running
         # During a run slow work is left to finish, or nothing would ever be shown.
-        carrying_on = running and self._working_on is self.document.experiment.plan
+        carrying_on = running and self._working_on is self.document.experiment.setup
         if worker and not carrying_on:
             worker.cancel()
         if not self.isVisible():

@@ -10,7 +10,7 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.data.dataset import Dataset
 from bpstudio.gui.plots.colour_bar import ColourBar
 from bpstudio.gui.plots.data_points import class_heights, left_out_rows, shown_rows
-from bpstudio.gui.plots.surface_3d import Relief, field_relief
+from bpstudio.gui.plots.surface_3d import Surface3D, field_in_3d
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.row_edits import leave_out, put_back
 from bpstudio.gui.views import fit_drawing
@@ -63,7 +63,7 @@ class FitView(PlotView):
         self.follow(dataset, chosen)
         if dataset is not self._dataset:
             self._dataset = dataset
-            self.excuse("Working out the fit…")
+            self.show_empty("Working out the fit…")
         points = 56 if self.document.running else 140
 
         def work() -> Picture:
@@ -76,9 +76,9 @@ class FitView(PlotView):
 
         self.compute(work, partial(self._show, experiment, chosen))
 
-    def relief(self) -> Relief | None:
+    def surface_3d(self) -> Surface3D | None:
         if self._shown and isinstance(self.picture, fit.Field):
-            return field_relief(self._shown[0], self.picture, self._shown[1])
+            return field_in_3d(self._shown[0], self.picture, self._shown[1])
         return None
 
     def numbers(self) -> Columns:

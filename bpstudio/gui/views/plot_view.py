@@ -3,8 +3,8 @@
 from PySide6.QtGui import QPainter
 
 from bpstudio.gui.plots.plot import Plot
-from bpstudio.gui.plots.surface_3d import Relief
-from bpstudio.gui.plots.surface_3d_canvas import ReliefCanvas
+from bpstudio.gui.plots.surface_3d import Surface3D
+from bpstudio.gui.plots.surface_3d_canvas import Surface3DCanvas
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.views.view import View
@@ -19,7 +19,7 @@ class PlotView(View):
         super().__init__(document, title, help + _GESTURES, self.plot, caption_lines)
         self._subject: object = None
         self.plot.box.sigResized.connect(self._resized)
-        self.canvas = ReliefCanvas()
+        self.canvas = Surface3DCanvas()
         self._stack.addWidget(self.canvas)
         self.in_3d = text_button("in_3d", "3-D", "Show it as a landscape that you can turn")
         self.in_3d.setCheckable(True)
@@ -28,7 +28,7 @@ class PlotView(View):
         self._header.insertWidget(self._header.indexOf(self.save_button), self.in_3d)
         self.in_3d.hide()
 
-    def relief(self) -> Relief | None:
+    def surface_3d(self) -> Surface3D | None:
         """What is drawn, in 3-D. It is asked for at each `say`, and brings a "3-D" button."""
         return None
 
@@ -51,10 +51,10 @@ class PlotView(View):
         if self.document.running and self.in_3d.isVisible() and not self.in_3d.isChecked():
             self._put_in_front(self.plot)  # the relief is not worth making at each frame, unseen
             return
-        relief = self.relief()
-        self.in_3d.setVisible(relief is not None)
-        if relief and self.in_3d.isChecked():
-            self.canvas.show_relief(relief)
+        surface_3d = self.surface_3d()
+        self.in_3d.setVisible(surface_3d is not None)
+        if surface_3d and self.in_3d.isChecked():
+            self.canvas.show_surface(surface_3d)
             self._put_in_front(self.canvas)
         else:
             self._put_in_front(self.plot)

@@ -8,9 +8,9 @@ import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.gui.plots.colour_bar import ColourBar
-from bpstudio.gui.plots.rendered_surface import Terrain, draw_path
+from bpstudio.gui.plots.rendered_surface import RenderedSurface, draw_path
 from bpstudio.gui.plots.spans import extent
-from bpstudio.gui.plots.surface_3d import Relief, terrain_relief
+from bpstudio.gui.plots.surface_3d import Surface3D, error_in_3d
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.views.view import tool_button
@@ -46,7 +46,7 @@ Kind = str | tuple[int, ...]  # "path", "curvature", or which weights
 class _Slice:
     experiment: Experiment  # what it passes through
     kind: Kind
-    terrain: Terrain
+    rendered: RenderedSurface
     sample: str  # says so if it is one, and how far out it is
 
 
@@ -74,46 +74,46 @@ class SurfaceView(PlotView):
         self.picker.edited.connect(self.invalidate)
         self.zoom.clicked.connect(self._zoom_in)
         self.plot.describe = lambda x, y: (
-            self.terrain.describe(x, y, self._quantity) if self.terrain else ""
+            self.rendered.describe(x, y, self._quantity) if self.rendered else ""
         )
         self.plot.moved.connect(self._moved)
 
     @property
-    def terrain(self) -> Terrain | None:
-        return self._slice.terrain if self._slice else None
+    def rendered(self) -> RenderedSurface | None:
+        return self._slice.rendered if self._slice else None
 
     @property
     def _quantity(self) -> str:
-        return "error + decay" if self.document.experiment.plan.objective.decay else "error"
+        return "error + decay" if self.document.experiment.setup.objective.decay else "error"
 
-    def relief(self) -> Relief | None:
-        return terrain_relief(self.terrain, {_PATH: self._path}, self._quantity)
+    def surface_3d(self) -> Surface3D | None:
+        return error_in_3d(self.rendered, {_PATH: self._path}, self._quantity)
 
     def draw(self, state: Workspace) -> None:
         experiment, shown = state.experiment, self._slice
         kind = self._offer_planes(experiment)
-        if shown is None or shown.experiment.plan.structure is not experiment.plan.structure:
+        if shown is None or shown.experiment.setup.structure is not experiment.setup.structure:
             self._slice = shown = None
             self.in_3d.hide()
-            self.excuse("Measuring the surface…")
+            self.show_empty("Measuring the surface…")
         if not len(experiment.run.weights):
-            self.excuse("No weight is free to change, so there is no surface.")
+            self.show_empty("No weight is free to change, so there is no surface.")
             return
-        self.follow(experiment.plan.structure, kind)
+        self.follow(experiment.setup.structure, kind)
         self.sketch(state)
         if not self.document.running:
-            side = min(side_on_all_rows(experiment.plan.objective, _ALL_ROWS_WORK), FINE[0])
+            side = min(side_on_all_rows(experiment.setup.objective, _ALL_ROWS_WORK), FINE[0])
             finest = (side, _ALL_ROWS_WORK) if side >= _LEAST_SIDE else FINE
             self._measure(experiment, kind, None, COARSE, finest)
         elif (
             shown is None
-            or (shown.experiment.plan, shown.kind) != (experiment.plan, kind)
+            or (shown.experiment.setup, shown.kind) != (experiment.setup, kind)
             or time.monotonic() - self._asked_at > _REFIT_SECONDS
         ):
             self._measure(experiment, kind, None, COARSE)
 
     def sketch(self, state: Workspace) -> None:
-        if self._slice and self._slice.experiment.plan is state.experiment.plan:
+        if self._slice and self._slice.experiment.setup is state.experiment.setup:
             self._draw_path(self._slice, state.experiment)
 
     def _offer_planes(self, experiment: Experiment) -> Kind:
@@ -151,19 +151,19 @@ class SurfaceView(PlotView):
         def show(result: _Slice) -> None:
             self._slice, self._projected, self._lengths = result, {}, {}
             self.plot.begin()
-            result.terrain.draw(self.plot, self._bar, self._quantity)
+            result.rendered.draw(self.plot, self._bar, self._quantity)
             self._draw_path(result, self.document.experiment)
             self.plot.end()
             if details[1:]:
-                self._measure(experiment, kind, result.terrain.surface.plane, *details[1:])
+                self._measure(experiment, kind, result.rendered.surface.plane, *details[1:])
 
         self.compute(work, show)
 
-    def _points(self, terrain: Terrain, path: list[Floats]) -> Floats:
+    def _points(self, rendered: RenderedSurface, path: list[Floats]) -> Floats:
         """Only new weights are projected: a large network's whole path is too slow for a frame."""
         known = self._projected
         if new := [weights for weights in path if id(weights) not in known]:
-            pairs = zip(new, terrain.points(np.array(new)), strict=True)
+            pairs = zip(new, rendered.points(np.array(new)), strict=True)
             known |= {id(weights): (weights, point) for weights, point in pairs}
         self._projected = {id(weights): known[id(weights)] for weights in path}
         return np.array([known[id(weights)][1] for weights in path])
@@ -177,8 +177,8 @@ class SurfaceView(PlotView):
         return sum(self._lengths.values())
 
     def _draw_path(self, shown: _Slice, experiment: Experiment) -> None:
-        surface, run = shown.terrain.surface, experiment.run
-        points = self._points(shown.terrain, [*run.history.path, run.weights])
+        surface, run = shown.rendered.surface, experiment.run
+        points = self._points(shown.rendered, [*run.history.path, run.weights])
         self._path = points[: np.searchsorted(run.history.path_epochs, run.kept_epoch) + 1].copy()
         self._path[-1] = points[-1]
         if len(surface.ys) > 1:  # between refits, the frame grows to keep the path in it
@@ -197,7 +197,7 @@ class SurfaceView(PlotView):
 
 def _plane(experiment: Experiment, kind: Kind, work: float) -> Plane:
     weights, path = experiment.run.weights, np.array(experiment.run.history.path)
-    objective = experiment.plan.objective.subset(slice(None))  # its evaluations are not the run's
+    objective = experiment.setup.objective.subset(slice(None))  # its evaluations are not the run's
     if isinstance(kind, tuple):
         names = [link_name(experiment, int(experiment.network.free[index])) for index in kind]
         return Plane.of_weights(weights, kind, names)
@@ -214,7 +214,7 @@ def _slice(
     detail: tuple[int, float],
     running: bool,
 ) -> _Slice:
-    objective, run = experiment.plan.objective, experiment.run
+    objective, run = experiment.setup.objective, experiment.run
     box = box or plane.box_around(np.array(run.history.path))
     surface = Surface.of(objective, plane, box, *detail, exact_at=run.weights)
     sample = surface.sample
@@ -222,4 +222,4 @@ def _slice(
         drawn = surface.objective.value(run.weights)
         true = objective.subset(slice(None)).value(run.weights)
         sample += f" At the marker it gives {figure(drawn, 3)}; all rows give {figure(true, 3)}."
-    return _Slice(experiment, kind, Terrain.of(surface), sample)
+    return _Slice(experiment, kind, RenderedSurface.of(surface), sample)

@@ -20,15 +20,15 @@ from PySide6.QtWidgets import (
 from bpstudio.errors import StudioError
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views import saving
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import messages, theme
-from bpstudio.gui.widgets.empty_state import Excuse
+from bpstudio.gui.widgets.empty_state import EmptyState
 from bpstudio.gui.widgets.text import described, escaped, heading, tooltip
 
 _LONGEST_UNBROKEN = 24  # characters
 
 
-class View(Follower):
+class View(DocumentWidget):
     fill_requested = Signal(bool)
 
     def __init__(
@@ -62,11 +62,11 @@ class View(Follower):
         self.fill.toggled.connect(self.fill_requested)
         self._header.addWidget(self.fill)
 
-        self._excuse = Excuse()
+        self._empty = EmptyState()
         self._stack = QStackedLayout()
         body.setParent(self)  # the stack shows it at once, and without a parent it is a window
         self._stack.addWidget(body)
-        self._stack.addWidget(self._excuse)
+        self._stack.addWidget(self._empty)
         self.caption = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.caption.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -122,11 +122,11 @@ class View(Follower):
         parts = [" &nbsp;".join(marks), escaped(text.strip())]
         self.caption.setText(" · ".join(filter(None, parts)))
 
-    def excuse(
+    def show_empty(
         self, reason: str, remedy: str = "", act: Callable[[], object] | None = None
     ) -> None:
-        self._excuse.show_reason(reason, remedy, act)
-        self._put_in_front(self._excuse)
+        self._empty.show_reason(reason, remedy, act)
+        self._put_in_front(self._empty)
         self.caption.clear()
 
     def _show_body(self) -> None:
@@ -134,7 +134,7 @@ class View(Follower):
 
     def _put_in_front(self, widget: QWidget) -> None:
         self._stack.setCurrentWidget(widget)
-        self.save_button.setEnabled(widget is not self._excuse)
+        self.save_button.setEnabled(widget is not self._empty)
 
     def save(self) -> None:
         path = messages.ask_to_save(self, f"Save {self.title}", self.objectName(), saving.KINDS)

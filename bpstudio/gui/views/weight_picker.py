@@ -18,7 +18,7 @@ class WeightPicker(QWidget):
         super().__init__()
         self.chosen = [0, 1]  # among the free weights; never the same one twice
         self._names = QStringListModel(self)
-        self._plan: object = None
+        self._setup: object = None
         self.boxes = [self._box(0, "Weight across"), self._box(1, "Weight up")]
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -27,10 +27,12 @@ class WeightPicker(QWidget):
 
     def offer(self, experiment: Experiment) -> None:
         """A chosen weight stays chosen through an edit that keeps its name."""
-        if experiment.plan is self._plan:
+        if experiment.setup is self._setup:
             return
-        self._plan, before = experiment.plan, self._names.stringList()
-        names = [link_name(experiment, slot) for slot in experiment.network.free.tolist()]
+        self._setup, before = experiment.setup, self._names.stringList()
+        names = [
+            link_name(experiment, weight_index) for weight_index in experiment.network.free.tolist()
+        ]
         if names != before:
             kept = [names.index(before[i]) for i in self.chosen if before and before[i] in names]
             self.chosen = list(dict.fromkeys([*kept, 0, 1]))[:2]

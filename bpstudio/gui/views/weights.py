@@ -37,7 +37,7 @@ class WeightsView(PlotView):
         self.plot.describe = self._describe
 
     def draw(self, state: Workspace) -> None:
-        self.follow(state.experiment.plan.structure, self.kind.currentIndex())
+        self.follow(state.experiment.setup.structure, self.kind.currentIndex())
         self.plot.begin()
         kind = self.kind.currentText()
         self.plot.box.invertY(kind == "Hinton")
@@ -57,9 +57,9 @@ class WeightsView(PlotView):
             }
             return {"epoch": run.history.path_epochs, **traces}
         rates = _rates(experiment) if kind == "rates" else None
-        slots = np.flatnonzero(network.live) if rates is None else network.free
-        links = [link_name(experiment, slot) for slot in slots.tolist()]
-        columns: Columns = {"link": links, "weight": network.weights[slots].tolist()}
+        weight_indices = np.flatnonzero(network.mask) if rates is None else network.free
+        links = [link_name(experiment, weight_index) for weight_index in weight_indices.tolist()]
+        columns: Columns = {"link": links, "weight": network.weights[weight_indices].tolist()}
         return columns if rates is None else {**columns, "learning rate": rates.tolist()}
 
     def _resized(self) -> None:
@@ -70,7 +70,7 @@ class WeightsView(PlotView):
         plot, colours, history = self.plot, theme.current(), experiment.run.history
         now = experiment.run.weights
         if not len(now):
-            self.excuse("No weight is free to change, so there is nothing to trace.")
+            self.show_empty("No weight is free to change, so there is nothing to trace.")
             return
         traced = _traced(now)
         times = np.unique(np.linspace(0, len(history.path) - 1, _TRACE_POINTS).astype(int))
@@ -94,12 +94,12 @@ class WeightsView(PlotView):
 
     def _draw_rates(self, experiment: Experiment) -> None:
         plot, rates = self.plot, _rates(experiment)
-        if experiment.plan.optimizer.name != _OWN_RATES:
+        if experiment.setup.optimizer.name != _OWN_RATES:
             reason = "Only delta-bar-delta keeps a learning rate for each weight."
-            self.excuse(reason, "Use delta-bar-delta", self._use_own_rates)
+            self.show_empty(reason, "Use delta-bar-delta", self._use_own_rates)
             return
         if rates is None or not len(rates):
-            self.excuse("Train or Step, and each weight's own rate appears here.")
+            self.show_empty("Train or Step, and each weight's own rate appears here.")
             return
         (heights,), places = logarithms(rates), np.arange(1.0, len(rates) + 1)
         shown = spread_rows(len(rates))
@@ -115,7 +115,7 @@ class WeightsView(PlotView):
     def _use_own_rates(self) -> None:
         self.document.edit_experiment(
             "Change Optimiser",
-            lambda e: e.with_settings(e.plan.asked, OPTIMIZERS[_OWN_RATES]()),
+            lambda e: e.with_settings(e.setup.requested, OPTIMIZERS[_OWN_RATES]()),
             carry_on=True,
         )
 
@@ -123,7 +123,7 @@ class WeightsView(PlotView):
         plot, network, names = self.plot, experiment.network, names_of(experiment)
         sources, targets = _ends(network)
         if len(sources) * len(targets) > _MOST_CELLS:
-            self.excuse("This network has too many units for a Hinton diagram. Choose traces.")
+            self.show_empty("This network has too many units for a Hinton diagram. Choose traces.")
             return
         largest = np.abs(network.weights).max() or 1.0
         matrix, height, width = _matrix(network) / largest, plot.box.height(), plot.box.width()
@@ -164,15 +164,17 @@ class WeightsView(PlotView):
         if not (0 <= round(y) < len(sources) and 0 <= round(x) < len(targets)):
             return ""
         chosen = network.topology.between((sources[round(y)],), (targets[round(x)],))
-        slots = np.flatnonzero(chosen & network.live).tolist()
-        return "".join(f"{link_name(experiment, s)}\n{figure(network.weights[s])}" for s in slots)
+        weight_indices = np.flatnonzero(chosen & network.mask).tolist()
+        return "".join(
+            f"{link_name(experiment, s)}\n{figure(network.weights[s])}" for s in weight_indices
+        )
 
 
 def _rates(experiment: Experiment) -> Floats | None:
     run = experiment.run
-    if run.optimizer != _OWN_RATES or "rates" not in run.memory:
+    if run.optimizer != _OWN_RATES or "rates" not in run.optimizer_state:
         return None
-    return np.asarray(run.memory["rates"], float)
+    return np.asarray(run.optimizer_state["rates"], float)
 
 
 def _traced(weights: Floats) -> Ints:
@@ -189,7 +191,7 @@ def _matrix(network: Network) -> Floats:
     """From × to, with NaN where there is no link."""
     topology, (sources, targets) = network.topology, _ends(network)
     matrix = np.full((len(sources), len(targets)), np.nan)
-    weights = np.where(network.live, network.weights, np.nan)
+    weights = np.where(network.mask, network.weights, np.nan)
     for block in topology.blocks:
         columns = slice(block.units.start - topology.inputs, block.units.stop - topology.inputs)
         matrix[block.sources, columns] = block.matrix(weights)[:-1]

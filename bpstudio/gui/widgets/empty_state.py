@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 from bpstudio.gui.widgets.text import plain_label, tooltip
 
 
-class Excuse(QWidget):
+class EmptyState(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._reason, self._button = plain_label(quiet=True), QPushButton()

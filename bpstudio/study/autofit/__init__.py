@@ -14,14 +14,14 @@ from bpstudio.data.dataset import Dataset
 from bpstudio.data.splitting import TINY_TABLE
 from bpstudio.errors import StudioError
 from bpstudio.study.autofit.folds import fold_numbers, without_validation
-from bpstudio.study.autofit.members import Member, side_by_side
+from bpstudio.study.autofit.members import Member, merge_ensemble
 from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing
 from bpstudio.study.autofit.pool import Workers
 from bpstudio.study.autofit.search import Scored, Search
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import one_blas_thread, train_to_end
 from bpstudio.wording import counted
 
@@ -34,7 +34,7 @@ def auto_fit(
     report: Callable[[Standing], object],
     stopped: Callable[[], bool],
 ) -> Fitted:
-    """Once `stopped` says so, it ends soon with the best so far. A checkpoint can cancel it."""
+    """Once `stopped` says so, it ends soon with the best so far. It can be cancelled too."""
     deadline = time.monotonic() + (settings.budget or math.inf)
 
     def over() -> bool:
@@ -43,8 +43,8 @@ def auto_fit(
     merged = without_validation(dataset)
     folds = fold_numbers(merged, np.random.default_rng(settings.seed))
     with one_blas_thread(), closing(Workers()) as workers:
-        plan = Experiment.of(merged, Architecture(hidden=(1,))).plan
-        search = Search(plan, folds, settings.seed, workers, report, over)
+        setup = Experiment.of(merged, Architecture(hidden=(1,))).setup
+        search = Search(setup, folds, settings.seed, workers, report, over)
         search.run()
         if not search.ranked:
             raise StudioError(f"Every trial failed: {search.scored[0].trial.failure}.")
@@ -71,25 +71,25 @@ def _smallest(ranked: list[Scored]) -> Scored | None:
 
 
 def _experiment(dataset: Dataset, chosen: Scored, members: list[Member], seed: int) -> Experiment:
-    candidate, joined = chosen.candidate, side_by_side(members)
+    candidate, joined = chosen.candidate, merge_ensemble(members)
     architecture = Architecture.of(
         hidden=(candidate.units * len(members),), activation=candidate.activation
     )
-    recipe = Recipe(decay=candidate.prior / len(dataset.split.train), seed=seed)
-    start = Experiment.of(dataset, architecture, recipe)
+    settings = TrainingSettings(decay=candidate.alpha / len(dataset.split.train), seed=seed)
+    start = Experiment.of(dataset, architecture, settings)
     if not candidate.units:
         # As an ordinary regression, with a baseline level for each category.
         return replace(train_to_end(start), held_out_noise=chosen.noise)
     weights = np.concatenate([layer.ravel() for layer in joined.layers])
-    plan = start.with_network(start.network.with_weights(weights)).plan
+    setup = start.with_network(start.network.with_weights(weights)).setup
     earlier = replace(start.run, epoch=joined.epochs, history=History())
-    run = begin(plan.objective, weights, start.run.seed, plan.validation, earlier)
+    run = begin(setup.objective, weights, start.run.seed, setup.validation, earlier)
     if not all(member.settled for member in members):
-        plan = replace(plan, asked=recipe.changed(epochs=joined.epochs))
+        setup = replace(setup, requested=settings.changed(epochs=joined.epochs))
         run = replace(run, stop="max-epochs", resumed_at=0)
     else:
         run = replace(run, stop="converged", flat_epochs=FLAT_EPOCHS)
-    return Experiment(plan, run, held_out_noise=chosen.noise)
+    return Experiment(setup, run, held_out_noise=chosen.noise)
 
 
 def _logs_target(dataset: Dataset) -> bool:

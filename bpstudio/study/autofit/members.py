@@ -26,7 +26,7 @@ _HALVINGS = 20
 class Candidate:
     units: int  # 0 is no hidden layer
     activation: str
-    prior: float  # decay × rows, which means the same however many rows train
+    alpha: float  # decay × rows, which means the same however many rows train
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Job:
     seed: tuple[int, ...]
 
 
-def side_by_side(members: list[Member]) -> Member:
+def merge_ensemble(members: list[Member]) -> Member:
     """One network whose output pre-activations are the mean of the members'."""
     epochs, lasts = max(m.epochs for m in members), [m.layers[-1] for m in members]
     mean = np.mean(lasts, axis=0)
@@ -64,19 +64,19 @@ def side_by_side(members: list[Member]) -> Member:
     return Member(members[0].activation, (hidden, output), epochs)
 
 
-class MemberError:
-    """What `NetworkError` computes, with the weights in the same order."""
+class MemberObjective:
+    """What `NetworkObjective` computes, with the weights in the same order."""
 
     def __init__(self, job: Job) -> None:
         rows, self.candidate, self.loss = job.rows, job.candidate, LOSSES[job.loss]
         self.x = np.vstack([rows.inputs.T, np.ones(len(rows))]).astype(_SINGLE, order="C")
         self.t: Floats = rows.targets.T.astype(_SINGLE, order="C")
-        self.shares = (rows.importance / len(rows)).astype(_SINGLE)
+        self.shares = (rows.sample_weight / len(rows)).astype(_SINGLE)
         units = self.candidate.units
         self.z = np.ones((units + 1, len(rows)), _SINGLE) if units else self.x
         self.decays: Floats = np.zeros(len(self.x) * units + self.z.shape[0] * len(self.t), _SINGLE)
         for layer in self.layers(self.decays):
-            layer[:-1] = self.candidate.prior / len(rows)
+            layer[:-1] = self.candidate.alpha / len(rows)
 
     def layers(self, flat: Floats) -> tuple[Floats, ...]:
         cut = len(self.x) * self.candidate.units
@@ -105,7 +105,7 @@ class MemberError:
 
 def train_member(job: Job) -> Member:
     with np.errstate(all="ignore"):
-        error, rng = MemberError(job), np.random.default_rng(job.seed)
+        error, rng = MemberObjective(job), np.random.default_rng(job.seed)
         weights = np.zeros_like(error.decays)
         if job.candidate.units:
             for layer in error.layers(weights):

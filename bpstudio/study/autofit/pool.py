@@ -38,7 +38,7 @@ class Workers:
         futures: list[Future[Member]] = []
         for size in map(len, groups):
             while True:
-                progress.checkpoint()
+                progress.check_cancelled()
                 if stopped():
                     return
                 if sum(future.done() for future in futures[:size]) == size:

@@ -10,10 +10,10 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.losses import LOSSES
 from bpstudio.data.outputs import NumberOutputs
-from bpstudio.study.autofit.members import Candidate, Job, Member, side_by_side
+from bpstudio.study.autofit.members import Candidate, Job, Member, merge_ensemble
 from bpstudio.study.autofit.outcome import Standing, Trial
 from bpstudio.study.autofit.pool import Workers
-from bpstudio.study.experiment.experiment import Plan
+from bpstudio.study.experiment.experiment import TrainingSetup
 
 _SHAPES = ((3, "tanh"), (8, "tanh"), (24, "tanh"), (64, "relu"))
 _STEP = 4.0  # between neighbouring decays
@@ -40,14 +40,14 @@ class Scored:
 class Search:
     def __init__(
         self,
-        plan: Plan,
+        setup: TrainingSetup,
         folds: Ints,
         seed: int,
         workers: Workers,
         report: Callable[[Standing], object],
         stopped: Callable[[], bool],
     ) -> None:
-        self.rows, self.loss, self.seed = plan.encoded.train, plan.loss, seed
+        self.rows, self.loss, self.seed = setup.encoded.train, setup.loss, seed
         self._train, self._report, self._stopped = workers.train, report, stopped
         self._row_work = self.rows.inputs.shape[1] + self.rows.targets.shape[1] + 20
         most = max(int(_SAMPLE_WORK / self._row_work), _LEAST_SAMPLE)
@@ -56,7 +56,7 @@ class Search:
         turns = np.unique(folds)[::-1][: max(int(_TRIAL_WORK / self._row_work / len(sample)), 1)]
         self.folds = [(self.rows[sample[folds != k]], self.rows[sample[folds == k]]) for k in turns]
         self.measure, self._unit = "log loss", 1.0
-        if isinstance(outputs := plan.encoded.outputs, NumberOutputs):
+        if isinstance(outputs := setup.encoded.outputs, NumberOutputs):
             first, *others = outputs.targets
             self.measure, self._unit = "RMSE", 1.0 if others else first.scale
         self.scored: list[Scored] = []
@@ -73,8 +73,8 @@ class Search:
 
     def run(self) -> None:
         priors = (_STEP, 1.0) if self.loss == "cross-entropy" else (1.0, 1 / _STEP)
-        self._try([Candidate(0, "linear", prior) for prior in priors], 0.02)
-        self._try([Candidate(*shape, prior) for prior in priors for shape in _SHAPES], 0.25)
+        self._try([Candidate(0, "linear", alpha) for alpha in priors], 0.02)
+        self._try([Candidate(*shape, alpha) for alpha in priors for shape in _SHAPES], 0.25)
         for walk in range(1, _WALKS + 1):
             self._try(self._next_decays(), 0.25 + 0.25 * walk / _WALKS)
         self._try(self._finalists(), 0.85, committee=True)
@@ -116,8 +116,8 @@ class Search:
 
     def _next_decays(self) -> list[Candidate]:
         tried = {scored.candidate for scored in self.scored}
-        near = [replace(c, prior=c.prior * f) for c in self._leaders() for f in (_STEP, 1 / _STEP)]
-        return [c for c in near if c not in tried and _PRIORS[0] <= c.prior <= _PRIORS[1]]
+        near = [replace(c, alpha=c.alpha * f) for c in self._leaders() for f in (_STEP, 1 / _STEP)]
+        return [c for c in near if c not in tried and _PRIORS[0] <= c.alpha <= _PRIORS[1]]
 
     def _finalists(self) -> list[Candidate]:
         """Averaging removes variance, so a committee can do with less decay than one network."""
@@ -126,7 +126,7 @@ class Search:
             return []
         rival = [c for c in self._leaders() if c.units and c.activation != hidden[0].activation][:1]
         widest = max((c for c in hidden if c.activation == hidden[0].activation), key=_units)
-        return [hidden[0], replace(widest, prior=widest.prior / _STEP), *rival]
+        return [hidden[0], replace(widest, alpha=widest.alpha / _STEP), *rival]
 
     def _try(self, candidates: Sequence[Candidate], until: float, committee: bool = False) -> None:
         def stopped() -> bool:
@@ -155,21 +155,21 @@ class Search:
         shape = f"{candidate.units} {ACTIVATIONS[candidate.activation].title}"
         shape = f"{size} × {shape}" if committee else shape
         title = f"{shape if candidate.units else 'No hidden layer'}, "
-        title += f"decay {candidate.prior / len(self.rows):.2g}"
+        title += f"decay {candidate.alpha / len(self.rows):.2g}"
         trial = Trial(title, self.weights(size * candidate.units), math.nan, math.nan)
         if isinstance(outcome, str):
             return Scored(candidate, committee, replace(trial, failure=outcome), [])
         each = len(outcome) // len(self.folds)
         a: Floats = np.vstack(
             [
-                side_by_side(outcome[k * each : (k + 1) * each]).pre_activations(rows.inputs)
+                merge_ensemble(outcome[k * each : (k + 1) * each]).pre_activations(rows.inputs)
                 for k, (_, rows) in enumerate(self.folds)
             ]
         )
         t = np.vstack([rows.targets for _, rows in self.folds])
-        importance = np.concatenate([rows.importance for _, rows in self.folds])
+        sample_weight = np.concatenate([rows.sample_weight for _, rows in self.folds])
         with np.errstate(all="ignore"):
-            losses = LOSSES[self.loss].of_rows(a.T, a.T, t.T) * importance
+            losses = LOSSES[self.loss].of_rows(a.T, a.T, t.T) * sample_weight
             score, spread = float(losses.mean()), float(losses.std() / math.sqrt(len(losses)))
         if not math.isfinite(score + spread):
             return self._score(candidate, committee, "the error overflowed")

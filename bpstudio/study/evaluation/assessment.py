@@ -45,7 +45,7 @@ class Assessment:
             models = {"Network": self.predicted, **baselines(self.experiment.dataset)}
             found: dict[str, dict[str, dict[str, str]]] = {}
             for model, given in models.items():
-                cut = self.experiment.plan.threshold if given is self.predicted else 0.5
+                cut = self.experiment.setup.threshold if given is self.predicted else 0.5
                 for part in self.predicted:
                     figures = self._figures(given[part], self.actual[part], column, cut)
                     for measure, text in figures.items():
@@ -68,7 +68,7 @@ class Assessment:
 
     def rows_answered(self, part: str, actual: int, answer: int) -> Ints:
         """Those in one cell of the confusion matrix."""
-        said = chosen_classes(self.predicted[part], self.experiment.plan.threshold)
+        said = chosen_classes(self.predicted[part], self.experiment.setup.threshold)
         in_cell = (self.actual[part].argmax(axis=1) == actual) & (said == answer)
         return self.rows(part)[np.flatnonzero(in_cell)]
 

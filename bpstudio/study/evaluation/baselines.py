@@ -33,7 +33,7 @@ def baselines(dataset: Dataset) -> dict[str, Answers]:
         trivial = "Training mean" if dataset.task == "regression" else "Class shares"
         found = {trivial: {p: np.broadcast_to(mean, each.shape) for p, each in actual.items()}}
         # Hundreds of classes on thousands of inputs: a narrow hidden layer fits, but not this.
-        if (len(input_labels(dataset.codes)) + 1) * len(mean) <= limits.WEIGHTS.most:
+        if (len(input_labels(dataset.encoders)) + 1) * len(mean) <= limits.WEIGHTS.most:
             found = {"Linear model": _linear(dataset, actual["train"]), **found}
         _known[dataset] = found
     return _known[dataset]
@@ -41,7 +41,7 @@ def baselines(dataset: Dataset) -> dict[str, Answers]:
 
 def _linear(dataset: Dataset, targets: Floats) -> Answers:
     """On standardised inputs. A penalty of ½Σw² keeps it finite on separable or wide data."""
-    inputs = [encode_inputs(dataset.codes, dataset.inputs, rows) for rows in dataset.split]
+    inputs = [encode_inputs(dataset.encoders, dataset.inputs, rows) for rows in dataset.split]
     size = np.abs(inputs[0]).max(axis=0)
     inputs = [x / np.where(size > 0, size, 1) for x in inputs]
     center, spread = inputs[0].mean(axis=0), inputs[0].std(axis=0)

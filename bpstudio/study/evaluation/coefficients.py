@@ -45,8 +45,8 @@ def is_regression(experiment: Experiment) -> bool:
 
 def in_log_odds(experiment: Experiment) -> bool:
     """Whether e to the power of a coefficient is an odds ratio."""
-    output = experiment.plan.objective.output
-    return experiment.dataset.task == "classification" and output.span == (0, 1)
+    output = experiment.setup.objective.output
+    return experiment.dataset.task == "classification" and output.output_range == (0, 1)
 
 
 def coefficients(experiment: Experiment) -> list[Coefficient]:
@@ -56,14 +56,19 @@ def coefficients(experiment: Experiment) -> list[Coefficient]:
         return []
     center, scale = _output_scaling(experiment)
     uncertainty = _uncertainty(experiment)
-    places = {int(slot): place for place, slot in enumerate(network.free)}
+    places = {int(weight_index): place for place, weight_index in enumerate(network.free)}
 
     def std_error(mix: dict[int, float]) -> float | None:
-        free = [slot for slot in mix if slot in places and mix[slot]]
+        free = [
+            weight_index for weight_index in mix if weight_index in places and mix[weight_index]
+        ]
         if not (uncertainty and free):
             return None
         covariance, null, _ = uncertainty
-        at, shares = [places[slot] for slot in free], np.array([mix[slot] for slot in free])
+        at, shares = (
+            [places[weight_index] for weight_index in free],
+            np.array([mix[weight_index] for weight_index in free]),
+        )
         if np.linalg.norm(shares @ null[at]) >= 1e-6 * np.linalg.norm(shares):
             return None
         return float(scale * np.sqrt(shares @ covariance[np.ix_(at, at)] @ shares))
@@ -71,12 +76,12 @@ def coefficients(experiment: Experiment) -> list[Coefficient]:
     names, mixes = _names(encoded), _mixes(encoded.inputs)
     freedom = uncertainty[2] if uncertainty else None
     intercept, found = len(names) - 1, []
-    for slot in (intercept, *range(intercept)):
-        value = scale * sum(share * network.weights[i] for i, share in mixes[slot].items())
-        value += center if slot == intercept else 0
-        if network.live[slot] or value:
-            error = std_error(mixes[slot]) if slot in places else None
-            found.append(Coefficient(names[slot], float(value), error, freedom))
+    for weight_index in (intercept, *range(intercept)):
+        value = scale * sum(share * network.weights[i] for i, share in mixes[weight_index].items())
+        value += center if weight_index == intercept else 0
+        if network.mask[weight_index] or value:
+            error = std_error(mixes[weight_index]) if weight_index in places else None
+            found.append(Coefficient(names[weight_index], float(value), error, freedom))
     return found
 
 
@@ -105,14 +110,21 @@ def _mixes(inputs: Sequence[Input]) -> list[dict[int, float]]:
     numbers = {code.name: code for code in inputs if isinstance(code, NumberInput)}
     units = [code for code in inputs for _ in code.labels]
     powers: dict[int, tuple[str, ...]] = {len(units): ()}
-    for slot, code in enumerate(units):
+    for weight_index, code in enumerate(units):
         if isinstance(code, NumberInput | Product):
-            powers[slot] = code.columns if isinstance(code, Product) else (code.name,)
-    slots = {factors: slot for slot, factors in powers.items()}
-    mixes = [{} if slot in powers else {slot: 1.0} for slot in range(len(units) + 1)]
-    sizes = {slot: code.scale for slot, code in enumerate(units) if isinstance(code, Product)}
-    for slot, factors in powers.items():
-        expanded: dict[tuple[str, ...], float] = {(): 1 / sizes.get(slot, 1.0)}
+            powers[weight_index] = code.columns if isinstance(code, Product) else (code.name,)
+    weight_indices = {factors: weight_index for weight_index, factors in powers.items()}
+    mixes = [
+        {} if weight_index in powers else {weight_index: 1.0}
+        for weight_index in range(len(units) + 1)
+    ]
+    sizes = {
+        weight_index: code.scale
+        for weight_index, code in enumerate(units)
+        if isinstance(code, Product)
+    }
+    for weight_index, factors in powers.items():
+        expanded: dict[tuple[str, ...], float] = {(): 1 / sizes.get(weight_index, 1.0)}
         for name in factors:
             center, scale = numbers[name].center, numbers[name].scale or np.inf
             before, expanded = expanded, defaultdict(float)
@@ -120,14 +132,14 @@ def _mixes(inputs: Sequence[Input]) -> list[dict[int, float]]:
                 expanded[(*power, name)] += share / scale
                 expanded[power] -= share * center / scale
         for power, share in expanded.items():
-            mixes[slots[power]][slot] = share
+            mixes[weight_indices[power]][weight_index] = share
     return mixes
 
 
 def _output_scaling(experiment: Experiment) -> tuple[float, float]:
     """Through any output but a linear one, the coefficients are those of its pre-activation."""
     outputs = experiment.encoded.outputs
-    if isinstance(outputs, NumberOutputs) and experiment.plan.objective.output.name == "linear":
+    if isinstance(outputs, NumberOutputs) and experiment.setup.objective.output.name == "linear":
         return outputs.targets[0].center, outputs.targets[0].scale
     return 0.0, 1.0
 
@@ -138,8 +150,8 @@ def _uncertainty(experiment: Experiment) -> tuple[Floats, Floats, int | None] | 
 
     None except at the finite optimum of a plain, unweighted likelihood.
     """
-    objective, run = experiment.plan.objective, experiment.run
-    plain = objective.convex and not objective.decay and (objective.rows.importance == 1).all()
+    objective, run = experiment.setup.objective, experiment.run
+    plain = objective.convex and not objective.decay and (objective.rows.sample_weight == 1).all()
     if not plain or run.stop == "diverged" or not 0 < objective.size <= limits.HESSIAN.most:
         return None
     uncounted, rows = objective.uncounted(), len(objective.rows)

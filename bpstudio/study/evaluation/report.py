@@ -55,7 +55,7 @@ def training_report(experiment: Experiment) -> Report:
         )
     return {
         "task": dataset.task,
-        "optimizer": experiment.plan.optimizer.name,
+        "optimizer": experiment.setup.optimizer.name,
         "epochs": experiment.run.epoch,
         "stop": experiment.run.stop,
         "weights": network.size,

@@ -47,9 +47,9 @@ def score(experiment: Experiment, rows: Rows) -> Score | None:
     predicted, actual = answers(experiment, rows)
     coding = experiment.encoded.outputs
     with np.errstate(all="ignore"):
-        loss = experiment.plan.error_on(rows).value(experiment.run.weights)
+        loss = experiment.setup.error_on(rows).value(experiment.run.weights)
         if isinstance(coding, ClassOutputs):
-            hits = chosen_classes(predicted, experiment.plan.threshold) == actual.argmax(axis=1)
+            hits = chosen_classes(predicted, experiment.setup.threshold) == actual.argmax(axis=1)
             return Score(len(rows), loss, accuracy=float(hits.mean()))
         each = np.array(list(map(rmse, predicted.T, actual.T)))
         overall = float(np.hypot.reduce(each) / np.sqrt(len(each)))

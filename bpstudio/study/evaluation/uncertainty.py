@@ -10,7 +10,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.backprop import outputs
 from bpstudio.core.evidence import Posterior, output_variances
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.data.outputs import NumberOutputs
 from bpstudio.data.scaling import logged_name
 from bpstudio.study.experiment.experiment import Experiment
@@ -51,9 +51,9 @@ def posterior(experiment: Experiment) -> Posterior | None:
     if experiment.held_out_noise or not 0 < network.size <= MOST_WEIGHTS:
         return None
     if experiment not in _posteriors:
-        given = experiment.plan.objective
+        given = experiment.setup.objective
         thawed = replace(network, frozen=np.zeros_like(network.frozen))
-        objective = NetworkError(thawed, given.loss, given.rows, given.decay)
+        objective = NetworkObjective(thawed, given.loss, given.rows, given.decay)
         _posteriors[experiment] = Posterior.at(objective, network.weights[thawed.free])
     return _posteriors[experiment]
 
@@ -93,7 +93,7 @@ def interval(experiment: Experiment, inputs: Floats) -> tuple[Floats, Floats] | 
 
 def noise_summary(experiment: Experiment) -> list[tuple[str, str]]:
     """Lines of a name and a value."""
-    lines, coding, plan = [], experiment.encoded.outputs, experiment.plan
+    lines, coding, setup = [], experiment.encoded.outputs, experiment.setup
     if (bars := error_bars(experiment)) and isinstance(coding, NumberOutputs):
         errors = _squared_errors(experiment, experiment.encoded.train).mean(axis=0)
         for target, error, noise in zip(coding.targets, errors, bars.noise, strict=True):
@@ -105,8 +105,8 @@ def noise_summary(experiment: Experiment) -> list[tuple[str, str]]:
     if found := posterior(experiment):
         size = experiment.network.size
         lines.append(("Effective number of weights", f"{found.gamma:.1f} of {size:,}"))
-    if plan.finds_decay:
-        lines.append(("Weight decay from the evidence", figure(plan.decay)))
+    if setup.estimates_decay:
+        lines.append(("Weight decay from the evidence", figure(setup.decay)))
     if bars:
         lines.append(("Intervals", _KINDS[bars.kind]))
     return lines
@@ -114,13 +114,13 @@ def noise_summary(experiment: Experiment) -> list[tuple[str, str]]:
 
 def evidence_report(experiment: Experiment) -> dict[str, float]:
     """Empty unless the evidence chose the decay. α and β are in the network's own units."""
-    plan = experiment.plan
-    found = Posterior.at(plan.objective, experiment.run.weights) if plan.finds_decay else None
+    setup = experiment.setup
+    found = Posterior.at(setup.objective, experiment.run.weights) if setup.estimates_decay else None
     if found is None:
         return {}
     return {
-        "decay": plan.decay,
-        "alpha": plan.decay * len(plan.encoded.train) * found.beta,
+        "decay": setup.decay,
+        "alpha": setup.decay * len(setup.encoded.train) * found.beta,
         "beta": found.beta,
         "effective_weights": found.gamma,
     }

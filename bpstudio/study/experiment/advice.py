@@ -3,25 +3,25 @@
 import numpy as np
 
 from bpstudio.core.saturation import is_stuck
-from bpstudio.study.experiment.experiment import Experiment, Plan
+from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
 
 _BARELY_BETTER = 0.95  # of the error of a constant answer
 
 
 def no_gain_note(experiment: Experiment) -> str:
     """Empty unless the output is stuck, or early stopping kept little more than a constant."""
-    plan, run = experiment.plan, experiment.run
-    if run.epoch and is_stuck(plan.objective, run.weights):
+    setup, run = experiment.setup, experiment.run
+    if run.epoch and is_stuck(setup.objective, run.weights):
         cure = ", or with cross-entropy" if experiment.dataset.task == "classification" else ""
         return (
             "The output is saturated on rows that it gets wrong, where squared error has next to "
             f"no gradient. Start again with scaled inputs or smaller weights{cure}."
         )
-    if not (run.restored and run.best and plan.validation):
+    if not (run.restored and run.best and setup.validation):
         return ""
     if run.stop == "max-epochs" and run.kept_epoch > 0:
         return ""  # cut short, and perhaps still learning
-    if run.best.validation < _BARELY_BETTER * _error_of_constant(plan):
+    if run.best.validation < _BARELY_BETTER * _error_of_constant(setup):
         return ""
     return (
         "On the validation rows this network is hardly better than one constant answer. The inputs "
@@ -31,14 +31,14 @@ def no_gain_note(experiment: Experiment) -> str:
     )
 
 
-def _error_of_constant(plan: Plan) -> float:
+def _error_of_constant(setup: TrainingSetup) -> float:
     """The validation error of always answering with the mean training target."""
-    train, held_out = plan.encoded.train, plan.encoded.validation
-    mean, targets = np.average(train.targets, axis=0, weights=train.importance), held_out.targets
-    if plan.loss == "squared":
+    train, held_out = setup.encoded.train, setup.encoded.validation
+    mean, targets = np.average(train.targets, axis=0, weights=train.sample_weight), held_out.targets
+    if setup.loss == "squared":
         losses = 0.5 * np.square(targets - mean).sum(axis=1)
     else:
         if len(mean) == 1:
             mean, targets = np.r_[mean, 1 - mean], np.c_[targets, 1 - targets]
         losses = -targets @ np.log(np.maximum(mean, 1e-12))
-    return float(np.mean(losses * held_out.importance))
+    return float(np.mean(losses * held_out.sample_weight))

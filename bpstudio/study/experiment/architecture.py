@@ -60,7 +60,7 @@ class Architecture(Settings):
     def network_for(self, dataset: Dataset) -> Network:
         """With every weight 0."""
         hidden = suggested_hidden(dataset) if self.hidden is None else self.hidden
-        sizes = [len(input_labels(dataset.codes)), *filter(None, hidden), output_count(dataset)]
+        sizes = [len(input_labels(dataset.encoders)), *filter(None, hidden), output_count(dataset)]
         network = Network.layered(sizes, self.activation, self.output_for(dataset))
         for index in range(1, len(sizes)):
             if not (self.output_bias if index == len(sizes) - 1 else self.hidden_bias):
@@ -91,12 +91,12 @@ def without_redundant_levels(network: Network, dataset: Dataset) -> Network:
     """With no hidden layer, a category's first level is the baseline that the bias stands for."""
     if network.topology.hidden:
         return network
-    starts = np.cumsum([0, *(len(code.labels) for code in dataset.codes)])[:-1]
-    pairs = zip(starts, dataset.codes, strict=True)
+    starts = np.cumsum([0, *(len(code.labels) for code in dataset.encoders)])[:-1]
+    pairs = zip(starts, dataset.encoders, strict=True)
     firsts = [network.layers[0].units[i] for i, code in pairs if isinstance(code, CategoryInput)]
     if not editing.has_biases(network, 1):
         firsts = firsts[1:]  # the first category stands in for the bias
-    return network.with_links(network.live & ~np.isin(network.topology.sources, firsts))
+    return network.with_links(network.mask & ~np.isin(network.topology.sources, firsts))
 
 
 def with_new_ends(network: Network, inputs: int, outputs: int, output: str) -> Network:
@@ -113,4 +113,4 @@ def with_new_ends(network: Network, inputs: int, outputs: int, output: str) -> N
     network = network.rebuilt([Layer(new_inputs), *network.layers[1:last], ends])
     topology = network.topology
     links = topology.between(new_inputs, tuple(fed.difference(old_outputs, [BIAS])))
-    return network.with_links(network.live | links | topology.between(tuple(feeding), new_outputs))
+    return network.with_links(network.mask | links | topology.between(tuple(feeding), new_outputs))

@@ -32,13 +32,13 @@ class Encoded:
             return earlier
 
         def encode(rows: Ints) -> Rows:
-            importance = np.ones(len(rows))
+            sample_weight = np.ones(len(rows))
             if dataset.settings.balance_classes and isinstance(outputs, ClassOutputs):
                 codes = dataset.targets[0].codes[rows]
                 counts = np.bincount(codes)
-                importance = len(rows) / (np.count_nonzero(counts) * counts[codes])
+                sample_weight = len(rows) / (np.count_nonzero(counts) * counts[codes])
             matrix = encode_inputs(inputs, dataset.inputs, rows)
-            return Rows(matrix, outputs.encode(dataset.targets, rows), importance)
+            return Rows(matrix, outputs.encode(dataset.targets, rows), sample_weight)
 
         return cls(dataset, inputs, outputs, *map(encode, dataset.split))
 
@@ -53,13 +53,13 @@ def _has_output_bias(network: Network) -> bool:
 
 def _inputs_for(dataset: Dataset, network: Network) -> tuple[Input, ...]:
     if editing.has_any_bias(network):
-        return dataset.codes
+        return dataset.encoders
     # Centring is a bias in disguise, so a network with no biases goes without it.
     codes = tuple(
         code.changed(center=0.0, scale=code.scale or abs(code.fill) or 1.0)
         if isinstance(code, NumberInput)
         else code
-        for code in column_inputs(dataset.codes)
+        for code in column_inputs(dataset.encoders)
     )
     scaled = dataset.settings.scale_inputs
     return with_terms(codes, dataset.terms, dataset.inputs, dataset.split.train, scaled)
@@ -69,13 +69,19 @@ def _outputs_for(dataset: Dataset, network: Network) -> Outputs:
     output = network.topology.blocks[-1].activation
     if dataset.task == "classification":
         target = dataset.targets[0]
-        off = -1 if output.name == "tanh" else 0
-        return ClassOutputs.of(name=target.name, classes=target.levels, off=off)
+        negative_target = -1 if output.name == "tanh" else 0
+        return ClassOutputs.of(
+            name=target.name, classes=target.levels, negative_target=negative_target
+        )
     centred = _has_output_bias(network) and output.name != "relu"
     return NumberOutputs(
         targets=tuple(
             NumberTarget.fit(
-                column, dataset.split.train, centred, output.span, dataset.target_shift(column)
+                column,
+                dataset.split.train,
+                centred,
+                output.output_range,
+                dataset.target_shift(column),
             )
             if dataset.settings.scale_target
             else NumberTarget(

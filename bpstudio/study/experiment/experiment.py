@@ -1,4 +1,4 @@
-"""Data, a network, a recipe and a run together, as one immutable value.
+"""Data, a network, its settings and a run together, as one immutable value.
 
 The window's document is one of these, and undo swaps one for another.
 """
@@ -16,7 +16,7 @@ from bpstudio.core.collinearity import collinear_inputs
 from bpstudio.core.evidence import Posterior, reestimated_decay
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.optimizers import Optimizer
 from bpstudio.core.optimizers.newton import Newton
 from bpstudio.core.run import Run, advance, begin
@@ -34,7 +34,7 @@ from bpstudio.study.experiment.architecture import (
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.settings import (
     Decision,
-    Recipe,
+    TrainingSettings,
     completed,
     epochs_per_round,
     light_decay,
@@ -46,26 +46,26 @@ _SETTLED, _SETTLED_IF_CONVEX = 0.02, 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class TrainingSetup:
     """All that stays the same from one epoch to the next."""
 
     encoded: Encoded
     structure: Network  # the links that exist; the run holds the current weights
     loss: LossName
-    asked: Recipe  # as the user left it
+    requested: TrainingSettings  # as the user left it
     chosen_optimizer: Optimizer | None  # None leaves the choice to the studio
     threshold: float = 0.5  # of two classes, the later wins when its probability is above this
-    found_decay: float | None = None  # the evidence's latest estimate, if the decay is "auto"
+    estimated_decay: float | None = None  # the evidence's latest estimate, if the decay is "auto"
 
     @cached_property
     def optimizer(self) -> Optimizer:
         return self.chosen_optimizer or suggested_optimizer(self.structure, self.encoded)
 
     @cached_property
-    def recipe(self) -> Recipe:
-        recipe = completed(self.asked, self.structure, self.encoded, self.optimizer)
+    def settings(self) -> TrainingSettings:
+        settings = completed(self.requested, self.structure, self.encoded, self.optimizer)
         # Only the optimum is a regression's answer, so IRLS never stops early.
-        return recipe.changed(patience=0) if self.is_irls else recipe
+        return settings.changed(patience=0) if self.is_irls else settings
 
     @cached_property
     def is_irls(self) -> bool:
@@ -78,45 +78,45 @@ class Plan:
         return tuple(labels[i] for i in collinear_inputs(self.structure, self.encoded.train.inputs))
 
     @property
-    def finds_decay(self) -> bool:
-        return self.asked.decay == "auto"
+    def estimates_decay(self) -> bool:
+        return self.requested.decay == "auto"
 
     @property
     def decay(self) -> float:
         """The one in force."""
-        if self.recipe.decay == "auto":
-            return self.found_decay or light_decay(self.encoded)
-        return self.recipe.decay or 0.0
+        if self.settings.decay == "auto":
+            return self.estimated_decay or light_decay(self.encoded)
+        return self.settings.decay or 0.0
 
-    def with_found_decay(self, decay: float | None) -> Self:
-        same = decay == self.found_decay or (decay is not None and not self.finds_decay)
-        return self if same else replace(self, found_decay=decay)
+    def with_estimated_decay(self, decay: float | None) -> Self:
+        same = decay == self.estimated_decay or (decay is not None and not self.estimates_decay)
+        return self if same else replace(self, estimated_decay=decay)
 
     @cached_property
-    def objective(self) -> NetworkError:
+    def objective(self) -> NetworkObjective:
         return self.error_on(self.encoded.train, self.decay)
 
     @cached_property
-    def validation(self) -> NetworkError | None:
+    def validation(self) -> NetworkObjective | None:
         return self.error_on(self.encoded.validation) if len(self.encoded.validation) else None
 
-    def error_on(self, rows: Rows, decay: float = 0.0) -> NetworkError:
-        return NetworkError(self.structure, LOSSES[self.loss], rows, decay)
+    def error_on(self, rows: Rows, decay: float = 0.0) -> NetworkObjective:
+        return NetworkObjective(self.structure, LOSSES[self.loss], rows, decay)
 
     def fresh_run(self, start: int) -> Run:
-        seed = (self.asked.seed, start)
+        seed = (self.requested.seed, start)
         rng = np.random.default_rng((*seed, 0))
-        network = self.structure.randomised(rng, spread=self.asked.start_size)
+        network = self.structure.randomised(rng, spread=self.requested.start_size)
         weights = np.zeros(len(network.free)) if self.is_irls else network.weights[network.free]
         return begin(self.objective, weights, seed, self.validation)
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    plan: Plan
+    setup: TrainingSetup
     run: Run
-    start_scores: tuple[float, ...] = ()  # of each start that has ended; lower is better
-    champion: Run | None = None  # the best of those
+    restart_scores: tuple[float, ...] = ()  # of each start that has ended; lower is better
+    best_restart: Run | None = None  # the best of those
     # Each target's out-of-fold SD, in the outputs' units. It holds for these weights alone.
     held_out_noise: tuple[float, ...] = ()
 
@@ -125,26 +125,28 @@ class Experiment:
         cls,
         dataset: Dataset,
         architecture: Architecture | None = None,
-        recipe: Recipe | None = None,
+        settings: TrainingSettings | None = None,
         optimizer: Optimizer | None = None,
     ) -> Self:
         architecture = architecture or Architecture()
         network = architecture.network_for(dataset)
         loss = architecture.loss_for(dataset)
-        plan = Plan(Encoded.of(dataset, network), network, loss, recipe or Recipe(), optimizer)
-        return cls(plan, plan.fresh_run(0))
+        setup = TrainingSetup(
+            Encoded.of(dataset, network), network, loss, settings or TrainingSettings(), optimizer
+        )
+        return cls(setup, setup.fresh_run(0))
 
     @property
     def encoded(self) -> Encoded:
-        return self.plan.encoded
+        return self.setup.encoded
 
     @property
     def dataset(self) -> Dataset:
-        return self.plan.encoded.dataset
+        return self.setup.encoded.dataset
 
     @cached_property
     def network(self) -> Network:
-        structure = self.plan.structure
+        structure = self.setup.structure
         return replace(structure, weights=structure.expand(self.run.weights))
 
     @property
@@ -153,36 +155,36 @@ class Experiment:
 
     def advance(self) -> Self:
         """One more epoch; when a start ends and more are due, the beginning of the next."""
-        plan = self.plan
-        if plan.finds_decay and (
-            why := limits.HESSIAN.refusal(plan.objective.size, "This network")
+        setup = self.setup
+        if setup.estimates_decay and (
+            why := limits.HESSIAN.refusal(setup.objective.size, "This network")
         ):
             raise StudioError(f"An automatic weight decay needs second derivatives. {why}")
-        run = advance(self.run, plan.objective, plan.optimizer, plan.recipe, plan.validation)
-        if plan.finds_decay:
-            plan, run = _reestimated(plan, run)
-        scores, champion = self.start_scores, self.champion
+        run = advance(self.run, setup.objective, setup.optimizer, setup.settings, setup.validation)
+        if setup.estimates_decay:
+            setup, run = _reestimated(setup, run)
+        scores, best_restart = self.restart_scores, self.best_restart
         if run.stop is None:
-            return type(self)(plan, run, scores, champion)
+            return type(self)(setup, run, scores, best_restart)
         start, score = run.seed[-1], self._score(run)
-        was_resumed = start < len(scores)  # the champion itself, trained further
-        if champion is None or was_resumed or score < scores[champion.seed[-1]]:
-            champion = run
+        was_resumed = start < len(scores)  # the best restart itself, trained further
+        if best_restart is None or was_resumed or score < scores[best_restart.seed[-1]]:
+            best_restart = run
         scores = (*scores[:start], score, *scores[start + 1 :])
-        if len(scores) < plan.recipe.restarts:
-            plan = plan.with_found_decay(None)
-            return type(self)(plan, plan.fresh_run(len(scores)), scores, champion)
-        if isinstance(champion.signature, float):  # the decay that it ended with
-            plan = plan.with_found_decay(champion.signature)
-        return type(self)(plan, champion, scores, champion)
+        if len(scores) < setup.settings.restarts:
+            setup = setup.with_estimated_decay(None)
+            return type(self)(setup, setup.fresh_run(len(scores)), scores, best_restart)
+        if isinstance(best_restart.objective_key, float):  # the decay that it ended with
+            setup = setup.with_estimated_decay(best_restart.objective_key)
+        return type(self)(setup, best_restart, scores, best_restart)
 
     def _score(self, run: Run) -> float:
         if run.stop == "diverged":
             return math.inf
-        if self.plan.finds_decay and not self.plan.validation:  # each start has its own decay
-            posterior = Posterior.at(self.plan.objective, run.weights)
+        if self.setup.estimates_decay and not self.setup.validation:  # each start has its own decay
+            posterior = Posterior.at(self.setup.objective, run.weights)
             return -posterior.log_evidence if posterior else math.inf
-        return (self.plan.validation or self.plan.objective).value(run.weights)
+        return (self.setup.validation or self.setup.objective).value(run.weights)
 
     def resumed(self) -> Self:
         """Ready to go on from the last epoch, if it had stopped."""
@@ -190,55 +192,59 @@ class Experiment:
 
     def reset(self) -> Self:
         """Back to the starting weights that the seed gives."""
-        plan = self.plan.with_found_decay(None)
-        return type(self)(plan, plan.fresh_run(0))
+        setup = self.setup.with_estimated_decay(None)
+        return type(self)(setup, setup.fresh_run(0))
 
-    def with_settings(self, recipe: Recipe, optimizer: Optimizer | None) -> Self:
+    def with_settings(self, settings: TrainingSettings, optimizer: Optimizer | None) -> Self:
         """The run carries on under new settings. A new seed applies at once if it has not begun."""
-        before = self.plan.asked
-        changed = replace(self, plan=replace(self.plan, asked=recipe, chosen_optimizer=optimizer))
-        new_start = (recipe.seed, recipe.start_size) != (before.seed, before.start_size)
+        before = self.setup.requested
+        changed = replace(
+            self, setup=replace(self.setup, requested=settings, chosen_optimizer=optimizer)
+        )
+        new_start = (settings.seed, settings.start_size) != (before.seed, before.start_size)
         if self.run.epoch:
             return changed
-        if changed.plan.is_irls != self.plan.is_irls:  # IRLS starts from 0, the others at random
-            new_start |= np.array_equal(self.run.weights, self.plan.fresh_run(0).weights)
+        if changed.setup.is_irls != self.setup.is_irls:  # IRLS starts from 0, the others at random
+            new_start |= np.array_equal(self.run.weights, self.setup.fresh_run(0).weights)
         return changed.reset() if new_start else changed
 
     def with_threshold(self, threshold: float) -> Self:
         """The same run, with another dividing line between its two classes."""
         threshold, coding = Decision.of(threshold=threshold).threshold, self.encoded.outputs
-        if threshold == self.plan.threshold:
+        if threshold == self.setup.threshold:
             return self
         if not (isinstance(coding, ClassOutputs) and len(coding.classes) == 2):
             raise StudioError("A threshold needs a target with two classes. Leave it out.")
-        return replace(self, plan=replace(self.plan, threshold=threshold))
+        return replace(self, setup=replace(self.setup, threshold=threshold))
 
     def with_network(self, network: Network, loss: LossName | None = None) -> Self:
         """Carry on from these weights, with the optimiser and the path begun again."""
         encoded = Encoded.of(self.dataset, network, self.encoded)
-        plan = replace(self.plan, encoded=encoded, structure=network, loss=loss or self.plan.loss)
-        comparable = encoded is self.encoded and plan.loss == self.plan.loss
+        setup = replace(
+            self.setup, encoded=encoded, structure=network, loss=loss or self.setup.loss
+        )
+        comparable = encoded is self.encoded and setup.loss == self.setup.loss
         weights, after = (
             network.weights[network.free],
             self.run if comparable and self.run.epoch else None,
         )
-        run = begin(plan.objective, weights, (plan.asked.seed, 0), plan.validation, after)
-        return type(self)(plan, run)
+        run = begin(setup.objective, weights, (setup.requested.seed, 0), setup.validation, after)
+        return type(self)(setup, run)
 
     def with_unit_rates(self, units: tuple[int, ...], factor: float) -> Self:
-        structure = editing.with_rate(self.plan.structure, units, factor)
-        return replace(self, plan=replace(self.plan, structure=structure))
+        structure = editing.with_rate(self.setup.structure, units, factor)
+        return replace(self, setup=replace(self.setup, structure=structure))
 
     def with_dataset(self, dataset: Dataset) -> Self:
         """The same hidden layers on other columns or another split.
 
         The weights start again, since the old ones may have seen what are now test rows.
         """
-        network, loss = self.network, self.plan.loss
+        network, loss = self.network, self.setup.loss
         output = network.layers[-1].activation
         if dataset.task != self.dataset.task or loss == "cross-entropy":
             loss, output = Architecture().loss_for(dataset), Architecture().output_for(dataset)
-        labels, outputs = input_labels(dataset.codes), output_count(dataset)
+        labels, outputs = input_labels(dataset.encoders), output_count(dataset)
         ends = (input_labels(self.encoded.inputs), network.topology.outputs)
         if (labels, outputs) == ends:
             network = editing.with_activation(network, len(network.layers) - 1, output)
@@ -246,19 +252,21 @@ class Experiment:
             network = with_new_ends(network, len(labels), outputs, output)
             network = without_redundant_levels(network, dataset)
         encoded = Encoded.of(dataset, network)
-        plan = replace(self.plan, encoded=encoded, structure=network, loss=loss, found_decay=None)
+        setup = replace(
+            self.setup, encoded=encoded, structure=network, loss=loss, estimated_decay=None
+        )
         if encoded.outputs != self.encoded.outputs:
-            plan = replace(plan, threshold=Decision().threshold)
-        return type(self)(plan, plan.fresh_run(0))
+            setup = replace(setup, threshold=Decision().threshold)
+        return type(self)(setup, setup.fresh_run(0))
 
 
-def _reestimated(plan: Plan, run: Run) -> tuple[Plan, Run]:
+def _reestimated(setup: TrainingSetup, run: Run) -> tuple[TrainingSetup, Run]:
     """After each round of epochs, and at each minimum, the evidence may move the decay."""
     at_rest = run.stop in ("converged", "stalled")
-    if not at_rest and (run.stop or run.epoch % epochs_per_round(plan.optimizer)):
-        return plan, run
-    decay = reestimated_decay(plan.objective, run.point.weights)
-    settled = _SETTLED_IF_CONVEX if plan.objective.convex else _SETTLED
-    if abs(math.log(decay / plan.decay)) < settled:
-        return plan, run
-    return plan.with_found_decay(decay), replace(run, stop=None, restored=False, flat_epochs=0)
+    if not at_rest and (run.stop or run.epoch % epochs_per_round(setup.optimizer)):
+        return setup, run
+    decay = reestimated_decay(setup.objective, run.point.weights)
+    settled = _SETTLED_IF_CONVEX if setup.objective.convex else _SETTLED
+    if abs(math.log(decay / setup.decay)) < settled:
+        return setup, run
+    return setup.with_estimated_decay(decay), replace(run, stop=None, restored=False, flat_epochs=0)

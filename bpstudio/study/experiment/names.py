@@ -6,7 +6,7 @@ from bpstudio.core.network import Network
 from bpstudio.core.topology import BIAS
 from bpstudio.data.encoding import Input, input_labels
 from bpstudio.data.outputs import Outputs
-from bpstudio.study.experiment.experiment import Experiment, Plan
+from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
 
 
 def unit_names(network: Network, inputs: tuple[Input, ...], coding: Outputs) -> dict[int, str]:
@@ -18,14 +18,14 @@ def unit_names(network: Network, inputs: tuple[Input, ...], coding: Outputs) -> 
 
 
 def names_of(experiment: Experiment) -> dict[int, str]:
-    return _names(experiment.plan)
+    return _names(experiment.setup)
 
 
 @lru_cache(maxsize=1)
-def _names(plan: Plan) -> dict[int, str]:
-    return unit_names(plan.structure, plan.encoded.inputs, plan.encoded.outputs)
+def _names(setup: TrainingSetup) -> dict[int, str]:
+    return unit_names(setup.structure, setup.encoded.inputs, setup.encoded.outputs)
 
 
-def link_name(experiment: Experiment, slot: int) -> str:
-    names, topology = names_of(experiment), experiment.plan.structure.topology
-    return f"{names[int(topology.sources[slot])]} → {names[int(topology.targets[slot])]}"
+def link_name(experiment: Experiment, weight_index: int) -> str:
+    names, ends = names_of(experiment), experiment.setup.structure.topology.ends(weight_index)
+    return " → ".join(names[unit] for unit in ends)

@@ -90,7 +90,7 @@ def link_objection(network: Network, sources: tuple[int, ...], targets: tuple[in
         return "Units of the same layer are computed together, so one cannot feed another."
     if earliest < latest:
         return "A link cannot run backward: a unit is computed before those of later layers."
-    existing = topology.between(sources, targets) & network.live
+    existing = topology.between(sources, targets) & network.mask
     if existing.sum() == len(sources) * len(targets):
         return "These are already connected."
     return ""
@@ -105,7 +105,7 @@ def connected(
     return experiment.with_network(network)
 
 
-def slots_of(network: Network, units: tuple[int, ...], links: editing.Links) -> Mask:
+def weights_of(network: Network, units: tuple[int, ...], links: editing.Links) -> Mask:
     """These links, and each unit's own: those that enter it, or that leave it if it is an input.
 
     A unit's missing skip links are left out, since most were never drawn.
@@ -115,22 +115,22 @@ def slots_of(network: Network, units: tuple[int, ...], links: editing.Links) -> 
     own = np.isin(topology.targets, units) | np.isin(topology.sources, inputs)
     for block, before in zip(topology.blocks, topology.starts, strict=False):
         skips = slice(before - block.sources.start)
-        block.matrix(own)[skips] &= block.matrix(network.live)[skips]
+        block.matrix(own)[skips] &= block.matrix(network.mask)[skips]
     return own | editing.link_mask(network, links)
 
 
 def without(experiment: Experiment, units: tuple[int, ...], links: editing.Links) -> Experiment:
     network = experiment.network
-    if (doomed := editing.link_mask(network, links) & network.live).any():
-        experiment = experiment.with_network(_trainable(network.with_links(network.live & ~doomed)))
+    if (doomed := editing.link_mask(network, links) & network.mask).any():
+        experiment = experiment.with_network(_trainable(network.with_links(network.mask & ~doomed)))
     return without_units(experiment, units) if units else experiment
 
 
 def restored(experiment: Experiment, where: Mask) -> Experiment:
     """Missing links come back as new ones do, with small random weights."""
     network = experiment.network
-    new = where & ~network.live
-    network = network.with_links(network.live | new).randomised(random_for(experiment), new)
+    new = where & ~network.mask
+    network = network.with_links(network.mask | new).randomised(random_for(experiment), new)
     return experiment.with_network(network)
 
 

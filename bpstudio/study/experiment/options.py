@@ -17,7 +17,7 @@ from bpstudio.errors import StudioError
 from bpstudio.settings import Settings
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.settings import Decision, Recipe
+from bpstudio.study.experiment.settings import Decision, TrainingSettings
 from bpstudio.wording import listed
 
 S = TypeVar("S", bound=Settings)
@@ -90,11 +90,17 @@ def optimizer_from(options: Options) -> Optimizer | None:
 
 
 def experiment_from(data: object, options: Options) -> Experiment:
-    kinds: list[type[Settings]] = [ReadOptions, DataSettings, Architecture, Recipe, Decision]
+    kinds: list[type[Settings]] = [
+        ReadOptions,
+        DataSettings,
+        Architecture,
+        TrainingSettings,
+        Decision,
+    ]
     refuse_unknown(options, *kinds, *OPTIMIZERS.values(), also=("optimizer",))
     # Settings first, so that a slip in one is reported before a big file is read.
     architecture = pick(Architecture, options)
-    recipe, optimizer = pick(Recipe, options), optimizer_from(options)
+    settings, optimizer = pick(TrainingSettings, options), optimizer_from(options)
     threshold = pick(Decision, options).threshold
     dataset = Dataset.of(*source_from(data, options))
-    return Experiment.of(dataset, architecture, recipe, optimizer).with_threshold(threshold)
+    return Experiment.of(dataset, architecture, settings, optimizer).with_threshold(threshold)

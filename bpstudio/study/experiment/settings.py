@@ -21,7 +21,7 @@ _LM_WEIGHTS, _LM_WORK = 300, 2e8  # work is rows × outputs × weights², the co
 _WHOLE_SET_WORK = 2e7  # rows × weights; past it, hundreds of passes take too long
 
 
-class Recipe(Stopping):
+class TrainingSettings(Stopping):
     decay: Annotated[float, Field(ge=0)] | Literal["auto"] | None = setting(
         None,
         "Weight decay",
@@ -85,15 +85,17 @@ def suits_levenberg_marquardt(network: Network, rows: int) -> bool:
     return weights <= _LM_WEIGHTS and rows * network.topology.outputs * weights**2 <= _LM_WORK
 
 
-def completed(recipe: Recipe, network: Network, encoded: Encoded, optimizer: Optimizer) -> Recipe:
-    """The recipe with a value for each setting that was left open."""
+def completed(
+    settings: TrainingSettings, network: Network, encoded: Encoded, optimizer: Optimizer
+) -> TrainingSettings:
+    """The settings, with a value for each setting that was left open."""
     usual = {
         "decay": _usual_decay(network, encoded),
         "patience": _usual_patience(network, len(encoded.train), optimizer),
     }
-    if recipe.decay == "auto":
+    if settings.decay == "auto":
         usual["patience"] = 0  # the evidence takes the place of early stopping
-    return recipe.changed(**{k: v for k, v in usual.items() if getattr(recipe, k) is None})
+    return settings.changed(**{k: v for k, v in usual.items() if getattr(settings, k) is None})
 
 
 def light_decay(encoded: Encoded) -> float:

@@ -31,15 +31,15 @@ def train_to_end(
 
 def training_notes(experiment: Experiment) -> list[str]:
     """What the user should know about the fit, besides why it stopped."""
-    notes, plan = [], experiment.plan
-    if names := plan.collinear:
+    notes, setup = [], experiment.setup
+    if names := setup.collinear:
         notes.append(
             f"{listed(names)} carry the same information (they are collinear), so the rows cannot "
             "tell their weights apart. Ignore one of these columns."
             if len(names) > 1
             else f"{listed(names)} is constant, so its weight cannot be told from the bias."
         )
-        if plan.is_irls and not plan.objective.decay:
+        if setup.is_irls and not setup.objective.decay:
             notes[-1] += " Newton takes the minimum-norm step, which shares the effect out."
     # With every convergence test off, separation does not end the run, but is no less true.
     ran_out = experiment.run.stop in ("max-epochs", "early-stopping") and experiment.run.epoch
@@ -49,7 +49,7 @@ def training_notes(experiment: Experiment) -> list[str]:
 
 
 def _separation_note(experiment: Experiment) -> str:
-    kind = separation(experiment.plan.objective, experiment.run.point)
+    kind = separation(experiment.setup.objective, experiment.run.point)
     if kind is None and experiment.run.stop != "separation":
         return ""
     found = {
@@ -64,21 +64,21 @@ def _separation_note(experiment: Experiment) -> str:
 
 
 def why_stopped(experiment: Experiment) -> str:
-    run, recipe = experiment.run, experiment.plan.recipe
+    run, settings = experiment.run, experiment.setup.settings
     if run.stop is None:
         return ""
     if run.stop == "diverged":
-        settings = experiment.dataset.settings
-        unscaled = not (settings.scale_inputs and settings.scale_target)
+        data = experiment.dataset.settings
+        unscaled = not (data.scale_inputs and data.scale_target)
         return (
             f"Training diverged: the error blew up after epoch {run.epoch:,}. Start again with a "
             f"lower learning rate or less momentum{', or with scaling on' if unscaled else ''}."
         )
     reasons = {
-        "max-epochs": f"Stopped: reached the limit of {counted(recipe.epochs, 'epoch')}"
+        "max-epochs": f"Stopped: reached the limit of {counted(settings.epochs, 'epoch')}"
         + (f", counted from epoch {run.resumed_at:,}." if run.resumed_at else "."),
         "early-stopping": "Stopped: validation error has not improved for "
-        f"{counted(recipe.patience or 0, 'epoch')}.",
+        f"{counted(settings.patience or 0, 'epoch')}.",
         "converged": "Converged: the error has stopped changing."
         if run.flat_epochs >= FLAT_EPOCHS
         else "Converged: the gradient has all but vanished.",
@@ -94,8 +94,8 @@ def why_stopped(experiment: Experiment) -> str:
         sentences.append(f"Kept the weights of epoch {run.kept_epoch:,}.")
     if note := no_gain_note(experiment):
         sentences.append(note)
-    if len(experiment.start_scores) > 1:
+    if len(experiment.restart_scores) > 1:
         sentences.append(
-            f"Start {run.seed[-1] + 1} was the best of {len(experiment.start_scores)}."
+            f"Start {run.seed[-1] + 1} was the best of {len(experiment.restart_scores)}."
         )
     return " ".join(sentences)

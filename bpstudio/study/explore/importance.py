@@ -7,7 +7,7 @@ import numpy as np
 
 from bpstudio.core.network_objective import Rows
 from bpstudio.data.encoding import ColumnInput, column_inputs
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 from bpstudio.study.evaluation.scores import score
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.pictures.fit import spread_rows
@@ -37,7 +37,7 @@ class Importances:
         """On validation rows if there are any, since people choose inputs by this."""
         encoded, columns = experiment.encoded, column_inputs(experiment.encoded.inputs)
         part = next(name for name in ("validation", "test", "train") if len(encoded.parts[name]))
-        affordable = int(_WORK / (len(columns) * experiment.network.topology.slots))
+        affordable = int(_WORK / (len(columns) * experiment.network.topology.n_weights))
         most = min(max(affordable // _FEWEST_SHUFFLES, _FEWEST_ROWS), _MOST_ROWS)
         rows = encoded.parts[part][spread_rows(len(encoded.parts[part]), most)]
         shuffles = min(max(affordable // len(rows), _FEWEST_SHUFFLES), _MOST_SHUFFLES)
@@ -50,7 +50,7 @@ class Importances:
             own, inputs, rises = slice(*starts[index : index + 2]), rows.inputs.copy(), []
             values = {c.name: inputs[:, at] for c, at in zip(columns, starts, strict=False)}
             for order in orders:
-                checkpoint()
+                check_cancelled()
                 inputs[:, own] = rows.inputs[order, own]
                 for place, function in enumerate(functions, starts[-1]):
                     if code.name in function.columns:

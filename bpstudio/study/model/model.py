@@ -52,14 +52,14 @@ class Model:
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
-        plan, measured = experiment.plan, scores(experiment)
+        setup, measured = experiment.setup, scores(experiment)
         training = {
             "table": experiment.dataset.table.name,
             "table_rows": experiment.dataset.settings.test_start or experiment.dataset.table.rows,
             "data": experiment.dataset.settings.model_dump(mode="json"),
-            "recipe": plan.recipe.model_dump(mode="json"),
-            "optimizer": {"name": plan.optimizer.name, **plan.optimizer.model_dump(mode="json")},
-            **({"found_decay": plan.decay} if plan.finds_decay else {}),
+            "recipe": setup.settings.model_dump(mode="json"),
+            "optimizer": {"name": setup.optimizer.name, **setup.optimizer.model_dump(mode="json")},
+            **({"found_decay": setup.decay} if setup.estimates_decay else {}),
             "epochs": experiment.run.epoch,
             "stop": experiment.run.stop,
             **{part: score and score.as_json() for part, score in measured.items()},
@@ -72,11 +72,11 @@ class Model:
             encoded.inputs,
             encoded.outputs,
             network,
-            plan.loss,
+            setup.loss,
             error_bars(experiment),
             training,
             missing,
-            plan.threshold,
+            setup.threshold,
         )
 
     @property
@@ -111,7 +111,7 @@ class Model:
         linked = np.zeros(topology.inputs, bool)
         for block in topology.blocks:
             if block.sources.start == 0:
-                linked |= block.matrix(self.network.live)[: topology.inputs].any(axis=1)
+                linked |= block.matrix(self.network.mask)[: topology.inputs].any(axis=1)
         units = [code for code in self.inputs for _ in code.labels]
         return frozenset(
             name

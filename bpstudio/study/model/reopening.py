@@ -19,8 +19,8 @@ from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.settings import Settings
 from bpstudio.study.experiment.encoded import Encoded
-from bpstudio.study.experiment.experiment import Experiment, Plan
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.model.model import Model
 from bpstudio.wording import listed
 
@@ -28,7 +28,7 @@ S = TypeVar("S", bound=Settings)
 
 
 def experiment_from_model(model: Model, table: Table) -> Experiment:
-    """With the recorded split and recipe. It predicts as the model does, whatever the rows."""
+    """With the recorded split and settings. It predicts as the model does, whatever the rows."""
     encoded = Encoded.of(_dataset(model, table), model.network)
     network = _rescaled(model.network, model.outputs, encoded.outputs)
     if network is None or encoded.inputs != model.inputs:
@@ -36,16 +36,18 @@ def experiment_from_model(model: Model, table: Table) -> Experiment:
             f"This model's scaling cannot be carried over to the rows of {table.name}. "
             "Use the file that it was trained on."
         )
-    recipe = _recorded(Recipe, model.training.get("recipe"))
-    plan = Plan(encoded, network, model.loss, recipe, _optimizer(model), model.threshold)
+    settings = _recorded(TrainingSettings, model.training.get("recipe"))
+    setup = TrainingSetup(
+        encoded, network, model.loss, settings, _optimizer(model), model.threshold
+    )
     if isinstance(decay := model.training.get("found_decay"), float) and 0 < decay < np.inf:
-        plan = plan.with_found_decay(decay)
-    weights, seed, epochs = network.weights[network.free], (recipe.seed, 0), 0
+        setup = setup.with_estimated_decay(decay)
+    weights, seed, epochs = network.weights[network.free], (settings.seed, 0), 0
     if isinstance(recorded := model.training.get("epochs"), int):
         epochs = max(recorded, 0)
-    earlier = replace(begin(plan.objective, weights, seed), epoch=epochs, history=History())
-    run = begin(plan.objective, weights, seed, plan.validation, earlier)
-    return Experiment(plan, run, held_out_noise=_held_out_noise(model, encoded.outputs))
+    earlier = replace(begin(setup.objective, weights, seed), epoch=epochs, history=History())
+    run = begin(setup.objective, weights, seed, setup.validation, earlier)
+    return Experiment(setup, run, held_out_noise=_held_out_noise(model, encoded.outputs))
 
 
 def _held_out_noise(model: Model, coding: Outputs) -> tuple[float, ...]:
@@ -97,7 +99,7 @@ def _dataset(model: Model, table: Table) -> Dataset:
         answers: tuple[Column, ...] = (_with_classes(dataset.targets[0], coding.classes),)
     else:
         answers = tuple(sorted(dataset.targets, key=lambda column: targets.index(column.name)))
-    return replace(dataset, inputs=inputs, targets=answers, codes=model.inputs)
+    return replace(dataset, inputs=inputs, targets=answers, encoders=model.inputs)
 
 
 def _with_classes(column: Column, classes: tuple[str, ...]) -> Column:
@@ -125,4 +127,4 @@ def _rescaled(network: Network, old: Outputs, new: Outputs) -> Network | None:
             return None
         last.matrix(weights)[:, unit] *= was.scale / now.scale
         last.matrix(weights)[-1, unit] += (was.center - now.center) / now.scale
-    return replace(network, weights=weights, live=network.live | (weights != 0))
+    return replace(network, weights=weights, mask=network.mask | (weights != 0))

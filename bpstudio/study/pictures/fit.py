@@ -104,7 +104,7 @@ def curve(experiment: Experiment) -> Curve:
 def field(experiment: Experiment, points: int) -> Field:
     (xs, ys), inputs = encoded_grid(experiment, points)
     return Field(
-        xs, ys, _decoded(experiment, inputs).reshape(points, points, -1), experiment.plan.threshold
+        xs, ys, _decoded(experiment, inputs).reshape(points, points, -1), experiment.setup.threshold
     )
 
 
@@ -123,5 +123,5 @@ def agreement(experiment: Experiment) -> Agreement:
 def confusion(experiment: Experiment, part: str) -> Confusion:
     predicted, actual = answers(experiment, experiment.encoded.parts[part])
     classes = predicted.shape[1]
-    cells = actual.argmax(axis=1) * classes + chosen_classes(predicted, experiment.plan.threshold)
+    cells = actual.argmax(axis=1) * classes + chosen_classes(predicted, experiment.setup.threshold)
     return Confusion(np.bincount(cells, minlength=classes**2).reshape(classes, classes))

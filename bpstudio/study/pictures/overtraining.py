@@ -8,7 +8,7 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.backprop import forward
 from bpstudio.core.saturation import on_flat_end
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.pictures.fit import spread_rows
 
@@ -24,8 +24,8 @@ class Trend:
     @classmethod
     def of_weight_size(cls, experiment: Experiment) -> Self:
         """The root mean square of the weights, biases aside."""
-        structure, history = experiment.plan.structure, experiment.run.history
-        links = structure.live & ~structure.topology.is_bias
+        structure, history = experiment.setup.structure, experiment.run.history
+        links = structure.mask & ~structure.topology.is_bias
         with np.errstate(all="ignore"):
             lengths = [np.linalg.norm(structure.expand(each)[links]) for each in history.path]
         sizes = np.array(lengths) / np.sqrt(max(links.sum(), 1))
@@ -34,14 +34,14 @@ class Trend:
     @classmethod
     def of_saturation(cls, experiment: Experiment) -> Self:
         """The percentage of bounded hidden units on a flat end, averaged over training rows."""
-        structure, history = experiment.plan.structure, experiment.run.history
+        structure, history = experiment.setup.structure, experiment.run.history
         topology, inputs = structure.topology, experiment.encoded.train.inputs
         inputs = inputs[spread_rows(len(inputs), _MOST_ROWS)]
-        bounded = [block for block in topology.blocks[:-1] if block.activation.span]
+        bounded = [block for block in topology.blocks[:-1] if block.activation.output_range]
         count = min(len(history.path), _MOST_POINTS) if bounded else 0
         points, shares = np.linspace(0, len(history.path) - 1, count).round().astype(int), []
         for point in points:
-            checkpoint()
+            check_cancelled()
             with np.errstate(all="ignore"):
                 z, _ = forward(topology, structure.expand(history.path[point]), inputs)
                 flat = [on_flat_end(block.activation, z[block.units]) for block in bounded]
@@ -50,11 +50,11 @@ class Trend:
 
 
 def can_saturate(experiment: Experiment) -> bool:
-    return any(block.activation.span for block in experiment.network.topology.blocks[:-1])
+    return any(block.activation.output_range for block in experiment.network.topology.blocks[:-1])
 
 
 def with_starts(experiment: Experiment, count: int) -> Experiment:
     """Ready to train afresh from this many starts."""
-    plan = experiment.plan
-    recipe = plan.asked.changed(restarts=count)
-    return experiment.with_settings(recipe, plan.chosen_optimizer).reset()
+    setup = experiment.setup
+    settings = setup.requested.changed(restarts=count)
+    return experiment.with_settings(settings, setup.chosen_optimizer).reset()

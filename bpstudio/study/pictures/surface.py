@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.objective import Objective
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 from bpstudio.study.pictures.fit import spread_rows
 from bpstudio.wording import counted, figure
 
@@ -67,7 +67,7 @@ class Plane:
         basis = images = np.empty((0, len(through)))
         block = np.random.default_rng(0).normal(size=(2, len(through)))
         while len(basis) < min(_PRODUCTS, len(through)):
-            checkpoint()
+            check_cancelled()
             new = np.linalg.qr(np.vstack([basis, block]).T)[0].T[len(basis) :]
             with np.errstate(all="ignore"):
                 block = np.array([objective.hessian_product(through, each) for each in new])
@@ -149,12 +149,12 @@ class Surface:
         values = np.empty((len(ys), len(xs)))
         with np.errstate(all="ignore"):
             for row, y in enumerate(ys):
-                checkpoint()
+                check_cancelled()
                 values[row] = [objective.value(plane.lift(x, y)) for x in xs]
         return cls(plane, xs, ys, values, objective, sample)
 
 
-def side_on_all_rows(objective: NetworkError, work: float) -> int:
+def side_on_all_rows(objective: NetworkObjective, work: float) -> int:
     """The finest grid that this much work measures without a sample."""
     return int(math.sqrt(work / (_row_work(objective) * len(objective.rows)))) - 1
 
@@ -167,13 +167,13 @@ def _steps(low: float, high: float, count: int, through: float) -> Floats:
     return through + step * np.arange(first, last + 1.0)
 
 
-def _row_work(objective: NetworkError) -> int:
+def _row_work(objective: NetworkObjective) -> int:
     # An activation costs about as much as 20 links.
-    return int(objective.topology.slots + 20 * objective.topology.starts[-1])
+    return int(objective.topology.n_weights + 20 * objective.topology.starts[-1])
 
 
 def _within(objective: Objective, work: float) -> tuple[Objective, str]:
-    if not isinstance(objective, NetworkError):
+    if not isinstance(objective, NetworkObjective):
         return objective, ""
     rows, most = len(objective.rows), max(int(work / _row_work(objective)), 32)
     if rows <= most:

@@ -21,7 +21,7 @@ _NEARLY_ALL = 0.95
 
 
 @dataclass(frozen=True)
-class Ailment:
+class UnitDiagnosis:
     kind: Literal["saturated", "dead"]
     reason: str
 
@@ -31,13 +31,13 @@ class UnitInsight:
     # From −1 to 1, by unit: a curve, or an image with its top row first.
     pictures: Mapping[int, Floats] = field(default_factory=dict)
     of_weights: bool = False  # or of responses
-    ailments: Mapping[int, Ailment] = field(default_factory=dict)
+    diagnoses: Mapping[int, UnitDiagnosis] = field(default_factory=dict)
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
         with np.errstate(all="ignore"):
             weights = weight_pictures(experiment)
-            return cls(weights or responses(experiment), bool(weights), ailments(experiment))
+            return cls(weights or responses(experiment), bool(weights), diagnoses(experiment))
 
 
 def responses(experiment: Experiment) -> dict[int, Floats]:
@@ -49,7 +49,7 @@ def responses(experiment: Experiment) -> dict[int, Floats]:
     z, _ = forward(topology, network.weights, encoded_grid(experiment, _GRID)[1])
     scaled = _by_largest(z)
     for block in topology.blocks:
-        if span := block.activation.span:
+        if span := block.activation.output_range:
             scaled[block.units] = np.interp(z[block.units], span, (-1, 1))
     scaled = np.nan_to_num(scaled)
     shaped = scaled if axes == 1 else scaled.reshape(-1, _GRID, _GRID)[:, ::-1]
@@ -66,7 +66,7 @@ def weight_pictures(experiment: Experiment) -> dict[int, Floats]:
     return dict(zip(network.layers[1].units, pictures, strict=True))
 
 
-def ailments(experiment: Experiment) -> dict[int, Ailment]:
+def diagnoses(experiment: Experiment) -> dict[int, UnitDiagnosis]:
     """Of hidden units, on the training rows or a sample of them."""
     network, inputs = experiment.network, experiment.encoded.train.inputs
     topology, rows = network.topology, spread_rows(len(inputs), _MOST_ROWS)
@@ -76,15 +76,15 @@ def ailments(experiment: Experiment) -> dict[int, Ailment]:
     found = {}
     for block in topology.blocks[:-1]:
         units, outputs, f = topology.unit_ids[block.units], z[block.units], block.activation
-        if f.span:
+        if f.output_range:
             flat = on_flat_end(f, outputs).mean(axis=1)
             for index in np.flatnonzero(flat >= _NEARLY_ALL):
-                found[int(units[index])] = Ailment(
+                found[int(units[index])] = UnitDiagnosis(
                     "saturated",
                     f"Saturated: on {flat[index]:.0%} of {tried} it is on a flat end of its "
                     f"{f.title}, so its weights learn slowly.",
                 )
-        dead = Ailment(
+        dead = UnitDiagnosis(
             "dead", f"Dead: it gives the same output on all {tried}, so it adds nothing."
         )
         found |= dict.fromkeys(units[np.ptp(outputs, axis=1) == 0].tolist(), dead)

@@ -11,7 +11,7 @@ from bpstudio.core.activations import sigmoid
 from bpstudio.core.landscapes import DoubleWell, Quadratic, Rosenbrock
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.objective import Objective
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name
@@ -38,8 +38,12 @@ class ProblemKind:
 
 
 def _network(experiment: Experiment, _: float) -> Problem:
-    objective, free = experiment.plan.objective, experiment.network.free.tolist()
-    names = tuple(link_name(experiment, slot) for slot in free) if len(free) <= 2 else ()
+    objective, free = experiment.setup.objective, experiment.network.free.tolist()
+    names = (
+        tuple(link_name(experiment, weight_index) for weight_index in free)
+        if len(free) <= 2
+        else ()
+    )
     quantity = "error + decay" if objective.decay else "error"
     return Problem(objective, experiment.run.history.path[0], names, quantity=quantity)
 
@@ -75,7 +79,7 @@ def _regression(output: str, loss: str, start: tuple[float, float], *_: object) 
     x = rng.uniform(-1, 4, (60, 1))
     labels = (rng.random((60, 1)) < sigmoid(1.6 * x - 2.4)).astype(np.float64)
     rows = Rows.of(x, 2 * labels - 1 if output == "tanh" else labels)
-    objective = NetworkError(Network.layered((1, 1), output=output), LOSSES[loss], rows)
+    objective = NetworkObjective(Network.layered((1, 1), output=output), LOSSES[loss], rows)
     return Problem(objective, np.array(start), ("weight", "bias"), (-2, 4.5, -5, 2), 0.2)
 
 

@@ -63,13 +63,13 @@ class Race:
 
     @classmethod
     def of(cls, setup: RaceSetup, experiment: Experiment) -> Self:
-        settings, recipe = setup.settings, experiment.plan.recipe
+        settings, training = setup.settings, experiment.setup.settings
         problem = PROBLEMS[settings.problem].make(experiment, settings.condition)
         if settings.start is not None and len(settings.start) == len(problem.start):
             problem = replace(problem, start=np.array(settings.start))
         run = begin(problem.objective, problem.start, experiment.run.seed)
         stopping = Stopping(
-            epochs=settings.steps, tolerance=recipe.tolerance, min_change=recipe.min_change
+            epochs=settings.steps, tolerance=training.tolerance, min_change=training.min_change
         )
         entrants = (
             Entrant.of(_at_rate(o, problem), problem.objective, run) for o in setup.optimizers

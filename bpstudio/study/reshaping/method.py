@@ -19,7 +19,7 @@ from bpstudio.study.experiment.experiment import Experiment
 class Option:
     title: str  # as in "Remove x1 → h2"
     score: float  # a saliency, a correlation, …
-    slots: tuple[int, ...] = ()  # the links and
+    weight_indices: tuple[int, ...] = ()  # the links and
     units: tuple[int, ...] = ()  # the units to mark in the diagram
     predicted: float | None = None  # the change in the objective that it should cause
 
@@ -29,7 +29,7 @@ class Proposal:
     reason: str  # a sentence or two on why the first option is the best
     score_name: str
     options: tuple[Option, ...]  # the best first
-    link_values: Floats | None = None  # 0 or more for each slot, to colour the links by
+    link_values: Floats | None = None  # 0 or more for each weight, to colour the links by
     link_name: str = ""
 
 
@@ -45,9 +45,9 @@ class Chart:
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class StepState:
     experiment: Experiment  # the network as it is at this moment
-    memory: object = None  # the method's own immutable state
+    method_state: object = None  # the method's own, and immutable
     settled: bool = False  # retraining is over
     proposal: Proposal | None = None  # looking is over
     chart: Chart | None = None
@@ -64,7 +64,7 @@ class Ending:
 class Stage:
     """A network on the timeline."""
 
-    work: Work
+    work: StepState
     train: Score
     validation: Score | None
     method: str  # its name
@@ -99,24 +99,24 @@ class Method(Settings):
     grows: ClassVar[bool]
     tries: ClassVar[int] = 1
 
-    def objection(self, experiment: Experiment) -> str:
+    def needs_training_reason(self, experiment: Experiment) -> str:
         """Why this network should be trained before the first step. Empty if it need not be."""
         return ""
 
     @abstractmethod
-    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> Work:
+    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> StepState:
         """Settled, unless it needs training. If `carry_on`, it must keep this very network."""
 
     @abstractmethod
-    def look(self, work: Work) -> Work:
+    def propose(self, work: StepState) -> StepState:
         """One slice of the search. The last sets `proposal` or `ending`."""
 
     @abstractmethod
-    def apply(self, work: Work, choice: int) -> Work:
+    def apply(self, work: StepState, choice: int) -> StepState:
         """Make the change of that option. The result is not settled and has no proposal."""
 
     @abstractmethod
-    def retrain(self, work: Work) -> Work:
+    def retrain(self, work: StepState) -> StepState:
         """One slice of training. The last sets `settled`."""
 
     @abstractmethod

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from bpstudio.study.evaluation.scores import score
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.reshaping.method import Ending, Method, Option, Stage, Work
+from bpstudio.study.reshaping.method import Ending, Method, Option, Stage, StepState
 
 Phase = Literal["retraining", "looking", "proposing", "ended"]
 
@@ -16,7 +16,7 @@ class _Change:
 
     option: Option
     choice: int
-    proposed: Work
+    proposed: StepState
     before: float  # the objective, before the change and
     after: float  # just after it
 
@@ -24,7 +24,7 @@ class _Change:
 @dataclass(frozen=True, eq=False)
 class Session:
     method: Method
-    work: Work
+    work: StepState
     stages: tuple[Stage, ...] = ()  # all that were reached, in order
     stage: Stage | None = None  # the one that the step under way began from
     choice: int = 0  # the option that the next step takes
@@ -67,7 +67,7 @@ class Session:
         method, work = self.method, self.work
         match self.phase:
             case "looking":
-                session = replace(self, work=method.look(work), epochs=self.epochs + 1)
+                session = replace(self, work=method.propose(work), epochs=self.epochs + 1)
                 ending = session.work.ending
                 return session._ended(ending, by_rule) if ending else session
             case "proposing":
@@ -131,5 +131,5 @@ class Session:
         return replace(self.at(self.method.best(path) if select else path[-1]), ending=ending)
 
 
-def _objective(work: Work) -> float:
-    return work.experiment.plan.objective.value(work.experiment.run.weights)
+def _objective(work: StepState) -> float:
+    return work.experiment.setup.objective.value(work.experiment.run.weights)

@@ -26,7 +26,7 @@ _SLOPES = {
 
 class Arithmetic:
     def __init__(self, update: Update, symbols: Symbols, links: list[int]) -> None:
-        """`links` are the slots whose gradients may be asked for."""
+        """`links` are the weights whose gradients may be asked for."""
         self.update, self._symbols, self._links = update, symbols, links
         self._network = update.experiment.network
         topology = self._topology = self._network.topology
@@ -34,7 +34,7 @@ class Arithmetic:
         self._at = {unit: index for index, unit in enumerate(ids)}
         self._outputs = topology.layers[-1].units
         self._sign = 1 if update.settings.sign == "∂E/∂a" else -1
-        self._weight = float(update.shown_row.importance[0])
+        self._weight = float(update.shown_row.sample_weight[0])
         with np.errstate(all="ignore"):
             done = update.over(update.shown_row)
         self._z = {BIAS: 1.0, **dict(zip(ids, done.z[:, 0].tolist(), strict=True))}
@@ -56,7 +56,7 @@ class Arithmetic:
     def weighted_sum(self, unit: int) -> Step:
         entering, w, a = self._network.entering(unit), self._network.weights, self._a(unit)
         links = [(s, self._topology.ends(s)[0]) for s in entering if not self._topology.is_bias[s]]
-        terms = [w[slot] * self._z[source] for slot, source in links]
+        terms = [w[weight_index] * self._z[source] for weight_index, source in links]
         symbols = [
             " + ".join(f"{self._symbols.w(s)} {self._symbols.z(i)}" for s, i in links) or "0"
         ]
@@ -101,7 +101,7 @@ class Arithmetic:
     def row_error(self) -> Step:
         t = self.update.shown_row.targets[0]
         y = np.array([self._z[unit] for unit in self._outputs])
-        if self.update.experiment.plan.loss == "squared":
+        if self.update.experiment.setup.loss == "squared":
             formula = "½ Σ_{k} (y_{k} − t_{k})^{2}" if len(y) > 1 else "½ (y − t)^{2}"
             squares = ((y - t) ** 2).tolist()
             terms = abridged(lambda k: f"({number(y[k])} − {factor(t[k])})^{{2}}", squares)
@@ -124,20 +124,30 @@ class Arithmetic:
         return Step(title, f"{symbol} = {formula}", working, self._error, note, self._outputs)
 
     def delta(self, unit: int) -> Step:
-        z, w, tag, slots = self._z[unit], self._network.weights, self._symbols.tag(unit), []
+        z, w, tag, weight_indices = (
+            self._z[unit],
+            self._network.weights,
+            self._symbols.tag(unit),
+            [],
+        )
         slope, note = _SLOPES.get(self._function(unit), ""), f"δ = {self.update.settings.sign}."
         if unit in self._outputs:
             t = self.update.shown_row.targets[0, self._outputs.index(unit)]
             symbols = (self._symbols.z(unit), self._symbols.output("t", unit))[:: self._sign]
             first, second = (z, t)[:: self._sign]
             formula, filled = f"({' − '.join(symbols)})", f"({number(first)} − {factor(second)})"
-            if self.update.experiment.plan.loss != "squared":
+            if self.update.experiment.setup.loss != "squared":
                 slope, note = "", f"{note} With cross-entropy, the output's slope cancels."
             if self._weight != 1:
                 formula, filled = f"c × {formula}", f"{factor(self._weight)} × {filled}"
         else:
-            slots = np.flatnonzero(self._network.live & (self._topology.sources == unit)).tolist()
-            pairs = [(w[slot], self._delta[self._topology.ends(slot)[1]]) for slot in slots]
+            weight_indices = np.flatnonzero(
+                self._network.mask & (self._topology.sources == unit)
+            ).tolist()
+            pairs = [
+                (w[weight_index], self._delta[self._topology.ends(weight_index)[1]])
+                for weight_index in weight_indices
+            ]
             formula = f"(Σ_{{k}} w_{{k,{tag}}} δ_{{k}})"
             filled = f"({abridged(lambda k: product(*pairs[k]), [a * b for a, b in pairs])})"
             note += " k runs over the units that this one feeds."
@@ -147,7 +157,7 @@ class Arithmetic:
             f"δ of {self._symbols.names[unit]}",
             f"δ_{{{tag}}} = {formula}{slope.format(z=self._symbols.z(unit))}",
             (f"= {filled}{slope.format(z=factor(z))}", f"= {number(self._delta[unit])}"),
-            *(self._delta[unit], note, (unit,), tuple(slots)),
+            *(self._delta[unit], note, (unit,), tuple(weight_indices)),
         )
 
     @cached_property
@@ -179,17 +189,17 @@ class Arithmetic:
         note = "Every row n goes forward and back in the same way, with the same weights."
         return Step("Error of all rows", f"E = {formula}", working, total, note, self._outputs)
 
-    def gradient(self, slot: int) -> Step:
-        (source, target), update = self._topology.ends(slot), self.update
+    def gradient(self, weight_index: int) -> Step:
+        (source, target), update = self._topology.ends(weight_index), self.update
         z, delta = self._by_row[1][source], self._by_row[2][target]
         symbols = f"δ_{{{self._symbols.tag(target)}}}"
         symbols += "" if source == BIAS else f" {self._symbols.z(source)}"
         terms = abridged(lambda n: product(delta[n], z[n]), np.multiply(delta, z).tolist())
         formula, filled = self._over_rows(symbols, terms)
-        minus, value = "−" * (self._sign < 0), float(update.gradient[slot])
-        estimate, w = update.estimate(slot), self._symbols.w(slot)
+        minus, value = "−" * (self._sign < 0), float(update.gradient[weight_index])
+        estimate, w = update.estimate(weight_index), self._symbols.w(weight_index)
         return Step(
-            f"Gradient of {self._symbols.link_name(slot)}",
+            f"Gradient of {self._symbols.link_name(weight_index)}",
             f"∂E/∂{w} = {minus}{formula}",
             (
                 f"= {minus}{filled}",
@@ -198,27 +208,38 @@ class Arithmetic:
             ),
             value,
             f"The last line is the finite-difference estimate, with ε = {NUDGE:.5f}.",
-            *((target,), (slot,), estimate),
+            *((target,), (weight_index,), estimate),
         )
 
-    def change(self, slot: int) -> Step:
-        update, w, weight = self.update, self._symbols.w(slot), self._network.weights[slot]
-        title, lit = f"Change of {self._symbols.link_name(slot)}", (self._topology.ends(slot)[1],)
-        if self._network.frozen[slot]:
+    def change(self, weight_index: int) -> Step:
+        update, w, weight = (
+            self.update,
+            self._symbols.w(weight_index),
+            self._network.weights[weight_index],
+        )
+        title, lit = (
+            f"Change of {self._symbols.link_name(weight_index)}",
+            (self._topology.ends(weight_index)[1],),
+        )
+        if self._network.frozen[weight_index]:
             working = (f"{w} = {number(weight)}",)
-            return Step(title, f"Δ{w} = 0", working, 0.0, "It is frozen.", lit, (slot,))
-        rate, change, momentum = update.rates[slot], update.change[slot], update.descent.momentum
-        terms = [("−η ∂E/∂" + w, "−", [rate, update.gradient[slot]])]
+            return Step(title, f"Δ{w} = 0", working, 0.0, "It is frozen.", lit, (weight_index,))
+        rate, change, momentum = (
+            update.rates[weight_index],
+            update.change[weight_index],
+            update.descent.momentum,
+        )
+        terms = [("−η ∂E/∂" + w, "−", [rate, update.gradient[weight_index]])]
         notes = ["η is the learning rate"]
         if rate != update.descent.learning_rate:
             notes[0] += f", times {rate / update.descent.learning_rate:.5g} for this unit"
         if momentum:
-            terms.append((f" + μ Δ{w}^{{last}}", " + ", [momentum, update.velocity[slot]]))
+            terms.append((f" + μ Δ{w}^{{last}}", " + ", [momentum, update.velocity[weight_index]]))
             notes.append("μ is the momentum")
-        if update.decays[slot]:
-            terms.append((f" − η λ {w}", " − ", [rate, update.decays[slot], weight]))
+        if update.decays[weight_index]:
+            terms.append((f" − η λ {w}", " − ", [rate, update.decays[weight_index], weight]))
             notes.append("λ is the weight decay")
-        elif update.experiment.plan.decay:
+        elif update.experiment.setup.decay:
             notes.append("a bias does not decay")
         parts = [np.prod(values) * (-1 if "−" in sign else 1) for _, sign, values in terms]
         each = f"= {' + '.join(map(factor, parts))} " if len(parts) > 1 else ""
@@ -230,5 +251,5 @@ class Arithmetic:
                 f"{each}= {number(change)}",
                 f"{w} ← {number(weight)} + {factor(change)} = {number(weight + change)}",
             ),
-            *(float(change), "; ".join(notes) + ".", lit, (slot,)),
+            *(float(change), "; ".join(notes) + ".", lit, (weight_index,)),
         )

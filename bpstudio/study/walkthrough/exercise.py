@@ -16,7 +16,7 @@ from bpstudio.settings import Settings, setting
 from bpstudio.study.experiment.architecture import ActivationName, Architecture, LossName
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.wording import counted
 
 
@@ -107,7 +107,7 @@ def exercise(
         output_bias=shape.biases,
     )
     optimizer = GradientDescent(rate=shape.rate, momentum=0, batch_size=1)
-    experiment = Experiment.of(dataset, architecture, Recipe(decay=0), optimizer)
+    experiment = Experiment.of(dataset, architecture, TrainingSettings(decay=0), optimizer)
     typed = [weights.get(name, start) for name, start in named_weights(experiment).items()]
     network = experiment.network
     return experiment.with_network(network.with_weights(network.expand(np.array(typed))))
@@ -115,4 +115,4 @@ def exercise(
 
 def named_weights(experiment: Experiment) -> dict[str, float]:
     pairs = zip(experiment.network.free.tolist(), experiment.run.weights.tolist(), strict=True)
-    return {link_name(experiment, slot): weight for slot, weight in pairs}
+    return {link_name(experiment, weight_index): weight for weight_index, weight in pairs}

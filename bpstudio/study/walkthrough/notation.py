@@ -44,7 +44,7 @@ class Step:
     value: float
     note: str = ""
     units: tuple[int, ...] = ()  # what to light up
-    slots: tuple[int, ...] = ()
+    weight_indices: tuple[int, ...] = ()
     estimate: float | None = None  # of a gradient, by finite differences
 
 

@@ -32,10 +32,10 @@ class Symbols:
             return self.output("y", unit)
         return f"z_{{{self.tag(unit)}}}" if layer else f"x_{{{position + 1}}}"
 
-    def w(self, slot: int) -> str:
-        source, target = self._topology.ends(slot)
+    def w(self, weight_index: int) -> str:
+        source, target = self._topology.ends(weight_index)
         tag = self.tag(target)
         return f"b_{{{tag}}}" if source == BIAS else f"w_{{{tag},{self.tag(source)}}}"
 
-    def link_name(self, slot: int) -> str:
-        return " → ".join(self.names[unit] for unit in self._topology.ends(slot))
+    def link_name(self, weight_index: int) -> str:
+        return " → ".join(self.names[unit] for unit in self._topology.ends(weight_index))

@@ -8,10 +8,10 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.backprop import add_gradient, backward, forward, row_blocks
 from bpstudio.core.losses import LOSSES
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.errors import StudioError
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.walkthrough.settings import WalkSettings
 
@@ -19,7 +19,7 @@ NUDGE = 1e-5  # near the best step for central differences, the cube root of rou
 
 
 def descent_of(experiment: Experiment, settings: WalkSettings) -> GradientDescent:
-    if isinstance(optimizer := experiment.plan.optimizer, GradientDescent):
+    if isinstance(optimizer := experiment.setup.optimizer, GradientDescent):
         return optimizer
     own = {"rate": settings.rate, "momentum": settings.momentum}
     return GradientDescent.of(**{name: value for name, value in own.items() if value is not None})
@@ -36,7 +36,7 @@ class Pass:
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    """Its vectors have a number for each slot. E leaves out the weight decay."""
+    """Its vectors have a number for each weight. E leaves out the weight decay."""
 
     experiment: Experiment
     settings: WalkSettings
@@ -62,67 +62,67 @@ class Update:
         return descent_of(self.experiment, self.settings)
 
     def over(self, rows: Rows) -> Pass:
-        network, loss = self.experiment.network, LOSSES[self.experiment.plan.loss]
+        network, loss = self.experiment.network, LOSSES[self.experiment.setup.loss]
         topology = network.topology
         z, a = forward(topology, network.weights, rows.inputs)
         y, t = z[-len(a) :], rows.targets.T
-        at_outputs = loss.delta(topology.blocks[-1].activation, y, t) * rows.importance
+        at_outputs = loss.delta(topology.blocks[-1].activation, y, t) * rows.sample_weight
         delta = backward(topology, network.weights, z, at_outputs)
-        return Pass(z, delta, loss.of_rows(a, y, t) * rows.importance)
+        return Pass(z, delta, loss.of_rows(a, y, t) * rows.sample_weight)
 
     @cached_property
     def gradient(self) -> Floats:
         topology = self.experiment.network.topology
-        total = np.zeros(topology.slots)
+        total = np.zeros(topology.n_weights)
         for block in row_blocks(topology, len(self.rows)):
             done = self.over(self.rows[block])
             add_gradient(topology, done.z, done.delta, total)
         return total / self.divisor
 
     @cached_property
-    def _mean_error(self) -> NetworkError:
-        """Over every slot, so that a frozen weight can be nudged too."""
+    def _mean_error(self) -> NetworkObjective:
+        """Over every weight, so that a frozen weight can be nudged too."""
         network = self.experiment.network
-        everything = np.ones_like(network.live)
-        thawed = replace(network, live=everything, frozen=~everything)
-        return NetworkError(thawed, LOSSES[self.experiment.plan.loss], self.rows)
+        everything = np.ones_like(network.mask)
+        thawed = replace(network, mask=everything, frozen=~everything)
+        return NetworkObjective(thawed, LOSSES[self.experiment.setup.loss], self.rows)
 
-    def error(self, slot: int = 0, nudge: float = 0.0) -> float:
-        checkpoint()
+    def error(self, weight_index: int = 0, nudge: float = 0.0) -> float:
+        check_cancelled()
         weights = self.experiment.network.weights.copy()
-        weights[slot] += nudge
+        weights[weight_index] += nudge
         return self._mean_error.value(weights) * (len(self.rows) / self.divisor)
 
-    def estimate(self, slot: int, step: float = NUDGE, central: bool = True) -> float:
-        behind = self.error(slot, -step if central else 0.0)
-        return (self.error(slot, step) - behind) / (2 * step if central else step)
+    def estimate(self, weight_index: int, step: float = NUDGE, central: bool = True) -> float:
+        behind = self.error(weight_index, -step if central else 0.0)
+        return (self.error(weight_index, step) - behind) / (2 * step if central else step)
 
-    def gaps(self, slot: int, steps: Floats, central: bool) -> Floats:
-        estimates = np.array([self.estimate(slot, step, central) for step in steps])
-        gaps: Floats = np.abs(estimates - self.gradient[slot])
+    def gaps(self, weight_index: int, steps: Floats, central: bool) -> Floats:
+        estimates = np.array([self.estimate(weight_index, step, central) for step in steps])
+        gaps: Floats = np.abs(estimates - self.gradient[weight_index])
         return gaps
 
-    def _in_slots(self, free: Floats | float) -> Floats:
-        values = np.zeros(self.experiment.network.topology.slots)
+    def _expanded(self, free: Floats | float) -> Floats:
+        values = np.zeros(self.experiment.network.topology.n_weights)
         values[self.experiment.network.free] = free
         return values
 
     @cached_property
     def rates(self) -> Floats:
-        factors = self.experiment.plan.objective.rate_factors(self.descent.fan_in_rates)
-        return self._in_slots(self.descent.learning_rate * factors)
+        factors = self.experiment.setup.objective.rate_factors(self.descent.fan_in_rates)
+        return self._expanded(self.descent.learning_rate * factors)
 
     @property
     def decays(self) -> Floats:
-        return self.experiment.plan.objective.decays
+        return self.experiment.setup.objective.decays
 
     @cached_property
     def velocity(self) -> Floats:
         """The last change, if gradient descent made it and would remember it."""
-        run, objective = self.experiment.run, self.experiment.plan.objective
-        same = (run.optimizer, run.signature) == (GradientDescent.name, objective.signature)
+        run, objective = self.experiment.run, self.experiment.setup.objective
+        same = (run.optimizer, run.objective_key) == (GradientDescent.name, objective.key)
         kept = same and run.kept_epoch == run.epoch and run.stop != "diverged"
-        return self._in_slots(run.memory.get("velocity", 0.0) if kept else 0.0)
+        return self._expanded(run.optimizer_state.get("velocity", 0.0) if kept else 0.0)
 
     @cached_property
     def change(self) -> Floats:
@@ -136,5 +136,8 @@ class Update:
             after = self.experiment.with_network(moved)
         if not (np.isfinite(after.run.point.value) and np.isfinite(moved.weights).all()):
             raise StudioError("This update overflows. Reset, and lower the learning rate.")
-        memory = {"velocity": self.change[network.free]}
-        return replace(after, run=replace(after.run, memory=memory, optimizer=GradientDescent.name))
+        optimizer_state = {"velocity": self.change[network.free]}
+        return replace(
+            after,
+            run=replace(after.run, optimizer_state=optimizer_state, optimizer=GradientDescent.name),
+        )

@@ -28,7 +28,7 @@ class Walk:
             self.scope = f"Too big to write out: this is unit {symbols.names[units[0]]}"
         # From the outputs down, but each layer in its own order.
         back = sorted(units, key=lambda unit: -topology.place(unit)[0])
-        links = [slot for unit in back for slot in network.entering(unit)]
+        links = [weight_index for unit in back for weight_index in network.entering(unit)]
         if self.scope:
             if len(links) > _MOST_LINKS:
                 self.scope += f", with {_MOST_LINKS} of its {len(links):,} weights"
@@ -50,7 +50,7 @@ class Walk:
         if len(update.rows) > 1:
             writers.append(arithmetic.total_error)
         for write in (arithmetic.gradient, arithmetic.change):
-            writers += [partial(write, slot) for slot in links]
+            writers += [partial(write, weight_index) for weight_index in links]
         self._writers = [cache(write) for write in writers]
 
     def __len__(self) -> int:

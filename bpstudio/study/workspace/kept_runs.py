@@ -15,7 +15,7 @@ def description(experiment: Experiment) -> str:
     sizes = [str(len(layer.units)) for layer in layers]
     shape = "-".join(sizes if len(sizes) < 7 else [*sizes[:3], "…", sizes[-1]])
     activation = f" {layers[1].activation}" if len(layers) > 2 else ""
-    return f"{shape}{activation}, {experiment.plan.optimizer.name}"
+    return f"{shape}{activation}, {experiment.setup.optimizer.name}"
 
 
 def with_run_kept(state: Workspace, experiment: Experiment, name: str = "") -> Workspace:

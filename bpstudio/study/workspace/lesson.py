@@ -15,7 +15,7 @@ from bpstudio.settings import Settings
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.options import optimizer_from, pick, refuse_unknown
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.race.problems import PROBLEMS
 from bpstudio.study.race.race import RaceSettings, RaceSetup, racer
@@ -70,11 +70,11 @@ class Lesson(Settings):
             usual = {"hidden": example.example.hidden} if example else {}
             architecture = pick(Architecture, {**usual, **network})
             part = "training"
-            refuse_unknown(training, Recipe, *OPTIMIZERS.values(), also=("optimizer",))
+            refuse_unknown(training, TrainingSettings, *OPTIMIZERS.values(), also=("optimizer",))
             if not isinstance(training.get("optimizer", ""), str):
                 raise StudioError('optimizer must be a name, as in optimizer = "adam".')
-            recipe, optimizer = pick(Recipe, training), optimizer_from(training)
-            state = Workspace(Experiment.of(dataset, architecture, recipe, optimizer), example)
+            settings, optimizer = pick(TrainingSettings, training), optimizer_from(training)
+            state = Workspace(Experiment.of(dataset, architecture, settings, optimizer), example)
             part = "race"
             state = state.with_race_setup(_race_setup(race))
             part = "reshaping"

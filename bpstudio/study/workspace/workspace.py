@@ -83,9 +83,9 @@ class Workspace:
     def with_experiment(self, experiment: Experiment) -> Self:
         """Without a race or a timeline that belongs to what has gone."""
         state, before = replace(self, experiment=experiment), self.experiment
-        if experiment.dataset is not before.dataset or experiment.plan.loss != before.plan.loss:
+        if experiment.dataset is not before.dataset or experiment.setup.loss != before.setup.loss:
             state = replace(state, session=None)
-        if experiment.plan is not before.plan and self.race_setup.settings.problem == NETWORK:
+        if experiment.setup is not before.setup and self.race_setup.settings.problem == NETWORK:
             state = state.with_race_setup(self.race_setup.changed(start=None))
         return state
 

@@ -8,7 +8,7 @@ from bpstudio.core.backprop import forward, outputs
 from bpstudio.core.kernels.stochastic_delta import stochastic_delta_rule
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.structure import meiosis
 from bpstudio.core.structure.candidates import Pool
 from bpstudio.core.structure.new_units import links_of, with_cascade_unit, with_twin
@@ -19,11 +19,13 @@ def error():
     """Two hidden layers, with pruned and frozen links."""
     rng = np.random.default_rng(0)
     network = Network.layered((3, 4, 2, 2))
-    slots = network.topology.slots
-    network = network.with_weights(rng.normal(size=slots)).with_links(np.arange(slots) % 7 != 3)
-    network = replace(network, frozen=network.live & (np.arange(slots) % 9 == 0))
+    weight_indices = network.topology.n_weights
+    network = network.with_weights(rng.normal(size=weight_indices)).with_links(
+        np.arange(weight_indices) % 7 != 3
+    )
+    network = replace(network, frozen=network.mask & (np.arange(weight_indices) % 9 == 0))
     rows = Rows.of(rng.normal(size=(20, 3)), rng.normal(size=(20, 2)))
-    return NetworkError(network, LOSSES["squared"], rows, 0.01)
+    return NetworkObjective(network, LOSSES["squared"], rows, 0.01)
 
 
 def free_weights(error):
@@ -70,7 +72,7 @@ def test_a_ratio_is_the_lesser_of_in_and_out():
 
 
 def test_children_have_half_the_variance(error):
-    sds = 0.4 * error.network.live
+    sds = 0.4 * error.network.mask
     network, sds = meiosis.split(error.network, sds, 4, np.random.default_rng(0))
     for child in (4, network.layers[1].units[-1]):
         assert sds[np.logical_or(*links_of(network, child))] ** 2 == pytest.approx(0.08)

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from bpstudio.files.project import open_project
-from bpstudio.gui.app.exception_handler import Mishaps
+from bpstudio.gui.app.exception_handler import ExceptionHandler
 from bpstudio.study.experiment.experiment import Experiment
 
 
@@ -13,7 +13,7 @@ def test_an_unexpected_error_is_shown_once_logged_and_leaves_the_work_savable(
     studio, monkeypatch, tmp_path
 ):
     studio.press("step")
-    mishaps = Mishaps(studio.window)
+    mishaps = ExceptionHandler(studio.window)
     with monkeypatch.context() as broken:
         broken.setattr(sys, "excepthook", lambda *_: None)
         broken.setattr(Experiment, "advance", lambda _: 1 / 0)

@@ -10,7 +10,7 @@ from tests.gui.lesson_player import steps
 
 def trained(studio):
     """The error before and after."""
-    error = studio.experiment.plan.objective.value
+    error = studio.experiment.setup.objective.value
     before = error(studio.experiment.run.weights)
     studio.run_to_end()
     return before, error(studio.experiment.run.weights)
@@ -61,7 +61,7 @@ def test_lesson_2_sigmoid_unit(studio):
     assert not np.allclose(runs[0].history.path[0], runs[2].history.path[0])
     for run in runs:
         assert run.weights == approx(runs[0].weights, abs=1e-3)
-        assert round(studio.experiment.plan.objective.value(run.weights), 3) == 0.434
+        assert round(studio.experiment.setup.objective.value(run.weights), 3) == 0.434
 
 
 def test_lesson_3_tanh_regression(studio):
@@ -83,7 +83,7 @@ def test_lesson_3_tanh_regression(studio):
     next(play)
     assert np.array_equal(studio.experiment.run.weights, start)
     trained(studio)
-    error, path = studio.experiment.plan.objective.value, studio.experiment.run.history.path
+    error, path = studio.experiment.setup.objective.value, studio.experiment.run.history.path
     assert error(path[10]) < error(start) / 2
     assert wrong(studio) == 0
 

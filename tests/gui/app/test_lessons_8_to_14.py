@@ -36,7 +36,7 @@ def misses(experiment):
 
 
 def errors_by_epoch(experiment, part):
-    error = experiment.plan.error_on(experiment.encoded.parts[part])
+    error = experiment.setup.error_on(experiment.encoded.parts[part])
     return np.array([error.value(weights) for weights in experiment.run.history.path])
 
 
@@ -80,7 +80,7 @@ def test_lesson_9_local_minima(studio):
     off = np.abs(np.subtract(*answers(stuck, stuck.encoded.train)))[:, -1]
     assert np.sort(off) == pytest.approx([0, 0, 0.5, 0.5], abs=0.03)
     next(play)
-    starts = np.array(studio.experiment.start_scores)
+    starts = np.array(studio.experiment.restart_scores)
     assert len(starts) == 10 and loss(studio.experiment) < 0.001
     assert (abs(starts - 0.35) < 0.01).sum() > 1 and (starts < 0.001).sum() > 1
     next(play)
@@ -92,7 +92,7 @@ def test_lesson_9_local_minima(studio):
     page = next(play)
     assert page.weights.kind.currentText() == "rates"
     assert loss(trained(studio)) < 0.05
-    rates = studio.experiment.run.memory["rates"]
+    rates = studio.experiment.run.optimizer_state["rates"]
     assert 1 < rates.min() < rates.max()
     assert next(play, None) is None
 
@@ -134,7 +134,7 @@ def test_lesson_11_error_bars(studio):
     assert loss(smooth, "test") < loss(likeliest, "test") / 2
     next(play)
     chosen = trained(studio)
-    assert 0.0005 < chosen.plan.decay < 0.002 and not len(chosen.encoded.validation)
+    assert 0.0005 < chosen.setup.decay < 0.002 and not len(chosen.encoded.validation)
     assert posterior(chosen).gamma < 10
     next(play)
     inputs = studio.experiment.encoded.train.inputs[:, 0]

@@ -32,7 +32,7 @@ def test_with_no_display_it_points_to_the_command_line(monkeypatch, capsys):
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="xvfb-run is not installed")
 def test_the_real_application_draws(tmp_path):
     environment = {name: value for name, value in os.environ.items() if name not in SCREENS}
-    watcher = Path(__file__).with_name("watch_screen.py")
+    watcher = Path(__file__).parents[1] / "watch_screen.py"
     ended = subprocess.run(
         ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24", sys.executable, watcher],
         env={**environment, "XDG_CONFIG_HOME": str(tmp_path)},

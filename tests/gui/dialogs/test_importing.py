@@ -93,7 +93,7 @@ def test_another_sheet_can_be_chosen(studio, tmp_path):
 
 def test_paste_opens_a_table_except_in_a_field(studio):
     QApplication.clipboard().setText("dose\teffect\n1,5\t2,25\n2,5\t6,25\n0,5\t0,25\n")
-    studio.page.settings.recipe.fields["epochs"].setFocus()
+    studio.page.settings.form.fields["epochs"].setFocus()
     studio.key(Qt.Key.Key_V, CONTROL)
     assert studio.document.state.example
     studio.key(Qt.Key.Key_Z, CONTROL)

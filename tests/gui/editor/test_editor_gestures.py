@@ -29,7 +29,7 @@ def keys(studio, *pressed):
 def weights_by_link(studio):
     network = studio.experiment.network
     links = zip(network.topology.sources, network.topology.targets, strict=True)
-    return {k: w for k, w, live in zip(links, network.weights, network.live, strict=True) if live}
+    return {k: w for k, w, mask in zip(links, network.weights, network.mask, strict=True) if mask}
 
 
 def test_dragging_draws_a_skip_link_and_refuses_others(studio):
@@ -100,7 +100,7 @@ def test_marks_and_zoom_on_a_heat_map(studio, monkeypatch):
     view, network = studio.page.network, studio.experiment.network
     canvas = studio.shown(view).canvas
     assert canvas.insight.pictures[network.layers[1].units[0]].shape == (8, 8)
-    marks = Marks(np.arange(len(network.live), dtype=float), slots=(300,), caption="Next")
+    marks = Marks(np.arange(len(network.mask), dtype=float), weight_indices=(300,), caption="Next")
     monkeypatch.setattr(view, "marks", lambda _: marks)
     canvas.setFocus()
     whole = canvas.diagram.area
@@ -110,7 +110,7 @@ def test_marks_and_zoom_on_a_heat_map(studio, monkeypatch):
     assert canvas.diagram.area == whole
     assert view.caption.text().endswith("Next")
     (bundle,) = canvas.diagram.bundles
-    cell = bundle.cell(*np.argwhere(bundle.slots == 300)[0].tolist())
+    cell = bundle.cell(*np.argwhere(bundle.weight_indices == 300)[0].tolist())
     edge = QPointF(cell.left() - 2, cell.center().y()).toPoint()
     assert canvas.grab().toImage().pixelColor(edge).name() == MARKED
     studio.click(canvas, cell.center())

@@ -13,13 +13,13 @@ def test_walk_apply_undo_and_copy(studio):
     studio.click("walk_next")
     studio.settle()
     assert page.steps.table.rowCount() == 2
-    assert page.network.canvas.marks.units == page.place.step.units
+    assert page.network.canvas.marks.units == page.walk_cursor.step.units
     studio.click("walk_all")
     studio.type(page.settings.form.fields["row"], "3")
     studio.type(page.settings.descent.fields["rate"], "0.25")
     studio.settle()
     assert "−0.25" in page.working.text.toPlainText()
-    before, change = studio.experiment.network.weights, page.place.walk.update.change
+    before, change = studio.experiment.network.weights, page.walk_cursor.walk.update.change
     studio.click("walk_apply")
     np.testing.assert_array_equal(studio.experiment.network.weights, before + change)
     np.testing.assert_array_equal(
@@ -46,13 +46,16 @@ def test_the_toolbar_updates_row_after_row(studio):
 
 def test_play_stops_at_the_last_step_and_other_data_starts_again(studio):
     page = studio.open_tab("Backprop")
-    page.place.go(len(page.place.walk) - 2)
+    page.walk_cursor.go(len(page.walk_cursor.walk) - 2)
     studio.click("walk_play")
     studio.settle()
-    assert page.place.index == len(page.place.walk) - 1 and not page.working.play.isChecked()
+    assert (
+        page.walk_cursor.index == len(page.walk_cursor.walk) - 1
+        and not page.working.play.isChecked()
+    )
     studio.type(studio.widget("noise"), "0.3")
     studio.settle()
-    assert page.place.index == 0
+    assert page.walk_cursor.index == 0
 
 
 def test_a_big_network_shows_the_selected_unit(studio):
@@ -71,4 +74,4 @@ def test_an_exercise_is_walked_through(studio):
     studio.click("walk_all")
     studio.settle()
     assert "Change of" in page.working.text.toPlainText()
-    assert page.place.walk.update.descent.learning_rate == 0.5
+    assert page.walk_cursor.walk.update.descent.learning_rate == 0.5

@@ -105,6 +105,6 @@ def test_labels_that_change_width_do_not_keep_the_surface_measuring(studio):
     for width in (60, 80) * 3:
         axis.setWidth(width)
         studio.settle()
-        terrains.append(course.terrain)
+        terrains.append(course.rendered)
     assert terrains[0] is not terrains[1]
     assert terrains[-1] is terrains[-3]

@@ -44,6 +44,6 @@ def test_one_start_offers_ten(studio, shared_data):
     open_section(studio, "Overtraining", shared_data / "clean/iris.csv", hidden=2, epochs=5)
     starts = studio.widget("starts")
     studio.click(starts.findChild(QPushButton))
-    studio.wait_until(lambda: len(studio.experiment.start_scores) == 10)
+    studio.wait_until(lambda: len(studio.experiment.restart_scores) == 10)
     studio.settle()
     assert "median" in starts.caption.text()

@@ -32,7 +32,7 @@ def test_the_threshold_moves_the_answers(studio, tmp_path):
     scores = open_scores(studio, tmp_path / "t.csv", lambda i: "yes" if i % 4 else "no")
     QTest.keyClick(scores.threshold, Qt.Key.Key_End)
     studio.settle()
-    assert studio.experiment.plan.threshold == 0.99
+    assert studio.experiment.setup.threshold == 0.99
     assert not any(scores.confusion.numbers()["predicted yes"])
     studio.answer_file_dialog(tmp_path / "r.html")
     studio.press("save_report")

@@ -137,7 +137,7 @@ def test_the_status_bar_says_why_nothing_moves(studio, monkeypatch):
     go_on, advance = threading.Event(), Training.advance
 
     def slow_to_start(activity, state):
-        with live_updates.held_up("Preparing."):
+        with live_updates.busy("Preparing."):
             go_on.wait(60)
         return advance(activity, state)
 
@@ -156,8 +156,8 @@ def test_the_status_bar_says_why_nothing_moves(studio, monkeypatch):
 
 
 def test_undo_works_while_a_setting_has_the_focus(studio):
-    before = studio.experiment.plan.asked
+    before = studio.experiment.setup.requested
     studio.type("epochs", "37")
     assert studio.widget("epochs").hasFocus()
     studio.key(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
-    assert studio.experiment.plan.asked == before
+    assert studio.experiment.setup.requested == before

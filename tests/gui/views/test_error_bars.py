@@ -13,7 +13,7 @@ def test_auto_is_typed_as_the_decay_and_the_fit_gets_a_band(studio, tmp_path):
     assert field.lineEdit().placeholderText().startswith("default: ")
     studio.type(field, "auto")
     studio.run_to_end()
-    assert studio.experiment.plan.found_decay
+    assert studio.experiment.setup.estimated_decay
     fit = studio.shown(studio.window.findChild(FitView))
     low, high = fit.picture.band
     assert (low < high).all()

@@ -50,7 +50,7 @@ def test_each_plane_has_the_true_error_at_the_marker(studio):
     studio.press("step")
 
     def plane():
-        surface = studio.shown(view).terrain.surface
+        surface = studio.shown(view).rendered.surface
         x, y = surface.plane.project(studio.experiment.run.weights)
         at = np.abs(surface.ys - y).argmin(), np.abs(surface.xs - x).argmin()
         assert surface.values[at] == pytest.approx(studio.experiment.run.point.value)
@@ -58,15 +58,15 @@ def test_each_plane_has_the_true_error_at_the_marker(studio):
 
     studio.choose(view.plane, "curvature")
     axes, experiment = plane().axes, studio.experiment
-    hessian = experiment.plan.objective.hessian(experiment.run.weights)
+    hessian = experiment.setup.objective.hessian(experiment.run.weights)
     assert np.diag(axes @ hessian @ axes.T) == pytest.approx(np.linalg.eigvalsh(hessian)[:-3:-1])
     studio.choose(view.plane, "two weights")
     studio.type(view.picker.boxes[1], "bias")
     assert "bias" in plane().labels[1]
-    width = np.ptp(view.terrain.surface.xs)
+    width = np.ptp(view.rendered.surface.xs)
     studio.click(view.zoom)
     plane()
-    assert np.ptp(view.terrain.surface.xs) < width / 2
+    assert np.ptp(view.rendered.surface.xs) < width / 2
 
 
 def test_the_value_follows_the_pointer(studio):
@@ -97,10 +97,10 @@ def test_the_surface_and_the_fit_turn_in_3d(studio):
 def test_the_fit_in_3d_changes_colour_at_the_threshold(studio):
     studio.run_to_end()
     studio.document.edit_experiment("Threshold", lambda each: each.with_threshold(0.9))
-    relief = studio.shown(studio.page.fit).relief()
-    red, _, blue = np.moveaxis(relief.pixels, -1, 0)
-    assert ((relief.heights > 0.5) & (relief.heights < 0.9)).any()
-    assert np.array_equal(blue > red, relief.heights > 0.9)
+    surface_3d = studio.shown(studio.page.fit).surface_3d()
+    red, _, blue = np.moveaxis(surface_3d.pixels, -1, 0)
+    assert ((surface_3d.heights > 0.5) & (surface_3d.heights < 0.9)).any()
+    assert np.array_equal(blue > red, surface_3d.heights > 0.9)
 
 
 def test_rates_offer_delta_bar_delta_and_then_show_each_weight(studio):
@@ -110,4 +110,7 @@ def test_rates_offer_delta_bar_delta_and_then_show_each_weight(studio):
     for _ in range(3):
         studio.press("step")
     assert studio.shown(view).plot.isVisible()
-    assert view.plot.numbers()["learning rate"] == studio.experiment.run.memory["rates"].tolist()
+    assert (
+        view.plot.numbers()["learning rate"]
+        == studio.experiment.run.optimizer_state["rates"].tolist()
+    )

@@ -1,13 +1,15 @@
 import pytest
 
+from bpstudio.study.pictures import fit as pictures
+
 
 def test_the_fit_suits_the_data(studio, table_file):
     fit = studio.page.fit
     for example, kind in [
-        ("sine", fit.Curve),
-        ("blobs", fit.Field),
-        ("hill", fit.Field),
-        ("iris", fit.Confusion),
+        ("sine", pictures.Curve),
+        ("blobs", pictures.Field),
+        ("hill", pictures.Field),
+        ("iris", pictures.Confusion),
     ]:
         studio.press(f"example_{example}")
         assert isinstance(studio.shown(fit).picture, kind)
@@ -15,7 +17,7 @@ def test_the_fit_suits_the_data(studio, table_file):
     studio.choose(fit.choice, "train rows")
     assert studio.shown(fit).picture.counts.sum() == len(studio.experiment.dataset.split.train)
     studio.open_data(table_file)
-    assert isinstance(studio.shown(fit).picture, fit.Agreement)
+    assert isinstance(studio.shown(fit).picture, pictures.Agreement)
 
 
 def test_the_hinton_diagram_names_each_weight(studio):
@@ -32,7 +34,7 @@ def test_the_surface_at_the_marker_is_the_error(studio):
     def plane_after_training():
         for _ in range(3):
             studio.press("step")
-        surface = studio.shown(studio.page.surface).terrain.surface
+        surface = studio.shown(studio.page.surface).rendered.surface
         point = studio.experiment.run.point
         marker = surface.plane.project(point.weights)
         height = surface.objective.value(surface.plane.lift(marker[0], marker[-1]))

@@ -11,12 +11,18 @@ from bpstudio.cli.fitting import fit
 from bpstudio.cli.reshaping import prune
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkError, Rows
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.data.dataset import Dataset
 from bpstudio.files.project import open_project, save_project
 from bpstudio.study.autofit import auto_fit
 from bpstudio.study.autofit.folds import fold_numbers
-from bpstudio.study.autofit.members import Candidate, Job, MemberError, side_by_side, train_member
+from bpstudio.study.autofit.members import (
+    Candidate,
+    Job,
+    MemberObjective,
+    merge_ensemble,
+    train_member,
+)
 from bpstudio.study.autofit.outcome import FitSettings
 from bpstudio.study.autofit.pool import Workers
 from bpstudio.study.evaluation.leaks import leak_notes
@@ -64,9 +70,9 @@ def test_a_member_has_the_ordinary_error_and_gradient(sizes, activation, loss):
     output = "linear" if loss == "squared" else "sigmoid" if outputs == 1 else "softmax"
     network = Network.layered(sizes, activation, output)
     weights = rng.normal(size=network.size)
-    value, gradient = NetworkError(network, LOSSES[loss], rows, 0.1).value_and_gradient(weights)
+    value, gradient = NetworkObjective(network, LOSSES[loss], rows, 0.1).value_and_gradient(weights)
     job = Job(Candidate(sum(sizes[1:-1]), activation, 2.0), rows, loss, 1, (0,))
-    ours = MemberError(job)(weights.astype(np.float32))
+    ours = MemberObjective(job)(weights.astype(np.float32))
     assert ours[0] == pytest.approx(value, rel=1e-5)
     np.testing.assert_allclose(ours[1], gradient, atol=1e-4)
 
@@ -77,7 +83,7 @@ def test_a_committee_averages_its_members():
     jobs = [Job(Candidate(4, "tanh", 0.1), rows, "squared", 5, (seed,)) for seed in range(3)]
     members = list(map(train_member, jobs))
     mean = np.mean([member.pre_activations(rows.inputs) for member in members], axis=0)
-    np.testing.assert_allclose(side_by_side(members).pre_activations(rows.inputs), mean)
+    np.testing.assert_allclose(merge_ensemble(members).pre_activations(rows.inputs), mean)
 
 
 def test_it_finds_the_curve_and_the_noise(fitted):

@@ -66,7 +66,7 @@ def test_irls_starts_from_zero_and_never_stops_early(shared_data):
     fresh = experiment_from(path, {"hidden": 0, "optimizer": "gd", "batch_size": 0})
     edited = fresh.with_network(fresh.network.with_weights(fresh.network.weights + 1))
     for experiment, kept in ((fresh, False), (edited, True), (fresh.advance(), True)):
-        assert experiment.with_settings(fresh.plan.asked, Newton()).run.weights.any() == kept
+        assert experiment.with_settings(fresh.setup.requested, Newton()).run.weights.any() == kept
 
 
 @pytest.mark.parametrize("optimizer", ["newton", "lm", "gd"])

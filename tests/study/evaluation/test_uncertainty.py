@@ -15,7 +15,7 @@ from bpstudio.study.evaluation.report import training_report
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.evaluation.uncertainty import interval, noise_summary
 from bpstudio.study.experiment.options import experiment_from, table_from
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.model.model import Model
 from bpstudio.study.model.reopening import experiment_from_model
@@ -104,7 +104,7 @@ def test_an_automatic_decay_resumes_from_a_project(tmp_path):
         experiment = experiment.advance()
     resumed = train_to_end(through_project(experiment, tmp_path))
     assert_array_equal(resumed.run.weights, straight.run.weights)
-    assert resumed.plan.decay == straight.plan.decay != straight.reset().plan.decay
+    assert resumed.setup.decay == straight.setup.decay != straight.reset().setup.decay
 
 
 def test_held_out_noise_alone_sets_intervals_until_training(tmp_path):
@@ -123,7 +123,7 @@ def test_a_threshold_travels_with_the_model(tmp_path):
     columns = through_file(experiment, tmp_path).predict(table_from(data, {})).columns
     assert_array_equal(columns["predicted_y"] == "up", columns["p_up"] > 0.8)
     assert scores(experiment)["train"].accuracy == np.mean(columns["predicted_y"] == data["y"])
-    assert through_project(experiment, tmp_path).plan.threshold == 0.8
+    assert through_project(experiment, tmp_path).setup.threshold == 0.8
     with pytest.raises(StudioError, match="two classes"):
         experiment_from(wave(80), {"threshold": 0.8})
 
@@ -136,7 +136,7 @@ def test_a_big_networks_intervals_are_noise_only():
 @pytest.mark.parametrize("decay", ["much", -1, "-1", "nan"])
 def test_a_wrong_decay_is_told_about_auto(decay):
     with pytest.raises(StudioError, match=r"^decay must .* or auto, not"):
-        Recipe.of(decay=decay)
+        TrainingSettings.of(decay=decay)
 
 
 @pytest.mark.parametrize("name", ["concrete", "airfoil", "auto_mpg"])

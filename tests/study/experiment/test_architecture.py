@@ -28,7 +28,7 @@ def example(key):
 def test_the_outputs_and_the_error_follow_the_task(key, asked, expected):
     experiment = Experiment.of(example(key), Architecture(**asked))
     last = experiment.network.layers[-1]
-    assert (experiment.plan.loss, last.activation, len(last.units)) == expected
+    assert (experiment.setup.loss, last.activation, len(last.units)) == expected
     if key != "sine":
         off = -1 if last.activation == "tanh" else 0
         assert set(experiment.encoded.train.targets.flat) == {off, 1}
@@ -54,5 +54,5 @@ def test_a_linear_model_of_categories_has_no_redundant_weight(bias):
     dataset = Dataset.of(table_from_columns("t", columns), DataSettings())
     experiment = Experiment.of(dataset, Architecture(hidden=(), output_bias=bias))
     design = np.column_stack([experiment.encoded.train.inputs, np.ones(24)])
-    used = design[:, experiment.network.live]
+    used = design[:, experiment.network.mask]
     assert np.linalg.matrix_rank(used) == used.shape[1] == np.linalg.matrix_rank(design)

@@ -71,7 +71,7 @@ def test_only_training_rows_place_the_functions():
     data, options = columns(), {"basis": EVERY_KIND}
     before = experiment_from(data, options).dataset
     data["a"][before.split.test] *= 50
-    assert experiment_from(data, options).dataset.codes == before.codes
+    assert experiment_from(data, options).dataset.encoders == before.encoders
 
 
 def test_adding_and_removing_keep_the_other_weights():

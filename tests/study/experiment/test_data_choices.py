@@ -112,7 +112,7 @@ def test_a_test_file_gives_the_test_rows_and_nothing_else(tmp_path):
 def test_predicting_scores_classes_and_needs_no_unlinked_column():
     data = {"spare": Y, "site": DATA["site"], "x": X, "y": np.where(X > 1, "Big", "Small").tolist()}
     model = Model.of(train_to_end(experiment_from(data, {"hidden": (0,)})))
-    live = np.arange(len(model.network.live)) >= 11
-    model = Model(**{**vars(model), "network": model.network.with_links(live)})
+    mask = np.arange(len(model.network.mask)) >= 11
+    model = Model(**{**vars(model), "network": model.network.with_links(mask)})
     notes = model.predict(read_text("new", "Y,X\nBIG,5\nsmall,0.2\nsmall,5\nodd,5\n")).notes
     assert 'Accuracy 50.0% on 4 rows with "Y".' in notes

@@ -10,14 +10,14 @@ from bpstudio.study.experiment.advice import no_gain_note
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.options import experiment_from
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import train_to_end
 
 
-def opened(key, **recipe):
+def opened(key, **settings):
     example = EXAMPLES[key]
     dataset = Dataset.of(example.make(), example.settings)
-    return Experiment.of(dataset, Architecture(hidden=example.hidden), Recipe(**recipe))
+    return Experiment.of(dataset, Architecture(hidden=example.hidden), TrainingSettings(**settings))
 
 
 @pytest.mark.parametrize("key", EXAMPLES)
@@ -79,9 +79,9 @@ def generated(rows, classes=False, noise=0.1, **options):
     ],
 )
 def test_the_optimiser_suits_the_size(rows, classes, hidden, expected):
-    plan = generated(rows, classes, hidden=hidden).plan
-    assert plan.optimizer.name == expected
-    assert (plan.recipe.patience == 0) == (hidden == 0)
+    setup = generated(rows, classes, hidden=hidden).setup
+    assert setup.optimizer.name == expected
+    assert (setup.settings.patience == 0) == (hidden == 0)
 
 
 @pytest.mark.parametrize("classes", [False, True])

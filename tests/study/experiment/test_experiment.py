@@ -10,17 +10,19 @@ from bpstudio.data.examples import EXAMPLES
 from bpstudio.data.reading import table_from_columns
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import train_to_end, why_stopped
 
 
-def moons(optimizer=None, **recipe):
+def moons(optimizer=None, **settings):
     dataset = Dataset.of(EXAMPLES["moons"].make(100), DataSettings())
-    return Experiment.of(dataset, Architecture(hidden=(3,)), Recipe(**recipe), optimizer)
+    return Experiment.of(
+        dataset, Architecture(hidden=(3,)), TrainingSettings(**settings), optimizer
+    )
 
 
 def validation_error(experiment):
-    return experiment.plan.validation.value(experiment.run.weights)
+    return experiment.setup.validation.value(experiment.run.weights)
 
 
 @pytest.mark.parametrize("batch_size", [1, 8, 0])
@@ -28,7 +30,7 @@ def test_twenty_single_steps_equal_a_run_of_twenty(batch_size):
     stepped = moons(GradientDescent(batch_size=batch_size), epochs=20)
     whole = train_to_end(stepped)
     for _ in range(20):
-        stepped = stepped.with_settings(stepped.plan.asked, stepped.plan.optimizer).advance()
+        stepped = stepped.with_settings(stepped.setup.requested, stepped.setup.optimizer).advance()
     assert stepped.finished
     assert stepped.network.weights.tobytes() == whole.network.weights.tobytes()
     assert_array_equal(train_to_end(whole.reset()).network.weights, whole.network.weights)
@@ -38,9 +40,9 @@ def test_restarts_keep_the_best():
     winners = set()
     for seed in range(4):
         ended = train_to_end(moons(epochs=3, restarts=4, seed=seed))
-        assert len(set(ended.start_scores)) == 4
-        assert validation_error(ended) == min(ended.start_scores)
-        winners.add(winner := np.argmin(ended.start_scores))
+        assert len(set(ended.restart_scores)) == 4
+        assert validation_error(ended) == min(ended.restart_scores)
+        winners.add(winner := np.argmin(ended.restart_scores))
         assert f"Start {winner + 1} was the best of 4." in why_stopped(ended)
     assert len(winners) > 1
 
@@ -48,10 +50,12 @@ def test_restarts_keep_the_best():
 @pytest.mark.parametrize("seed", range(3))
 def test_asking_for_fewer_starts_in_mid_run_still_keeps_the_best(seed):
     experiment = moons(epochs=3, restarts=9, seed=seed)
-    while len(experiment.start_scores) < 4:
+    while len(experiment.restart_scores) < 4:
         experiment = experiment.advance()
-    ended = train_to_end(experiment.with_settings(experiment.plan.asked.changed(restarts=2), None))
-    assert validation_error(ended) == min(ended.start_scores)
+    ended = train_to_end(
+        experiment.with_settings(experiment.setup.requested.changed(restarts=2), None)
+    )
+    assert validation_error(ended) == min(ended.restart_scores)
 
 
 @pytest.mark.parametrize("restarts", [1, 3])
@@ -59,7 +63,7 @@ def test_resuming_trains_the_best_start_further(restarts):
     ended = train_to_end(moons(epochs=5, restarts=restarts))
     further = train_to_end(ended.resumed())
     assert (further.run.epoch, further.run.seed) == (10, ended.run.seed)
-    assert len(further.start_scores) == restarts
+    assert len(further.restart_scores) == restarts
 
 
 def test_early_stopping_keeps_the_lowest_point_of_the_validation_curve():
@@ -84,7 +88,7 @@ def test_an_edit_carries_on_the_curve_and_can_be_trained():
     assert_array_equal(edited.network.weights, wider.weights)
     assert edited.advance().run.history["epoch"].tolist() == [0, 1, 2, 3, 4, 5, 5, 6]
     ended = train_to_end(edited)
-    assert validation_error(ended) == min(ended.start_scores)
+    assert validation_error(ended) == min(ended.restart_scores)
 
 
 @pytest.mark.parametrize("hidden", [(), (3,), (3, 2)])
@@ -100,5 +104,5 @@ def test_the_ends_follow_other_data(key, hidden):
 def test_balanced_classes_count_equally():
     table = table_from_columns("t", {"x": np.sin(np.arange(100)), "y": ["a"] * 90 + ["b"] * 10})
     rows = Experiment.of(Dataset.of(table, DataSettings(balance_classes=True))).encoded.train
-    assert rows.importance.mean() == pytest.approx(1)
-    assert np.average(rows.targets[:, 0], weights=rows.importance) == pytest.approx(0.5)
+    assert rows.sample_weight.mean() == pytest.approx(1)
+    assert np.average(rows.targets[:, 0], weights=rows.sample_weight) == pytest.approx(0.5)

@@ -20,10 +20,10 @@ def test_responses_are_upright_and_ailing_units_are_found():
     unit = moons.network.layers[1].units[0]
     insight = UnitInsight.of(with_unit(moons, (0, 1, 0)))
     assert insight.pictures[unit][0].min() > 0 > insight.pictures[unit][-1].max()
-    assert not insight.ailments
-    assert UnitInsight.of(with_unit(moons, (0.1, 0, 5))).ailments[unit].kind == "saturated"
+    assert not insight.diagnoses
+    assert UnitInsight.of(with_unit(moons, (0.1, 0, 5))).diagnoses[unit].kind == "saturated"
     relu = network_edits.with_activation(moons, 1, "relu")
-    assert UnitInsight.of(with_unit(relu, (0.1, 0, -5))).ailments[unit].kind == "dead"
+    assert UnitInsight.of(with_unit(relu, (0.1, 0, -5))).diagnoses[unit].kind == "dead"
 
 
 @pytest.mark.parametrize(("axes", "shape"), [((1, 2), (5, 12)), ((), None), (None, None)])

@@ -81,7 +81,10 @@ def test_the_result_is_seeded_and_trains_on_as_the_user_asked(method):
     one, two = (grown(method, start, max_units=2, **BRIEF[method]).stages[-1] for _ in range(2))
     end = one.work.experiment
     assert np.array_equal(end.run.weights, two.work.experiment.run.weights)
-    assert (end.plan.asked, end.plan.optimizer) == (start.plan.asked, start.plan.optimizer)
+    assert (end.setup.requested, end.setup.optimizer) == (
+        start.setup.requested,
+        start.setup.optimizer,
+    )
     assert train_to_end(end).run.epoch == end.run.epoch + 5
 
 
@@ -94,7 +97,7 @@ def test_any_network_can_be_carried_on(method, shape):
     if shape == "pruned":
         start = start.with_network(network.with_links(np.arange(network.size) % 3 != 1))
     if shape == "frozen":
-        start = start.with_network(replace(network, frozen=network.live))
+        start = start.with_network(replace(network, frozen=network.mask))
     if shape == "cascade":
         start = grown("cascade", start, max_units=2, **BRIEF["cascade"]).stages[-1].work.experiment
     units = sum(start.network.topology.hidden)
@@ -102,7 +105,7 @@ def test_any_network_can_be_carried_on(method, shape):
     work = grower.start(start, train_first=False, carry_on=True)
     assert np.array_equal(work.experiment.network.weights, start.network.weights)
     while not work.proposal:
-        work = grower.look(work)
+        work = grower.propose(work)
     for choice in range(len(work.proposal.options)):
         after = grower.retrain(grower.apply(work, choice)).experiment
         assert sum(after.network.topology.hidden) == units + 1

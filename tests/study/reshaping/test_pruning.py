@@ -40,7 +40,10 @@ def test_the_result_is_smaller_and_an_ordinary_experiment(name, tmp_path):
     before = trained(optimizer="rprop", decay=1e-3)
     after = ended(PRUNERS[name](), before).work.experiment
     assert after.network.size < before.network.size
-    assert (after.plan.asked, after.plan.optimizer) == (before.plan.asked, before.plan.optimizer)
+    assert (after.setup.requested, after.setup.optimizer) == (
+        before.setup.requested,
+        before.setup.optimizer,
+    )
     assert after.encoded is before.encoded
     path = tmp_path / "model.json"
     path.write_bytes(model_bytes(Model.of(after)))
@@ -48,8 +51,8 @@ def test_the_result_is_smaller_and_an_ordinary_experiment(name, tmp_path):
     assert np.array_equal(predicted(model, columns(1)), predicted(Model.of(after), columns(1)))
     further = train_to_end(experiment_from_model(model, table_from(columns(), {})))
     assert further.run.epoch > after.run.epoch
-    assert np.array_equal(further.network.live, after.network.live)
-    assert not further.network.weights[~after.network.live].any()
+    assert np.array_equal(further.network.mask, after.network.mask)
+    assert not further.network.weights[~after.network.mask].any()
 
 
 def test_the_last_path_and_the_fewest_weights_end_a_run():
@@ -71,8 +74,8 @@ def test_frozen_weights_stay():
 
 def test_only_a_network_off_its_minimum_is_objected_to():
     method = PRUNERS["obd"]()
-    assert "not at a minimum" in method.objection(trained(epochs=1))
-    assert not method.objection(trained(hidden=0))
+    assert "not at a minimum" in method.needs_training_reason(trained(epochs=1))
+    assert not method.needs_training_reason(trained(hidden=0))
 
 
 @pytest.mark.parametrize("options", [{}, {"output_bias": False}, {"basis": "squares"}])

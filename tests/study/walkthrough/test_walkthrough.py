@@ -14,7 +14,7 @@ from bpstudio.data.dataset import Dataset
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.walkthrough.notation import latex, markdown
 from bpstudio.study.walkthrough.settings import WalkSettings
 from bpstudio.study.walkthrough.update import Update
@@ -37,7 +37,7 @@ def random_experiment(seed, width=3):
     )
     table = Table("random", tuple(Column.of_numbers(*each) for each in columns.items()))
     descent = GradientDescent(rate=0.2, momentum=0.7, batch_size=1, fan_in_rates=seed % 3 == 0)
-    start = Experiment.of(Dataset.of(table, settings), None, Recipe(decay=0.03), descent)
+    start = Experiment.of(Dataset.of(table, settings), None, TrainingSettings(decay=0.03), descent)
     first, second = map(str, rng.choice(["tanh", "sigmoid", "relu", "linear"], 2))
     network = Network.unconnected(
         [
@@ -47,17 +47,19 @@ def random_experiment(seed, width=3):
             Layer((4, 5, 6) if classes == 3 else (4,), output),
         ]
     )
-    slots = network.topology.slots
-    live = (rng.random(slots) < 0.8) | network.topology.is_bias
-    network = network.with_links(live).with_weights(rng.normal(size=slots) / math.sqrt(width))
-    frozen = live & (rng.random(slots) < 0.15)
+    weight_indices = network.topology.n_weights
+    mask = (rng.random(weight_indices) < 0.8) | network.topology.is_bias
+    network = network.with_links(mask).with_weights(
+        rng.normal(size=weight_indices) / math.sqrt(width)
+    )
+    frozen = mask & (rng.random(weight_indices) < 0.15)
     return start.with_network(replace(network, frozen=frozen, unit_rates={2: 0.4}))
 
 
 @pytest.mark.parametrize("seed", range(24))
 def test_apply_equals_online_training(seed):
     experiment = random_experiment(seed)
-    objective, descent = experiment.plan.objective, experiment.plan.optimizer
+    objective, descent = experiment.setup.objective, experiment.setup.optimizer
     rates = descent.learning_rate * objective.rate_factors(descent.fan_in_rates)
     weights, velocity = experiment.run.weights, np.zeros(objective.size)
     for row in (4, 0, 7):
@@ -70,7 +72,7 @@ def test_apply_equals_online_training(seed):
 
 def test_all_rows_averaged_carries_on_from_batch_training():
     start = random_experiment(3)
-    trained = start.with_settings(start.plan.asked, GradientDescent(batch_size=0)).advance()
+    trained = start.with_settings(start.setup.requested, GradientDescent(batch_size=0)).advance()
     update = Update(trained, WalkSettings(rows="all-averaged"))
     expected = trained.advance().advance().run.weights
     np.testing.assert_allclose(update.applied().advance().run.weights, expected, atol=1e-12)
@@ -101,9 +103,9 @@ def test_the_written_arithmetic_comes_to_the_stated_value(seed, sign, rows):
 
 def test_forward_differences_are_first_order_and_central_second():
     update = Update(random_experiment(2), WalkSettings())
-    slot, steps = update.experiment.network.topology.slots - 1, np.array([1e-2, 1e-3])
+    weight_index, steps = update.experiment.network.topology.n_weights - 1, np.array([1e-2, 1e-3])
     for central, ratio in ((False, 10), (True, 100)):
-        coarse, fine = update.gaps(slot, steps, central)
+        coarse, fine = update.gaps(weight_index, steps, central)
         assert coarse / fine == pytest.approx(ratio, rel=0.05)
 
 
@@ -116,6 +118,6 @@ def test_copies_escape_names():
 
 def test_an_update_that_overflows_is_refused():
     start = random_experiment(0)
-    wild = start.with_settings(start.plan.asked, GradientDescent(rate=1e300))
+    wild = start.with_settings(start.setup.requested, GradientDescent(rate=1e300))
     with pytest.raises(StudioError, match="lower the learning rate"):
         Update(wild, WalkSettings()).applied()

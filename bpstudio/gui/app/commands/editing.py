@@ -136,14 +136,14 @@ def _add_selection_entries(menu: QMenu, document: Document) -> None:
     typing = add("type_value", "Type &Weight or Rate", "In the Selection panel", type_value, "F2")
 
     def update() -> None:
-        network, where = document.experiment.network, edits.selected_slots(document)
-        live, free = bool(where[network.live].any()), bool(where[network.free].any())
+        network, where = document.experiment.network, edits.selected_weights(document)
+        mask, free = bool(where[network.mask].any()), bool(where[network.free].any())
         connect.setEnabled(bool(document.selection.units))
         for action in (delete, typing):
-            action.setEnabled(live or bool(document.selection.units))
-        restore.setEnabled(bool(where[~network.live].any()))
-        freeze.setEnabled(live)
-        freeze.setText("Un&freeze" if live and not free else "&Freeze")
+            action.setEnabled(mask or bool(document.selection.units))
+        restore.setEnabled(bool(where[~network.mask].any()))
+        freeze.setEnabled(mask)
+        freeze.setText("Un&freeze" if mask and not free else "&Freeze")
         randomise.setEnabled(free)
 
     document.history_changed.connect(update)

@@ -9,7 +9,7 @@ from bpstudio.study.walkthrough.update import Update
 from bpstudio.study.walkthrough.walk import Walk
 
 
-class Place(QObject):
+class WalkthroughCursor(QObject):
     moved = Signal()
     written = Signal()  # `step` has caught up
 

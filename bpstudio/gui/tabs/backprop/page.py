@@ -1,7 +1,7 @@
 """The Backprop tab."""
 
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.backprop.cursor import Place
+from bpstudio.gui.tabs.backprop.cursor import WalkthroughCursor
 from bpstudio.gui.tabs.backprop.pictures import GapView, LitNetwork
 from bpstudio.gui.tabs.backprop.setup import WalkPanel
 from bpstudio.gui.tabs.backprop.working import StepList, WorkingView
@@ -16,10 +16,10 @@ class BackpropPage(Page):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.place = place = Place(document, self)
-        self.settings = WalkPanel(document, place)
-        self.network, self.working = LitNetwork(document, place), WorkingView(document, place)
-        self.steps, self.gaps = StepList(document, place), GapView(document, place)
+        self.walk_cursor = cursor = WalkthroughCursor(document, self)
+        self.settings = WalkPanel(document, cursor)
+        self.network, self.working = LitNetwork(document, cursor), WorkingView(document, cursor)
+        self.steps, self.gaps = StepList(document, cursor), GapView(document, cursor)
         above = split(True, (self.network, 1), (self.steps, 1))
         below = split(True, (self.working, 7), (self.gaps, 3))
         self.arrange(split(False, (above, 1), (below, 1)))

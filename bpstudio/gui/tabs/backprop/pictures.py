@@ -8,7 +8,7 @@ from bpstudio.gui.editor.view import NetworkView
 from bpstudio.gui.plots.axis import logarithms
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.backprop.cursor import Place
+from bpstudio.gui.tabs.backprop.cursor import WalkthroughCursor
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.widgets import theme
 from bpstudio.study.experiment.names import link_name
@@ -19,54 +19,56 @@ _KINDS = {"forward": False, "central": True}
 
 
 class LitNetwork(NetworkView):
-    def __init__(self, document: Document, place: Place) -> None:
-        self._place = place
+    def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
+        self._cursor = cursor
         super().__init__(document)
-        place.written.connect(self.invalidate)
+        cursor.written.connect(self.invalidate)
 
     def marks(self, state: Workspace) -> Marks | None:
-        step = self._place.step
-        return Marks(None, step.slots, step.units, step.title) if step else None
+        step = self._cursor.step
+        return Marks(None, step.weight_indices, step.units, step.title) if step else None
 
 
 class GapView(PlotView):
     interval = 0.3
 
-    def __init__(self, document: Document, place: Place) -> None:
+    def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         help = (
             "How far a finite-difference estimate is from backpropagation's gradient. A large step "
             "feels the curvature (truncation error); a small one drowns in rounding error."
         )
         super().__init__(document, "Gradient check", help, caption_lines=2)
-        self._place = place
+        self._cursor = cursor
         self._checked: object = None
-        place.written.connect(self._follow_step)
+        cursor.written.connect(self._follow_step)
 
-    def _slot(self) -> int | None:
-        walk, step = self._place.walk, self._place.step
-        if step and len(step.slots) == 1:
-            return step.slots[0]
+    def _weight_index(self) -> int | None:
+        walk, step = self._cursor.walk, self._cursor.step
+        if step and len(step.weight_indices) == 1:
+            return step.weight_indices[0]
         return walk.links[-1] if walk.links else None
 
     def _follow_step(self) -> None:
-        if self._slot() != self._checked:
+        if self._weight_index() != self._checked:
             self.invalidate()
 
     def draw(self, state: Workspace) -> None:
-        update, slot = self._place.walk.update, self._slot()
-        self._checked = slot
-        if slot is None:
-            self.excuse("There is no weight to check. Connect some units.")
+        update, weight_index = self._cursor.walk.update, self._weight_index()
+        self._checked = weight_index
+        if weight_index is None:
+            self.show_empty("There is no weight to check. Connect some units.")
             return
-        name = link_name(update.experiment, slot)
+        name = link_name(update.experiment, weight_index)
         self.compute(
-            lambda: [update.gaps(slot, 10**_POWERS, central) for central in _KINDS.values()],
+            lambda: [
+                update.gaps(weight_index, 10**_POWERS, central) for central in _KINDS.values()
+            ],
             lambda gaps: self._plot(name, gaps),
         )
 
     def _plot(self, name: str, gaps: list[Floats]) -> None:
         if not any((each > 0).any() for each in gaps):
-            self.excuse(f"{name}: the estimates show no gap at any step size.")
+            self.show_empty(f"{name}: the estimates show no gap at any step size.")
             return
         plot, heights = self.plot, logarithms(*gaps)
         key = {kind: theme.current().series(index) for index, kind in enumerate(_KINDS)}

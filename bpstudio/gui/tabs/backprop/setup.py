@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.backprop.cursor import Place
+from bpstudio.gui.tabs.backprop.cursor import WalkthroughCursor
 from bpstudio.gui.tabs.backprop.exercise import open_exercise
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import SettingsForm, column
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.study.walkthrough.notation import Step, latex, markdown
@@ -21,10 +21,10 @@ from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure
 
 
-class WalkPanel(Follower):
-    def __init__(self, document: Document, place: Place) -> None:
+class WalkPanel(DocumentWidget):
+    def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         super().__init__(document)
-        self._place, self.form = place, SettingsForm(WalkSettings)
+        self._cursor, self.form = cursor, SettingsForm(WalkSettings)
         self.descent = SettingsForm(GradientDescent, ("rate", "momentum"))
         self.note = plain_label(quiet=True)
         self.form.edited.connect(partial(self._edit, with_walk_setting))
@@ -51,16 +51,16 @@ class WalkPanel(Follower):
         document.refused.connect(self.invalidate)
 
     def draw(self, state: Workspace) -> None:
-        update, plan = Update(state.experiment, state.walk), state.experiment.plan
+        update, setup = Update(state.experiment, state.walk), state.experiment.setup
         self.form.show_values(state.walk.changed(row=update.row + 1))
         self.descent.show_values(update.descent, update.descent.automatic)
         whose = (
             "The rate and momentum are the Train tab's."
-            if isinstance(plan.optimizer, GradientDescent)
-            else f"The Train tab uses {plan.optimizer.title}. This tab shows gradient descent, "
+            if isinstance(setup.optimizer, GradientDescent)
+            else f"The Train tab uses {setup.optimizer.title}. This tab shows gradient descent, "
             "with a rate and momentum of its own."
         )
-        self.note.setText(f"{whose} The weight decay, set on that tab, is {figure(plan.decay)}.")
+        self.note.setText(f"{whose} The weight decay, set on that tab, is {figure(setup.decay)}.")
 
     def _edit(
         self, change: Callable[[Workspace, str, Any], Workspace], name: str, value: Any
@@ -68,7 +68,7 @@ class WalkPanel(Follower):
         self.document.edit("Change Update", lambda s: change(s, name, value), carry_on=True)
 
     def _copy(self, name: str, write: Callable[[str, Sequence[Step]], str], *_: object) -> None:
-        walk = self._place.walk
+        walk = self._cursor.walk
 
         def deliver(text: str) -> None:
             QApplication.clipboard().setText(text)

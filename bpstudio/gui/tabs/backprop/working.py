@@ -5,7 +5,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QTextBrowser, QWidget
 
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.backprop.cursor import Place
+from bpstudio.gui.tabs.backprop.cursor import WalkthroughCursor
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import theme
@@ -28,11 +28,11 @@ _HEADINGS = {
 
 
 class WorkingView(View):
-    def __init__(self, document: Document, place: Place) -> None:
+    def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         body = QWidget()
         help = "One update of the weights, a step at a time: the formula, then its numbers."
         super().__init__(document, "Working", help, body)
-        self._place, self.text = place, described(QTextBrowser(), "formula", "The step")
+        self._cursor, self.text = cursor, described(QTextBrowser(), "formula", "The step")
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.back, self.next, self.play, self.end, self.apply = buttons = [
             described(QPushButton(title), f"walk_{title.split()[0].lower()}", title, tip)
@@ -50,18 +50,18 @@ class WorkingView(View):
         row.insertStretch(4)
         column(body, self.text, margin=0).addLayout(row)
         self._timer = QTimer(self, interval=_PLAY_MS)
-        self._timer.timeout.connect(lambda: place.go(place.index + 1))
+        self._timer.timeout.connect(lambda: cursor.go(cursor.index + 1))
         self.play.setCheckable(True)
         self.play.toggled.connect(self._play)
-        self.back.clicked.connect(lambda: place.go(place.index - 1))
-        self.next.clicked.connect(lambda: place.go(place.index + 1))
-        self.end.clicked.connect(lambda: place.go(len(place.walk)))
+        self.back.clicked.connect(lambda: cursor.go(cursor.index - 1))
+        self.next.clicked.connect(lambda: cursor.go(cursor.index + 1))
+        self.end.clicked.connect(lambda: cursor.go(len(cursor.walk)))
         self.apply.clicked.connect(lambda: document.edit("Apply Update", applied))
-        place.moved.connect(self.invalidate)
+        cursor.moved.connect(self.invalidate)
         document.selection_changed.connect(self.invalidate)
 
     def draw(self, state: Workspace) -> None:
-        walk, index = self._place.walk, self._place.index
+        walk, index = self._cursor.walk, self._cursor.index
         if index == len(walk) - 1:
             self.play.setChecked(False)
         self.compute(lambda: walk.steps(index + 1), lambda steps: self._write(walk, steps))
@@ -80,7 +80,7 @@ class WorkingView(View):
             + f'<p style="margin:4px 0; color:{colours.quiet}">{escaped(step.note)}</p>'
         )
         self.say(walk.heading)
-        self._place.show_step(walk, step)
+        self._cursor.show_step(walk, step)
 
     def _play(self, playing: bool) -> None:
         self.play.setText("Stop" if playing else "Play")
@@ -88,22 +88,22 @@ class WorkingView(View):
             self._timer.stop()
             return
         self._timer.start()
-        self._place.go((self._place.index + 1) % len(self._place.walk))
+        self._cursor.go((self._cursor.index + 1) % len(self._cursor.walk))
 
 
 class StepList(View):
     interval = 0.3
 
-    def __init__(self, document: Document, place: Place) -> None:
-        self.table, self._place = Cells(_HEADINGS), place
+    def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
+        self.table, self._cursor = Cells(_HEADINGS), cursor
         super().__init__(document, "Steps", "The steps so far, with their results.", self.table, 0)
         self.caption.hide()
-        self.table.currentCellChanged.connect(lambda row: place.go(row) if row >= 0 else None)
-        place.moved.connect(self.invalidate)
+        self.table.currentCellChanged.connect(lambda row: cursor.go(row) if row >= 0 else None)
+        cursor.moved.connect(self.invalidate)
         document.selection_changed.connect(self.invalidate)
 
     def draw(self, state: Workspace) -> None:
-        walk, count = self._place.walk, self._place.reached
+        walk, count = self._cursor.walk, self._cursor.reached
         self.compute(lambda: walk.steps(count), self._list)
 
     def numbers(self) -> Columns:
@@ -116,5 +116,5 @@ class StepList(View):
         ]
         with QSignalBlocker(self.table):
             self.table.show_rows(rows)
-            self.table.setCurrentCell(self._place.index, 0)
+            self.table.setCurrentCell(self._cursor.index, 0)
         self.say()

@@ -30,8 +30,8 @@ class CurvesView(PlotView):
         if not (curves := curves_of(state)):
             advice = Comparing().advice(state)
             if state.experiment.dataset.task != "classification":
-                return self.excuse(advice)
-            return self.excuse(advice, "Compare", lambda: self.document.start(Comparing()))
+                return self.show_empty(advice)
+            return self.show_empty(advice, "Compare", lambda: self.document.start(Comparing()))
         plot, colours, x = self.plot, model_colours(), logarithms(np.array(curves.sizes, float))[0]
         means, reach = curves.mean, 2 * np.nan_to_num(curves.standard_error)
         lows, highs = np.maximum(means - reach, 0), np.minimum(means + reach, 1)

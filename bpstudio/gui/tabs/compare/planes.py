@@ -76,7 +76,7 @@ class _PlaneView(PlotView):
         def show(drawing: Drawing | str) -> None:
             self._shown = subject
             if isinstance(drawing, str):
-                return self.excuse(drawing)
+                return self.show_empty(drawing)
             self.follow(dataset, names)
             self.plot.begin()
             self.plot.name_axes(*names)

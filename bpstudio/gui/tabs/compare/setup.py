@@ -11,7 +11,7 @@ from bpstudio.files.table_file import write_table
 from bpstudio.gui.dialogs.importing.importer import Importer
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.compare.planes import Axes
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.forms import Choice, Form, SettingsForm, column
 from bpstudio.gui.widgets.text import described, heading, plain_label
@@ -23,7 +23,7 @@ from bpstudio.study.workspace.workspace import Workspace
 _FOR_CURVES = ("splits", "seed", "shared_variances")
 
 
-class ComparePanel(Follower):
+class ComparePanel(DocumentWidget):
     interval = 1.0
 
     def __init__(self, document: Document, axes: Axes) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bpstudio.core.backprop import forward
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.objective import Objective
 from bpstudio.gui.plots.plot import Plot
 from bpstudio.gui.plots.spans import extent
@@ -21,10 +21,10 @@ _MOST_ROWS = 300
 
 def is_one_unit(objective: Objective) -> bool:
     return (
-        isinstance(objective, NetworkError)
+        isinstance(objective, NetworkObjective)
         and not objective.topology.hidden
         and objective.topology.outputs == 1
-        and objective.output.span is not None
+        and objective.output.output_range is not None
     )
 
 
@@ -40,7 +40,7 @@ class SlopeView(PlotView):
     def draw(self, state: Workspace) -> None:
         problem, weights = state.race.problem, self._focus.mark.weights
         if len(weights) != 1:
-            self.excuse("This is drawn only for a problem with one weight.")
+            self.show_empty("This is drawn only for a problem with one weight.")
             return
         plot, colours, colour = self.plot, theme.current(), entrant_colour(self._focus.entrant)
         left, right = self._course.box.viewRange()[0]
@@ -80,8 +80,8 @@ class RowWeightsView(PlotView):
 
     def draw(self, state: Workspace) -> None:
         objective, plot, colours = state.race.problem.objective, self.plot, theme.current()
-        if not (isinstance(objective, NetworkError) and is_one_unit(objective)):
-            self.excuse("This is drawn only for a network of one unit with a bounded output.")
+        if not (isinstance(objective, NetworkObjective) and is_one_unit(objective)):
+            self.show_empty("This is drawn only for a network of one unit with a bounded output.")
             return
         rows = objective.rows[spread_rows(len(objective.rows), _MOST_ROWS)]
         weights = objective.network.expand(self._focus.mark.weights)
@@ -99,6 +99,6 @@ class RowWeightsView(PlotView):
         plot.line("fit", xs, ys, colours.ink, 2)
         plot.end()
         plot.name_axes("input" if one_input else "weighted sum", "h")
-        plot.frame(span, extent(objective.output.span or (), margin=0.15))
+        plot.frame(span, extent(objective.output.output_range or (), margin=0.15))
         sample = " A sample of the rows." if len(objective.rows) > _MOST_ROWS else ""
         self.say(f"A row's area grows with h(1 − h).{sample}" if irls else sample)

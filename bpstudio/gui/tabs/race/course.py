@@ -8,8 +8,8 @@ from PySide6.QtGui import QResizeEvent
 
 from bpstudio.arrays import Floats
 from bpstudio.gui.plots.colour_bar import ColourBar
-from bpstudio.gui.plots.rendered_surface import Terrain, draw_path
-from bpstudio.gui.plots.surface_3d import Relief, terrain_relief
+from bpstudio.gui.plots.rendered_surface import RenderedSurface, draw_path
+from bpstudio.gui.plots.surface_3d import Surface3D, error_in_3d
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.race import newton_picture
 from bpstudio.gui.tabs.race.focus import Focus, entrant_colour
@@ -33,7 +33,7 @@ class CourseView(PlotView):
     def __init__(self, document: Document, focus: Focus) -> None:
         super().__init__(document, "Course", _HELP, caption_lines=2)
         self._rooms: list[QSizeF] = []  # that the plot has had, at this size of the view
-        self.terrain: Terrain | None = None
+        self.rendered: RenderedSurface | None = None
         self._focus, self._bar = focus, ColourBar(self.plot)
         self._fitted: Race | None = None
         self._fitted_at, self._share = 0.0, 1.0
@@ -44,15 +44,15 @@ class CourseView(PlotView):
         self.plot.moved.connect(self._moved)
         self.plot.clicked.connect(self._start_there)
         self.plot.describe = lambda x, y: (
-            self.terrain.describe(x, y, self._quantity) if self.terrain else ""
+            self.rendered.describe(x, y, self._quantity) if self.rendered else ""
         )
 
     @property
     def _quantity(self) -> str:
         return self.document.state.race.problem.quantity
 
-    def relief(self) -> Relief | None:
-        return terrain_relief(self.terrain, self._paths, self._quantity)
+    def surface_3d(self) -> Surface3D | None:
+        return error_in_3d(self.rendered, self._paths, self._quantity)
 
     def restyle(self) -> None:
         super().restyle()
@@ -61,13 +61,13 @@ class CourseView(PlotView):
     def draw(self, state: Workspace) -> None:
         race, fitted, running = state.race, self._fitted, self.document.running
         if not len(race.problem.start):
-            self.excuse("No weight is free to change, so there is nothing to race on.")
+            self.show_empty("No weight is free to change, so there is nothing to race on.")
             return
-        self.follow(state.race_setup.settings.problem, state.experiment.plan.structure)
+        self.follow(state.race_setup.settings.problem, state.experiment.setup.structure)
         if fitted is None or fitted.problem is not race.problem:
             if race.problem.box is None:
-                self.excuse("Measuring the surface…")
-            self.terrain = self._fitted = None
+                self.show_empty("Measuring the surface…")
+            self.rendered = self._fitted = None
         self.sketch(state)
         moved_on = race.problem.box is None and race is not fitted
         due = not running or time.monotonic() - self._fitted_at > 1
@@ -76,8 +76,8 @@ class CourseView(PlotView):
             self._measure(race, *details)
 
     def sketch(self, state: Workspace) -> None:
-        terrain, race, plot = self.terrain, state.race, self.plot
-        if terrain is None or self._fitted is None or self._fitted.problem is not race.problem:
+        rendered, race, plot = self.rendered, state.race, self.plot
+        if rendered is None or self._fitted is None or self._fitted.problem is not race.problem:
             return
         plot.begin(over_backdrop=True)
         self._paths = {}
@@ -89,25 +89,25 @@ class CourseView(PlotView):
                 if stride == 1
                 else (*trail[: most // 3], *trail[most // 3 : -1 : stride], trail[-1])
             )
-            points = terrain.points(np.array([mark.weights for mark in shown]))
-            if terrain.pixels is None:
+            points = rendered.points(np.array([mark.weights for mark in shown]))
+            if rendered.pixels is None:
                 points[:, 1] = [mark.value for mark in shown]
             self._paths[entrant_colour(index)] = points
             draw_path(plot, f"entrant {index + 1}", points, points[-1], entrant_colour(index))
         key: dict[str, str] = {}
-        if not terrain.surface.plane.whole:
+        if not rendered.surface.plane.whole:
             text = "One slice through the start."
             if self._fitted.step:
                 text += f" The paths are projected: {self._share:.0%} of them lies in the plane."
         else:
-            shape = LocalShape.at(terrain.surface.objective, self._focus.mark.weights)
-            flat = terrain.pixels is None
+            shape = LocalShape.at(rendered.surface.objective, self._focus.mark.weights)
+            flat = rendered.pixels is None
             key = (newton_picture.draw_parabola if flat else newton_picture.draw_arrows)(
                 plot, shape
             )
             text = f"({self._focus.place})" if key else f"{self._focus.place} is off the plot."
         plot.end()
-        self.say(f"{text} {terrain.surface.sample}", key)
+        self.say(f"{text} {rendered.surface.sample}", key)
 
     def _resized(self) -> None:
         """Each size counts once: a new surface's labels can resize the plot, and so for ever."""
@@ -130,22 +130,22 @@ class CourseView(PlotView):
         aspect = max(self.plot.box.width(), 1) / max(self.plot.box.height(), 1)
         moves = self._moves
 
-        def show(result: tuple[Terrain, float]) -> None:
-            self.terrain, self._share = result
+        def show(result: tuple[RenderedSurface, float]) -> None:
+            self.rendered, self._share = result
             self._fitted, self._fitted_at = race, time.monotonic()
             self._outdated = bool(details[1:]) or details[0] == COARSE or moves != self._moves
             self.plot.begin()
-            self.terrain.draw(self.plot, self._bar, self._quantity)
+            self.rendered.draw(self.plot, self._bar, self._quantity)
             self.plot.keep_as_backdrop()
             self.sketch(self.document.state)
             if details[1:]:
                 self._measure(race, *details[1:])
 
-        self.compute(lambda: _terrain(race, box, aspect, *details[0]), show)
+        self.compute(lambda: _rendered(race, box, aspect, *details[0]), show)
 
     def _start_there(self, x: float, y: float) -> None:
-        if self.terrain:
-            start = tuple(self.terrain.surface.plane.lift(x, y).tolist())
+        if self.rendered:
+            start = tuple(self.rendered.surface.plane.lift(x, y).tolist())
             self.document.edit(
                 "Move Start",
                 lambda s: s.with_race_setup(s.race_setup.changed(start=start)),
@@ -153,9 +153,9 @@ class CourseView(PlotView):
             )
 
 
-def _terrain(
+def _rendered(
     race: Race, box: Box | None, aspect: float, side: int, work: float
-) -> tuple[Terrain, float]:
+) -> tuple[RenderedSurface, float]:
     problem = race.problem
     # An entrant that runs away must not take the axes with it.
     ceiling = 10 * abs(race.entrants[0].marks[0].value)
@@ -181,7 +181,7 @@ def _terrain(
         if len(problem.start) == 2:
             box = _to_scale(box, aspect)
     surface = Surface.of(problem.objective, plane, box, side, work)
-    return Terrain.of(surface), plane.share_of(paths)
+    return RenderedSurface.of(surface), plane.share_of(paths)
 
 
 def _to_scale(box: Box, aspect: float) -> Box:

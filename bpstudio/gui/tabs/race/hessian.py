@@ -39,7 +39,7 @@ class HessianView(PlotView):
         self.follow(problem, self.kind.currentIndex())
         if not 0 < len(weights) <= _MOST_WEIGHTS:
             self.shape = None
-            self.excuse(
+            self.show_empty(
                 f"The Hessian is drawn for 1 to {_MOST_WEIGHTS:,} free weights, and this network "
                 f"has {len(weights):,}. Choose a built-in problem, or use fewer units."
             )

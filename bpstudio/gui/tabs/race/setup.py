@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton
 from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.race.focus import Focus
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
 from bpstudio.gui.widgets.optimizer_form import OptimizerForm
 from bpstudio.gui.widgets.text import described, heading, plain_label, text_button
@@ -18,7 +18,7 @@ from bpstudio.study.race.race import MOST_ENTRANTS, RaceSettings, RaceSetup, pla
 from bpstudio.study.workspace.workspace import Workspace
 
 
-class RacePanel(Follower):
+class RacePanel(DocumentWidget):
     interval = 1.0
 
     def __init__(self, document: Document, focus: Focus) -> None:

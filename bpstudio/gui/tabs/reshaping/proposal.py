@@ -43,7 +43,7 @@ class MarkedNetwork(NetworkView):
         option = proposal.options[session.choice]
         caption = f"{proposal.link_name}. " if proposal.link_name else ""
         caption += f"{option.title}. {cut_off_warning(state.experiment)}"
-        return Marks(proposal.link_values, option.slots, option.units, caption)
+        return Marks(proposal.link_values, option.weight_indices, option.units, caption)
 
 
 def outcome(stage: Stage) -> str:
@@ -92,7 +92,7 @@ class ProposalView(View):
             self._objection = (None, "")
         elif subject != self._objection[0]:
             self.compute(
-                lambda: state.method.objection(state.experiment),
+                lambda: state.method.needs_training_reason(state.experiment),
                 lambda objection: self._objected(subject, objection),
             )
         objection = self._objection[1] if subject == self._objection[0] else ""

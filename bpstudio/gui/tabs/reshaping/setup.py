@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.study.reshaping import METHODS
 from bpstudio.study.workspace.workspace import Workspace
 
 
-class MethodPanel(Follower):
+class MethodPanel(DocumentWidget):
     interval = 1.0
 
     def __init__(self, document: Document) -> None:

@@ -35,7 +35,7 @@ class TimelineView(PlotView):
         session, plot, colours = state.session, self.plot, theme.current()
         self.stages = stages = session.stages if session else ()
         if not (session and stages):
-            self.excuse(
+            self.show_empty(
                 "Each network on the way will appear here, by its error and its size.",
                 "Take a Step",
                 None if self.document.running else lambda: self.document.step(Reshaping()),

@@ -32,7 +32,9 @@ class _TrendView(PlotView):
     def draw_trend(self, run_of: Experiment, find: Callable[[Experiment], Trend], y: str) -> None:
         run = run_of.run
         if len(run.history.path) < 2:
-            self.excuse("There are no epochs of this network to show yet. Train it to see some.")
+            self.show_empty(
+                "There are no epochs of this network to show yet. Train it to see some."
+            )
             return
 
         def show(trend: Trend) -> None:
@@ -71,7 +73,9 @@ class Saturation(_TrendView):
         if can_saturate(state.experiment):
             self.draw_trend(state.experiment, Trend.of_saturation, "% saturated")
         else:
-            self.excuse("Only bounded hidden units, such as tanh, saturate. This network has none.")
+            self.show_empty(
+                "Only bounded hidden units, such as tanh, saturate. This network has none."
+            )
 
 
 class Starts(PlotView):
@@ -83,19 +87,19 @@ class Starts(PlotView):
 
     def draw(self, state: Workspace) -> None:
         experiment, plot, colours = state.experiment, self.plot, theme.current()
-        scores = np.array(experiment.start_scores)
+        scores = np.array(experiment.restart_scores)
         if len(scores) < 2:
             self._say_why_empty(experiment)
             return
-        part = "validation" if experiment.plan.validation else "train"
+        part = "validation" if experiment.setup.validation else "train"
         numbers, best = np.arange(1.0, len(scores) + 1), [int(scores.argmin())]
-        self.follow(experiment.plan)
+        self.follow(experiment.setup)
         plot.begin()
         plot.dots("starts", numbers, scores, colours.part(part), 8)
         plot.dots("best", numbers[best], scores[best], colours.ink, 14, "star", layer=4)
         plot.end()
         plot.x_axis.set_scale(whole=True)
-        decayed = part == "train" and experiment.plan.objective.decay
+        decayed = part == "train" and experiment.setup.objective.decay
         plot.name_axes("start", "train error with decay" if decayed else f"{part} error")
         plot.frame(extent(numbers), extent(scores, margin=0.1))
         finite, words = scores[np.isfinite(scores)], []
@@ -107,13 +111,15 @@ class Starts(PlotView):
         self.say(" ".join(words))
 
     def _say_why_empty(self, experiment: Experiment) -> None:
-        if experiment.plan.objective.convex:
-            self.excuse("This error has no local minima, so every start heads for the same fit.")
-        elif self.document.running and experiment.plan.recipe.restarts > 1:
-            self.excuse("The spread appears once two starts have ended.")
+        if experiment.setup.objective.convex:
+            self.show_empty(
+                "This error has no local minima, so every start heads for the same fit."
+            )
+        elif self.document.running and experiment.setup.settings.restarts > 1:
+            self.show_empty("The spread appears once two starts have ended.")
         else:
             reason = "A spread needs several starts, each from other random weights."
-            self.excuse(reason, "Train from Ten Starts", self._train_from_ten)
+            self.show_empty(reason, "Train from Ten Starts", self._train_from_ten)
 
     def _train_from_ten(self) -> None:
         self.document.edit(

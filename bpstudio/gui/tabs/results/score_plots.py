@@ -31,7 +31,7 @@ class ChartView(PlotView):
 
     def draw(self, state: Workspace) -> None:
         if not (chart := self.chart):
-            self.excuse("Working out the scores…")
+            self.show_empty("Working out the scores…")
             return
         plot, colours = self.plot, theme.current()
         self.follow(state.experiment.dataset, chart.names)
@@ -79,7 +79,7 @@ class ConfusionView(PlotView):
 
     def draw(self, state: Workspace) -> None:
         if not (found := self._found):
-            self.excuse("Working out the scores…")
+            self.show_empty("Working out the scores…")
             return
         plot, part, dataset = self.plot, self.part.value, found.experiment.dataset
         self.follow(dataset)

@@ -118,8 +118,8 @@ class ScoresTable(View):
         self._thresholds.setVisible(len(classes) == 2)
         if len(classes) == 2 and not self.threshold.isSliderDown():
             with QSignalBlocker(self.threshold):
-                self.threshold.setValue(round(_STEPS * experiment.plan.threshold))
-            self._name_threshold(experiment.plan.threshold)
+                self.threshold.setValue(round(_STEPS * experiment.setup.threshold))
+            self._name_threshold(experiment.setup.threshold)
         if not self._found or self._found.experiment.dataset is not dataset:
             self._forget()
         self._show_plots_of_task()
@@ -149,8 +149,8 @@ class ScoresTable(View):
     def _forget(self) -> None:
         """Plots of other data must be neither seen nor clicked."""
         self._found, self._row = None, None
-        self.excuse("Working out the scores…")
-        self.details.excuse("Working out the scores…")
+        self.show_empty("Working out the scores…")
+        self.details.show_empty("Working out the scores…")
         self.confusion.show_assessment(None)
         for view in (*self.for_numbers, *self.for_classes):
             view.show_chart(None, None)

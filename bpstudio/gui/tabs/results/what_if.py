@@ -46,7 +46,7 @@ class AskForm(View):
 
     def inputs(self, state: Workspace) -> dict[str, str]:
         """What has been typed. Other columns bring other fields, and a blank form."""
-        codes = column_inputs(state.experiment.dataset.codes)
+        codes = column_inputs(state.experiment.dataset.encoders)
         if codes != self._codes:
             self._codes, self.typed = codes, {}
             self.fields = {code.name: self._field(code) for code in codes}
@@ -143,7 +143,9 @@ class SweepView(PlotView):
             except StudioError as error:
                 return str(error)
 
-        self.compute(work, lambda r: self.excuse(r) if isinstance(r, str) else self._show(code, *r))
+        self.compute(
+            work, lambda r: self.show_empty(r) if isinstance(r, str) else self._show(code, *r)
+        )
 
     def _show(self, code: ColumnInput, x: Floats, answers: list[Answer]) -> None:
         plot, colours, target = self.plot, theme.current(), self.target.value

@@ -4,42 +4,44 @@ from typing import Any
 
 from bpstudio.core.optimizers import Optimizer
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.views.document_widget import Follower
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import SettingsForm, column
 from bpstudio.gui.widgets.optimizer_form import OptimizerForm
 from bpstudio.gui.widgets.text import heading
-from bpstudio.study.experiment.settings import Recipe
+from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.workspace.workspace import Workspace
 
 
-class TrainingPanel(Follower):
+class TrainingPanel(DocumentWidget):
     interval = 0.5
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.optimizer, self.recipe = OptimizerForm(automatic=True), SettingsForm(Recipe)
-        column(self, heading("Optimiser"), self.optimizer, heading("Run"), self.recipe).addStretch()
+        self.optimizer, self.form = OptimizerForm(automatic=True), SettingsForm(TrainingSettings)
+        column(self, heading("Optimiser"), self.optimizer, heading("Run"), self.form).addStretch()
         self.optimizer.edited.connect(self._set_optimizer)
         self.optimizer.refused.connect(document.refuse)
-        self.recipe.edited.connect(self._set_recipe)
+        self.form.edited.connect(self._set_setting)
 
     def draw(self, state: Workspace) -> None:
-        plan = state.experiment.plan
+        setup = state.experiment.setup
         self.optimizer.show_optimizer(
-            plan.optimizer, plan.objective, plan.chosen_optimizer is not None
+            setup.optimizer, setup.objective, setup.chosen_optimizer is not None
         )
-        self.recipe.show_values(plan.asked, dict(plan.recipe))
+        self.form.show_values(setup.requested, dict(setup.settings))
 
     def _set_optimizer(self, optimizer: Optimizer | None) -> None:
         self.document.edit_experiment(
-            "Change Optimiser", lambda e: e.with_settings(e.plan.asked, optimizer), carry_on=True
+            "Change Optimiser",
+            lambda e: e.with_settings(e.setup.requested, optimizer),
+            carry_on=True,
         )
 
-    def _set_recipe(self, name: str, value: Any) -> None:
+    def _set_setting(self, name: str, value: Any) -> None:
         self.document.edit_experiment(
-            f"Change {self.recipe.declared[name].title}",
+            f"Change {self.form.declared[name].title}",
             lambda e: e.with_settings(
-                e.plan.asked.changed(**{name: value}), e.plan.chosen_optimizer
+                e.setup.requested.changed(**{name: value}), e.setup.chosen_optimizer
             ),
             carry_on=True,
         )

@@ -9,7 +9,7 @@ from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.growing.epochs import afresh, one_epoch, over_epochs
 from bpstudio.study.reshaping.growing.grower import Grower, randomness, usual_start
-from bpstudio.study.reshaping.method import Chart, Option, Proposal, Work
+from bpstudio.study.reshaping.method import Chart, Option, Proposal, StepState
 from bpstudio.wording import counted
 
 Errors = tuple[float, ...]  # the objective at each epoch since the last addition
@@ -38,15 +38,15 @@ class Ash(Grower):
         advanced=True,
     )
 
-    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> Work:
+    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> StepState:
         experiment = afresh(experiment) if carry_on else usual_start(experiment, 1)
         work = self._work(experiment, (experiment.run.point.value,))
         return replace(work, settled=carry_on and not train_first)
 
-    def look(self, work: Work) -> Work:
+    def propose(self, work: StepState) -> StepState:
         if ending := self.size_ending(work.experiment):
             return replace(work, ending=ending)
-        errors = cast(Errors, work.memory)
+        errors = cast(Errors, work.method_state)
         *hidden, _ = work.experiment.network.layers[1:]
         fall = self._fall(errors)
         options = [
@@ -62,7 +62,7 @@ class Ash(Grower):
         )
         return replace(work, proposal=Proposal(reason, "Fall in error", tuple(options)))
 
-    def apply(self, work: Work, choice: int) -> Work:
+    def apply(self, work: StepState, choice: int) -> StepState:
         network = work.experiment.network
         layers = len(network.topology.hidden)
         index = layers - choice if choice < layers else layers + 1
@@ -70,9 +70,9 @@ class Ash(Grower):
         experiment = work.experiment.with_network(network)
         return self._work(experiment, (experiment.run.point.value,))
 
-    def retrain(self, work: Work) -> Work:
+    def retrain(self, work: StepState) -> StepState:
         experiment = one_epoch(work.experiment, OPTIMIZERS[self.trainer].of())
-        errors = (*cast(Errors, work.memory), experiment.run.point.value)
+        errors = (*cast(Errors, work.method_state), experiment.run.point.value)
         if self._is_flat(errors) or self.target_met(experiment):
             return replace(self._work(afresh(experiment), errors), settled=True)
         return self._work(experiment, errors)
@@ -91,10 +91,10 @@ class Ash(Grower):
             "when training at this size began."
         )
 
-    def _work(self, experiment: Experiment, errors: Errors) -> Work:
+    def _work(self, experiment: Experiment, errors: Errors) -> StepState:
         window, epoch = errors[-self.window - 1 :], experiment.run.epoch
         lines = {"Error": over_epochs(errors, epoch), "Window": over_epochs(window, epoch)}
         level = window[0] - self.trigger * errors[0]
         caption = f"{self._evidence(errors)} A full window that ends above the line adds a unit."
         chart = Chart("Epoch", "Error, with any weight decay", lines, max(level, 0.0), caption)
-        return Work(experiment, errors, chart=chart)
+        return StepState(experiment, errors, chart=chart)

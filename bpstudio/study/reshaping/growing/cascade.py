@@ -21,7 +21,7 @@ from bpstudio.study.reshaping.growing.grower import (
     randomness,
     usual_start,
 )
-from bpstudio.study.reshaping.method import Chart, Option, Proposal, Work
+from bpstudio.study.reshaping.method import Chart, Option, Proposal, StepState
 from bpstudio.wording import counted, figure
 
 _RPROP = Rprop.of()
@@ -58,7 +58,7 @@ class _Search:
         return cls(pool, Step(pool.at(weights)), scores, weights.reshape(pool.count, -1))
 
     def advanced(self) -> Self:
-        step = _RPROP.step(self.pool, self.step.point, self.step.memory, np.random.default_rng)
+        step = _RPROP.step(self.pool, self.step.point, self.step.state, np.random.default_rng)
         scores, weights = self.pool.scores(step.point.weights), step.point.weights
         better = scores > self.scores[-1]
         best = np.where(better[:, None], weights.reshape(self.best.shape), self.best)
@@ -97,19 +97,19 @@ class Cascade(Grower):
         advanced=True,
     )
 
-    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> Work:
-        activation = hidden_activation(experiment.plan.structure)
+    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> StepState:
+        activation = hidden_activation(experiment.setup.structure)
         experiment = afresh(experiment) if carry_on else usual_start(experiment, 0)
         work = _training(experiment, _Outputs.of(experiment, activation))
         return replace(work, settled=carry_on and not train_first)
 
-    def look(self, work: Work) -> Work:
-        experiment, search = work.experiment, work.memory
+    def propose(self, work: StepState) -> StepState:
+        experiment, search = work.experiment, work.method_state
         if ending := self.size_ending(experiment):
             return replace(work, ending=ending)
         if not isinstance(search, _Search):
             activation = ACTIVATIONS[cast(_Outputs, search).activation]
-            error, weights = experiment.plan.objective, experiment.run.weights
+            error, weights = experiment.setup.objective, experiment.run.weights
             pool = Pool(error, weights, activation, self.candidates)
             search = _Search.of(pool, randomness(experiment))
         search = search.advanced()
@@ -121,18 +121,18 @@ class Cascade(Grower):
         chart = Chart("Epoch of the pool", f"{_SCORE}, best so far", lines, caption=caption)
         over = self._has_stalled(-search.scores.max(axis=1), _CANDIDATE_GAIN)
         return replace(
-            work, memory=search, chart=chart, proposal=_proposal(search) if over else None
+            work, method_state=search, chart=chart, proposal=_proposal(search) if over else None
         )
 
-    def apply(self, work: Work, choice: int) -> Work:
-        search = cast(_Search, work.memory)
+    def apply(self, work: StepState, choice: int) -> StepState:
+        search = cast(_Search, work.method_state)
         activation, incoming = search.pool.activation.name, search.best[search.ranking[choice]]
         network, _ = with_cascade_unit(work.experiment.network, activation, incoming)
         experiment = work.experiment.with_network(network)
         return _training(experiment, _Outputs.of(experiment, activation))
 
-    def retrain(self, work: Work) -> Work:
-        experiment, phase = one_epoch(work.experiment, _RPROP), cast(_Outputs, work.memory)
+    def retrain(self, work: StepState) -> StepState:
+        experiment, phase = one_epoch(work.experiment, _RPROP), cast(_Outputs, work.method_state)
         point, met = experiment.run.point, self.target_met(experiment)
         best = point.weights if met or point.value < min(phase.errors) else phase.best
         phase = replace(phase, errors=(*phase.errors, point.value), best=best)
@@ -150,11 +150,11 @@ class Cascade(Grower):
         return bool(before - lowest[-1] <= gain * abs(before))
 
 
-def _training(experiment: Experiment, phase: _Outputs) -> Work:
+def _training(experiment: Experiment, phase: _Outputs) -> StepState:
     lines = {"Error": over_epochs(phase.errors, experiment.run.epoch)}
     caption = "The weights that are not frozen train until the error stalls."
     chart = Chart("Epoch", "Error, with any weight decay", lines, caption=caption)
-    return Work(experiment, phase, chart=chart)
+    return StepState(experiment, phase, chart=chart)
 
 
 def _proposal(search: _Search) -> Proposal:

@@ -15,14 +15,14 @@ _ENDLESS = Stopping.of(epochs=sys.maxsize, patience=0, tolerance=0)  # the metho
 
 
 def one_epoch(experiment: Experiment, optimizer: Optimizer) -> Experiment:
-    plan = experiment.plan
-    run = advance(experiment.run, plan.objective, optimizer, _ENDLESS, plan.validation)
+    setup = experiment.setup
+    run = advance(experiment.run, setup.objective, optimizer, _ENDLESS, setup.validation)
     if run.stop == "diverged":
         raise StudioError(
             "Training diverged while growing. Turn scaling on, or give the method a lower "
             "learning rate or another optimiser."
         )
-    return Experiment(plan, run)
+    return Experiment(setup, run)
 
 
 def afresh(experiment: Experiment, weights: Floats | None = None) -> Experiment:

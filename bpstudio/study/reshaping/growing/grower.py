@@ -88,7 +88,7 @@ class Grower(Method):
         )
 
     def size_ending(self, experiment: Experiment) -> Ending | None:
-        if sum(experiment.plan.structure.topology.hidden) < self.max_units:
+        if sum(experiment.setup.structure.topology.hidden) < self.max_units:
             return None
         limit = counted(self.max_units, "hidden unit")
         return Ending("size-limit", f"Reached the limit of {limit}.")
@@ -97,7 +97,7 @@ class Grower(Method):
         network, rows = experiment.network, experiment.encoded.train
         misses = outputs(network.topology, network.weights, rows.inputs) - rows.targets
         if isinstance(coding := experiment.encoded.outputs, ClassOutputs):
-            return bool(np.abs(misses).max() < self.margin * (1 - coding.off))
+            return bool(np.abs(misses).max() < self.margin * (1 - coding.negative_target))
         allowed = self.target_error**2 * rows.targets.var(axis=0)
         return bool((np.square(misses).mean(axis=0) < allowed).all())
 
@@ -113,13 +113,15 @@ class Grower(Method):
 
 def randomness(experiment: Experiment) -> np.random.Generator:
     """The same whenever the same point of the same run is reached."""
-    plan = experiment.plan
-    return np.random.default_rng((plan.asked.seed, experiment.run.epoch, plan.structure.size, 1))
+    setup = experiment.setup
+    return np.random.default_rng(
+        (setup.requested.seed, experiment.run.epoch, setup.structure.size, 1)
+    )
 
 
 def usual_start(experiment: Experiment, hidden_units: int) -> Experiment:
     """At epoch 0, with one hidden unit or none, and the user's activations and output bias."""
-    given = experiment.plan.structure
+    given = experiment.setup.structure
     sizes = [given.topology.inputs, *filter(None, [hidden_units]), given.topology.outputs]
     network = Network.layered(sizes, hidden_activation(given), given.layers[-1].activation)
     if hidden_units and given.topology.hidden:
@@ -127,5 +129,5 @@ def usual_start(experiment: Experiment, hidden_units: int) -> Experiment:
     output_bias = editing.has_biases(given, len(given.layers) - 1)
     network = editing.with_biases(network, len(sizes) - 1, output_bias)
     network = without_redundant_levels(network, experiment.dataset)
-    rng = np.random.default_rng(experiment.plan.asked.seed)
+    rng = np.random.default_rng(experiment.setup.requested.seed)
     return experiment.reset().with_network(network.randomised(rng))

@@ -16,7 +16,7 @@ from bpstudio.study.experiment.names import names_of
 from bpstudio.study.reshaping.growing.epochs import afresh, one_epoch, over_epochs
 from bpstudio.study.reshaping.growing.grower import Grower, randomness, usual_start
 from bpstudio.study.reshaping.growing.stochastic_delta import StochasticDelta
-from bpstudio.study.reshaping.method import Chart, Option, Proposal, Work
+from bpstudio.study.reshaping.method import Chart, Option, Proposal, StepState
 from bpstudio.wording import counted, figure
 
 _FIRST_SD = 1.0
@@ -29,7 +29,7 @@ _RESCUE = "rescue, not Hanson's"
 class _Phase:
     """The training since the last split."""
 
-    sds: Floats  # for each slot
+    sds: Floats  # for each weight
     ratios: Floats  # epochs × hidden units
     error_before: float
 
@@ -88,25 +88,27 @@ class Meiosis(Grower):
         0.9, "SD decay", "Each epoch multiplies every SD by this.", gt=0, lt=1, advanced=True
     )
 
-    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> Work:
+    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> StepState:
         experiment = afresh(experiment) if carry_on else usual_start(experiment, 1)
         network = experiment.network
-        sds = np.zeros(network.topology.slots)
+        sds = np.zeros(network.topology.n_weights)
         sds[network.free] = _TRAINED_SD if carry_on else _FIRST_SD
         work = self._begun(experiment, sds, experiment.run.point.value)
         return replace(work, settled=carry_on and not train_first)
 
-    def look(self, work: Work) -> Work:
+    def propose(self, work: StepState) -> StepState:
         if ending := self.size_ending(work.experiment):
             return replace(work, ending=ending)
-        phase, network = cast(_Phase, work.memory), work.experiment.network
+        phase, network = cast(_Phase, work.method_state), work.experiment.network
         names, found = names_of(work.experiment), ratios(network, phase.sds)
         options = []
         for unit in sorted(found, key=lambda unit: -found[unit]):
             verb = "Redraw and split" if self._redraws(work, found[unit]) else "Split"
             label = "" if found[unit] > self.split_ratio else f" ({_RESCUE})"
-            slots = tuple(np.flatnonzero(_around(network, unit)).tolist())
-            options.append(Option(f"{verb} {names[unit]}{label}", found[unit], slots, (unit,)))
+            weight_indices = tuple(np.flatnonzero(_around(network, unit)).tolist())
+            options.append(
+                Option(f"{verb} {names[unit]}{label}", found[unit], weight_indices, (unit,))
+            )
         if not options:
             options.append(Option(f"Add a first hidden unit ({_RESCUE})", 0.0))
             reason = "There is no hidden unit to split."
@@ -125,10 +127,10 @@ class Meiosis(Grower):
         proposal = Proposal(reason, "SD ÷ mean", tuple(options), phase.sds, "Weight's SD")
         return replace(work, proposal=proposal)
 
-    def apply(self, work: Work, choice: int) -> Work:
+    def apply(self, work: StepState, choice: int) -> StepState:
         assert work.proposal is not None
         option, rng = work.proposal.options[choice], randomness(work.experiment)
-        network, sds = work.experiment.network, cast(_Phase, work.memory).sds
+        network, sds = work.experiment.network, cast(_Phase, work.method_state).sds
         if not option.units:
             larger, unit = with_random_unit(network, 1, rng)
             sds = np.where(_around(larger, unit), _FIRST_SD, carried_over(network, sds, larger))
@@ -144,13 +146,13 @@ class Meiosis(Grower):
         experiment = work.experiment.with_network(larger)
         return self._begun(experiment, sds, work.experiment.run.point.value)
 
-    def retrain(self, work: Work) -> Work:
-        experiment, phase = work.experiment, cast(_Phase, work.memory)
-        free, rule = experiment.plan.structure.free, self._delta_rule(experiment)
-        run = replace(experiment.run, memory={"sds": phase.sds[free]}, optimizer=rule.name)
+    def retrain(self, work: StepState) -> StepState:
+        experiment, phase = work.experiment, cast(_Phase, work.method_state)
+        free, rule = experiment.setup.structure.free, self._delta_rule(experiment)
+        run = replace(experiment.run, optimizer_state={"sds": phase.sds[free]}, optimizer=rule.name)
         experiment = one_epoch(replace(experiment, run=run), rule)
         sds = np.zeros_like(phase.sds)
-        sds[free] = experiment.run.memory["sds"]
+        sds[free] = experiment.run.optimizer_state["sds"]
         now = list(ratios(experiment.network, sds).values())
         phase = replace(phase, sds=sds, ratios=np.vstack([phase.ratios, now]))
         wait = self.split_wait or (100 if len(experiment.encoded.train) < TINY_TABLE else 30)
@@ -160,9 +162,11 @@ class Meiosis(Grower):
             return replace(self._work(afresh(experiment), phase), settled=True)
         return self._work(experiment, phase)
 
-    def _redraws(self, work: Work, ratio: float) -> bool:
+    def _redraws(self, work: StepState, ratio: float) -> bool:
         """Whether the rescue starts the unit again, since the last split brought nothing."""
-        stuck = work.experiment.run.point.value > _STUCK * cast(_Phase, work.memory).error_before
+        stuck = (
+            work.experiment.run.point.value > _STUCK * cast(_Phase, work.method_state).error_before
+        )
         return stuck and ratio <= self.split_ratio
 
     def _delta_rule(self, experiment: Experiment) -> StochasticDelta:
@@ -170,7 +174,7 @@ class Meiosis(Grower):
         classes = experiment.dataset.task == "classification"
         # An SD settles near gain × rows × |gradient| / (1 − decay). Where the error cannot reach
         # 0, a large gain feeds noise on noise until the weights mean nothing.
-        if classes and rows < TINY_TABLE and experiment.plan.objective.output.span:
+        if classes and rows < TINY_TABLE and experiment.setup.objective.output.output_range:
             rate, gain = 0.1, min(0.1, 0.8 / rows)
         else:
             rate, gain = min(0.03, (20 if classes else 3) / rows), 0.03 / rows
@@ -180,20 +184,20 @@ class Meiosis(Grower):
             decay=self.sd_decay,
         )
 
-    def _begun(self, experiment: Experiment, sds: Floats, error_before: float) -> Work:
+    def _begun(self, experiment: Experiment, sds: Floats, error_before: float) -> StepState:
         first = np.array([list(ratios(experiment.network, sds).values())])
         return self._work(experiment, _Phase(sds, first, error_before))
 
-    def _work(self, experiment: Experiment, phase: _Phase) -> Work:
+    def _work(self, experiment: Experiment, phase: _Phase) -> StepState:
         names = names_of(experiment)
-        units = [unit for layer in experiment.plan.structure.layers[1:-1] for unit in layer.units]
+        units = [unit for layer in experiment.setup.structure.layers[1:-1] for unit in layer.units]
         lines = {
             names[unit]: over_epochs(values, experiment.run.epoch)
             for unit, values in zip(units, phase.ratios.T, strict=True)
         }
         caption = "A unit that is above the line once the wait is over splits in two."
         chart = Chart("Epoch", "SD ÷ mean", lines, self.split_ratio, caption)
-        return Work(experiment, phase, chart=chart)
+        return StepState(experiment, phase, chart=chart)
 
 
 def _around(network: Network, unit: int) -> Mask:

@@ -1,10 +1,10 @@
-"""Hanson's stochastic delta rule as an optimiser. Its memory holds the free weights' SDs."""
+"""Hanson's stochastic delta rule as an optimiser. Its state holds the free weights' SDs."""
 
 from typing import ClassVar
 
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.objective import Objective, Point
-from bpstudio.core.optimizers.base import Memory, Optimizer, Randomness, Step
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step
 
 
 class StochasticDelta(Optimizer):
@@ -14,14 +14,16 @@ class StochasticDelta(Optimizer):
     gain: float
     decay: float
 
-    def step(self, objective: Objective, at: Point, memory: Memory, random: Randomness) -> Step:
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
         # numba is slow to import
         from bpstudio.core.kernels.stochastic_delta import stochastic_delta_rule
 
-        assert isinstance(objective, NetworkError)
+        assert isinstance(objective, NetworkObjective)
         rng, rates = random(), self.rate * objective.rate_factors(False)
         order = rng.permutation(len(objective.rows))
         means, sds = stochastic_delta_rule(
-            objective, at.weights, memory["sds"], order, rng, rates, self.gain
+            objective, at.weights, state["sds"], order, rng, rates, self.gain
         )
         return Step(Point(means, objective.value(means)), {"sds": sds * self.decay})

@@ -10,7 +10,7 @@ from bpstudio.study.experiment.experiment import Experiment
 def _centring(experiment: Experiment, network: Network) -> tuple[bool, bool]:
     """Whether inputs and targets are centred."""
     dataset = experiment.dataset
-    numbers = not all(isinstance(code, CategoryInput) for code in dataset.codes)
+    numbers = not all(isinstance(code, CategoryInput) for code in dataset.encoders)
     return (
         numbers and has_any_bias(network),
         dataset.task == "regression" and has_biases(network, len(network.layers) - 1),
@@ -18,7 +18,7 @@ def _centring(experiment: Experiment, network: Network) -> tuple[bool, bool]:
 
 
 def same_encoding(experiment: Experiment, network: Network) -> bool:
-    return _centring(experiment, network) == _centring(experiment, experiment.plan.structure)
+    return _centring(experiment, network) == _centring(experiment, experiment.setup.structure)
 
 
 def tidied_within_encoding(experiment: Experiment, network: Network) -> Network:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name
@@ -37,23 +37,25 @@ class LinkPruner(Pruner):
     )
 
     @abstractmethod
-    def rank(self, objective: NetworkError, weights: Floats) -> Ranking: ...
+    def rank(self, objective: NetworkObjective, weights: Floats) -> Ranking: ...
 
     def survey(self, experiment: Experiment, last_cut: int | None) -> Survey:
         network, weights = experiment.network, experiment.run.weights
-        topology, values = network.topology, np.zeros(network.topology.slots)
-        ranking = self.rank(experiment.plan.objective, weights)
+        topology, values = network.topology, np.zeros(network.topology.n_weights)
+        ranking = self.rank(experiment.setup.objective, weights)
         values[network.free] = np.maximum(ranking.saliencies, 0)
 
         def cut(chosen: Ints) -> Cut:
-            slots, live = network.free[chosen], network.live.copy()
-            live[slots] = False
-            others = f" and {len(slots) - 1:,} more" if len(slots) > 1 else ""
-            title = f"Remove {link_name(experiment, slots[0])}{others}"
+            weight_indices, mask = network.free[chosen], network.mask.copy()
+            mask[weight_indices] = False
+            others = f" and {len(weight_indices) - 1:,} more" if len(weight_indices) > 1 else ""
+            title = f"Remove {link_name(experiment, weight_indices[0])}{others}"
             score = float(ranking.saliencies[chosen].sum())
-            option = Option(title, score, tuple(slots.tolist()), predicted=ranking.rise(chosen))
+            option = Option(
+                title, score, tuple(weight_indices.tolist()), predicted=ranking.rise(chosen)
+            )
             moved = network.expand(ranking.moved(chosen) if ranking.moved else weights)
-            return Cut(option, network.with_weights(moved).with_links(live))
+            return Cut(option, network.with_weights(moved).with_links(mask))
 
         def cuts() -> Iterator[Cut]:
             order = np.argsort(ranking.saliencies, kind="stable")

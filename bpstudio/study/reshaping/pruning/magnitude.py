@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 
 
@@ -18,5 +18,5 @@ class Magnitude(LinkPruner):
     score_name: ClassVar[str] = "Size |w|"
     why: ClassVar[str] = "nothing else is as near to 0. Size alone predicts no change in error."
 
-    def rank(self, objective: NetworkError, weights: Floats) -> Ranking:
+    def rank(self, objective: NetworkObjective, weights: Floats) -> Ranking:
         return Ranking(np.abs(weights), lambda _: None)

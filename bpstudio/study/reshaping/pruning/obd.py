@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from bpstudio.arrays import Floats
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.structure.saliency import damage_saliencies
 from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 
@@ -16,6 +16,6 @@ class BrainDamage(LinkPruner):
     )
     why: ClassVar[str] = "the saliency, curvature × weight² / 2, is lowest here."
 
-    def rank(self, objective: NetworkError, weights: Floats) -> Ranking:
+    def rank(self, objective: NetworkObjective, weights: Floats) -> Ranking:
         saliencies = damage_saliencies(objective, weights)
         return Ranking(saliencies, lambda removed: float(saliencies[removed].sum()))

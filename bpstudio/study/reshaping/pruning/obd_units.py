@@ -23,7 +23,7 @@ class UnitDamage(Pruner):
 
     def survey(self, experiment: Experiment, last_cut: int | None) -> Survey:
         network = experiment.network
-        objective, weights = experiment.plan.objective, experiment.run.weights
+        objective, weights = experiment.setup.objective, experiment.run.weights
         topology, means = network.topology, mean_activations(objective, weights)
         held = set(topology.sources[network.frozen].tolist())
         hidden = range(topology.inputs, topology.starts[-2])
@@ -32,18 +32,18 @@ class UnitDamage(Pruner):
         moves = [_move(network, u, means[place]) for u, place in zip(units, places, strict=True)]
         rises = quadratic_rises(objective, weights, moves).tolist()
         names = names_of(experiment)
-        values = np.zeros(topology.slots)
+        values = np.zeros(topology.n_weights)
         for ends in (topology.targets, topology.sources):
             for unit, rise in zip(units, rises, strict=True):
-                values[network.live & (ends == unit)] = rise
+                values[network.mask & (ends == unit)] = rise
 
         def cut(index: int) -> Cut:
-            unit, rise, (slots, change) = units[index], rises[index], moves[index]
+            unit, rise, (weight_indices, change) = units[index], rises[index], moves[index]
             moved, leaving = network.weights.copy(), topology.sources == unit
-            moved[slots] += change
-            links = np.flatnonzero(network.live & (leaving | (topology.targets == unit)))
+            moved[weight_indices] += change
+            links = np.flatnonzero(network.mask & (leaving | (topology.targets == unit)))
             option = Option(f"Remove {names[unit]}", rise, tuple(links.tolist()), (unit,), rise)
-            return Cut(option, network.with_weights(moved).with_links(network.live & ~leaving))
+            return Cut(option, network.with_weights(moved).with_links(network.mask & ~leaving))
 
         return Survey(map(cut, np.argsort(rises, kind="stable").tolist()), values)
 

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 from bpstudio import limits
 from bpstudio.arrays import Floats
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.structure import saliency
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.reshaping.method import Work
+from bpstudio.study.reshaping.method import StepState
 from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 
 _LIMIT = replace(
@@ -24,11 +24,11 @@ class BrainSurgeon(LinkPruner):
     )
     why: ClassVar[str] = "this costs least once the other weights have moved to make up for it."
 
-    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> Work:
+    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> StepState:
         _LIMIT.check(len(experiment.network.free), "This network")
         return super().start(experiment, train_first, carry_on)
 
-    def rank(self, objective: NetworkError, weights: Floats) -> Ranking:
+    def rank(self, objective: NetworkObjective, weights: Floats) -> Ranking:
         inverse = saliency.damped_inverse(objective.gauss_newton(weights))
         return Ranking(
             saliency.surgeon_saliencies(inverse, weights),

@@ -11,11 +11,11 @@ from bpstudio.core.network import Network
 from bpstudio.core.structure.tidying import cuts_off_an_output
 from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.reshaping.method import Ending, Option, Proposal, Work
+from bpstudio.study.reshaping.method import Ending, Option, Proposal, StepState
 from bpstudio.study.reshaping.pruning.centring import same_encoding, tidied_within_encoding
-from bpstudio.study.reshaping.pruning.memory import Memory, memory_of
 from bpstudio.study.reshaping.pruning.retraining import AT_MINIMUM, retrained, retrainer, steepness
 from bpstudio.study.reshaping.pruning.rule import PruningRule
+from bpstudio.study.reshaping.pruning.state import PruningState, pruning_state
 from bpstudio.wording import counted, figure
 
 _MOST_OPTIONS = 30
@@ -50,7 +50,7 @@ class Pruner(PruningRule):
     @abstractmethod
     def survey(self, experiment: Experiment, last_cut: int | None) -> Survey: ...
 
-    def objection(self, experiment: Experiment) -> str:
+    def needs_training_reason(self, experiment: Experiment) -> str:
         if (slope := steepness(experiment)) <= AT_MINIMUM:
             return ""
         early = " Early stopping ends training short of one." if experiment.run.restored else ""
@@ -59,20 +59,22 @@ class Pruner(PruningRule):
             f"and pruning assumes that it is 0.{early}"
         )
 
-    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> Work:
-        plan = experiment.plan
-        given = (plan.validation or plan.error_on(plan.encoded.train)).value(experiment.run.weights)
-        memory = Memory(given, _FIRST_TRAINING * retrainer(experiment)[1])
-        settled = not (train_first and self.objection(experiment))
+    def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> StepState:
+        setup = experiment.setup
+        given = (setup.validation or setup.error_on(setup.encoded.train)).value(
+            experiment.run.weights
+        )
+        state = PruningState(given, _FIRST_TRAINING * retrainer(experiment)[1])
+        settled = not (train_first and self.needs_training_reason(experiment))
         network = tidied_within_encoding(experiment, experiment.network)
         if not same_encoding(experiment, network):
             network = experiment.network
-        return Work(experiment.with_network(network), memory, settled)
+        return StepState(experiment.with_network(network), state, settled)
 
-    def look(self, work: Work) -> Work:
-        experiment, memory = work.experiment, memory_of(work)
-        network, decays = experiment.network, experiment.plan.objective.decays
-        survey = self.survey(experiment, memory.last_cut)
+    def propose(self, work: StepState) -> StepState:
+        experiment, state = work.experiment, pruning_state(work)
+        network, decays = experiment.network, experiment.setup.objective.decays
+        survey = self.survey(experiment, state.last_cut)
         withheld: dict[str, Ending] = {}
 
         def allowed() -> Iterable[tuple[Option, Network]]:
@@ -95,14 +97,14 @@ class Pruner(PruningRule):
             return replace(work, ending=ending)
         options, outcomes = zip(*offered, strict=True)
         reason = f"{options[0].title}: {self.why}"
-        if len(options[0].slots) > 1 and not options[0].units:
+        if len(options[0].weight_indices) > 1 and not options[0].units:
             reason = f"{options[0].title}: the first few together, so their scores add up."
         if idle := sum(network.topology.hidden) - sum(outcomes[0].topology.hidden):
             reason += f" The network loses {counted(idle, 'hidden unit')}."
         if "last-path" in withheld:
             reason += " What would cut the last path to an output is not offered."
         proposal = Proposal(reason, self.score_name, options, survey.link_values, self.score_name)
-        return replace(work, memory=replace(memory, outcomes=outcomes), proposal=proposal)
+        return replace(work, method_state=replace(state, outcomes=outcomes), proposal=proposal)
 
     def _obstacle(self, experiment: Experiment, outcome: Network) -> Ending | None:
         if cuts_off_an_output(experiment.network, outcome):
@@ -113,16 +115,16 @@ class Pruner(PruningRule):
             return Ending("nothing-left", "The last bias stays, since the scaling relies on it.")
         return None
 
-    def apply(self, work: Work, choice: int) -> Work:
+    def apply(self, work: StepState, choice: int) -> StepState:
         assert work.proposal is not None
-        memory = memory_of(work)
-        experiment = work.experiment.with_network(memory.outcomes[choice])
+        state = pruning_state(work)
+        experiment = work.experiment.with_network(state.outcomes[choice])
         epochs = retrainer(experiment)[1] if self.retrain_epochs is None else self.retrain_epochs
-        count = len(work.proposal.options[choice].slots)
-        return Work(experiment, Memory(memory.given_loss, epochs, count))
+        count = len(work.proposal.options[choice].weight_indices)
+        return StepState(experiment, PruningState(state.given_loss, epochs, count))
 
-    def retrain(self, work: Work) -> Work:
-        memory = memory_of(work)
-        after_a_cut = memory.last_cut is not None
-        experiment, settled = retrained(work.experiment, memory.epochs, keep_best=after_a_cut)
+    def retrain(self, work: StepState) -> StepState:
+        state = pruning_state(work)
+        after_a_cut = state.last_cut is not None
+        experiment, settled = retrained(work.experiment, state.epochs, keep_best=after_a_cut)
         return replace(work, experiment=experiment, settled=settled)

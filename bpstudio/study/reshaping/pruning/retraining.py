@@ -17,13 +17,13 @@ _WHOLE_SET_WORK = 5e7  # rows × weights
 
 
 def steepness(experiment: Experiment) -> float:
-    gradient = experiment.plan.objective.value_and_gradient(experiment.run.weights)[1]
+    gradient = experiment.setup.objective.value_and_gradient(experiment.run.weights)[1]
     return float(np.abs(gradient).max(initial=0))
 
 
 def retrainer(experiment: Experiment) -> tuple[Optimizer, int]:
     """The method that suits this size, and the epochs that it needs after a removal."""
-    structure, rows = experiment.plan.structure, len(experiment.encoded.train)
+    structure, rows = experiment.setup.structure, len(experiment.encoded.train)
     if suits_levenberg_marquardt(structure, rows):
         return LevenbergMarquardt(), 20
     return (Lbfgs(), 40) if rows * len(structure.free) <= _WHOLE_SET_WORK else (Adam(), 3)
@@ -34,13 +34,13 @@ def retrained(experiment: Experiment, epochs: int, keep_best: bool) -> tuple[Exp
 
     With `keep_best`, and early stopping on, it ends where the validation error was lowest.
     """
-    plan = experiment.plan
+    setup = experiment.setup
     stopping = Stopping(epochs=epochs, patience=0, tolerance=AT_MINIMUM / 10)
     run = advance(
-        experiment.run, plan.objective, retrainer(experiment)[0], stopping, plan.validation
+        experiment.run, setup.objective, retrainer(experiment)[0], stopping, setup.validation
     )
-    if run.stop and run.best and keep_best and plan.recipe.patience:
-        run = begin(plan.objective, run.best.weights, run.seed, plan.validation, after=run)
+    if run.stop and run.best and keep_best and setup.settings.patience:
+        run = begin(setup.objective, run.best.weights, run.seed, setup.validation, after=run)
         return replace(experiment, run=run, held_out_noise=()), True
     # These limits are not the user's, so the run is left ready to go on under their own.
     return replace(experiment, run=run.resumed(), held_out_noise=()), run.stop is not None

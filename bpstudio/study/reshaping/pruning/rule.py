@@ -7,7 +7,7 @@ from typing import ClassVar
 from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.method import Ending, Method, Stage, Verdict
-from bpstudio.study.reshaping.pruning.memory import memory_of
+from bpstudio.study.reshaping.pruning.state import pruning_state
 from bpstudio.wording import counted, figure
 
 # A share of an error near zero allows nothing, so these rises always pass.
@@ -49,13 +49,13 @@ class PruningRule(Method):
     def best(self, path: Sequence[Stage]) -> Stage:
         # As good as the start, since the lowest validation error on the way is partly luck.
         # Training to a minimum may have overfitted, so the network as given is a rival too.
-        given = memory_of(path[-1].work).given_loss
+        given = pruning_state(path[-1].work).given_loss
         good = [stage for stage in path if self._as_good(stage, path[:1], given)]
         return min(good, key=lambda stage: stage.weights) if good else min(path, key=_loss)
 
     def shortfall(self, stage: Stage) -> str:
         """Empty if this stage is as good as the network that was handed over."""
-        given = memory_of(stage.work).given_loss
+        given = pruning_state(stage.work).given_loss
         if self._as_good(stage, [stage], given):
             return ""
         return (
@@ -75,7 +75,7 @@ class PruningRule(Method):
         return bool(math.sqrt(2 * _loss(stage)) <= max(rmse * factor, slight))
 
     def rule(self, experiment: Experiment) -> str:
-        part = "validation" if experiment.plan.validation else "training"
+        part = "validation" if experiment.setup.validation else "training"
         share = f"{100 * self.error_tolerance:g}%"
         if _by_accuracy(experiment):
             holds = "the training accuracy does not fall"
@@ -83,10 +83,12 @@ class PruningRule(Method):
             holds = f"the {part} error stays within {share}, or {_SLIGHT_NATS}, of its lowest"
         else:
             holds = f"the {part} RMSE stays within {share} of its lowest"
-        if experiment.plan.validation and self.worse_steps > 1:
+        if experiment.setup.validation and self.worse_steps > 1:
             holds += f" or is back there within {self.worse_steps} steps"
         limit = f", down to {self.min_weights:,} weights" if self.min_weights > 1 else ""
-        undecayed = experiment.plan.structure.topology.hidden and not experiment.plan.recipe.decay
+        undecayed = (
+            experiment.setup.structure.topology.hidden and not experiment.setup.settings.decay
+        )
         advice = " A network trained with weight decay, such as 0.001, prunes further."
         return (
             f"Goes on while {holds}{limit}. It tries up to {self.tries} options at each step, "
@@ -103,4 +105,4 @@ def _loss(stage: Stage) -> float:
 
 
 def _by_accuracy(experiment: Experiment) -> bool:
-    return experiment.dataset.task == "classification" and not experiment.plan.validation
+    return experiment.dataset.task == "classification" and not experiment.setup.validation

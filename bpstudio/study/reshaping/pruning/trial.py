@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from bpstudio.arrays import Floats
-from bpstudio.core.network_objective import NetworkError
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.structure.saliency import trial_rise, trial_saliencies
 from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 
@@ -17,7 +17,7 @@ class Trial(LinkPruner):
     score_name: ClassVar[str] = "Rise in error"
     why: ClassVar[str] = "with each weight set to 0 in turn, the error rose least here."
 
-    def rank(self, objective: NetworkError, weights: Floats) -> Ranking:
+    def rank(self, objective: NetworkObjective, weights: Floats) -> Ranking:
         before = objective.value(weights)
         return Ranking(
             trial_saliencies(objective, weights),

@@ -34,7 +34,7 @@ class Activity(ABC):
 
     def progress(self, state: Workspace) -> str:
         experiment = state.experiment
-        run, starts = experiment.run, experiment.plan.recipe.restarts
+        run, starts = experiment.run, experiment.setup.settings.restarts
         errors = run.history.errors_at(run.kept_epoch)
         parts = [f"epoch {run.epoch}"]
         if run.kept_epoch != run.epoch:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from bpstudio.progress import checkpoint
+from bpstudio.progress import check_cancelled
 from bpstudio.study.reshaping.method import Stage
 from bpstudio.study.reshaping.session import Session
 from bpstudio.study.workspace.activities.activity import Activity
@@ -37,7 +37,7 @@ def at_stage(state: Workspace, stage: Stage) -> Workspace:
         return state
     session = replace(state.session, method=state.method).at(stage)
     while stage.method == state.method.name and session.phase == "looking":
-        checkpoint()
+        check_cancelled()
         session = session.advance(by_rule=False)
     return _showing(state, session)
 
@@ -67,7 +67,9 @@ class Reshaping(Activity):
         if session and session.stage and session.ending and (self.by_hand or not method.grows):
             session = session.at(session.stage)
         untouched = session and session.stage and not (session.stage.parent or session.change)
-        owes_training = untouched and self.train_first and method.objection(state.experiment)
+        owes_training = (
+            untouched and self.train_first and method.needs_training_reason(state.experiment)
+        )
         if session is None or session.ending or owes_training:
             earlier = state.session.stages if state.session else ()
             session = Session.start(

@@ -22,9 +22,9 @@ def with_walk_setting(state: Workspace, name: str, value: Any) -> Workspace:
 def with_descent_setting(state: Workspace, name: str, value: Any) -> Workspace:
     experiment = state.experiment
     descent = descent_of(experiment, state.walk).changed(**{name: value})
-    if not isinstance(experiment.plan.optimizer, GradientDescent):
+    if not isinstance(experiment.setup.optimizer, GradientDescent):
         return with_walk_setting(state, name, getattr(descent, name))
-    return state.with_experiment(experiment.with_settings(experiment.plan.asked, descent))
+    return state.with_experiment(experiment.with_settings(experiment.setup.requested, descent))
 
 
 class Updating(Activity):

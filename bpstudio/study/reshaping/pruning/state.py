@@ -4,17 +4,19 @@ import math
 from dataclasses import dataclass
 
 from bpstudio.core.network import Network
-from bpstudio.study.reshaping.method import Work
+from bpstudio.study.reshaping.method import StepState
 
 
 @dataclass(frozen=True, eq=False)
-class Memory:
+class PruningState:
     given_loss: float  # of the network as it was handed over
     epochs: int = 0  # of the training under way
     last_cut: int | None = None  # how many links the last step chose
     outcomes: tuple[Network, ...] = ()  # one for each option
 
 
-def memory_of(work: Work) -> Memory:
+def pruning_state(work: StepState) -> PruningState:
     """A stage that another method reached has none of ours."""
-    return work.memory if isinstance(work.memory, Memory) else Memory(math.inf)
+    return (
+        work.method_state if isinstance(work.method_state, PruningState) else PruningState(math.inf)
+    )
