@@ -1,0 +1,1 @@
+"""What saved files look like, kept apart from the working classes so that those can change."""

@@ -1,0 +1,31 @@
+"""Bringing a document that an earlier release saved up to today's version of its format."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from bpstudio.errors import StudioError
+
+Document = dict[str, Any]
+Migration = Callable[[Document], Document]
+
+
+def migrated(document: Document, steps: Sequence[Migration], name: str) -> Document:
+    """`steps[0]` takes version 1 to 2, and so on. `name` is the file's, for messages."""
+    found, current = document.get("format_version"), len(steps) + 1
+    if type(found) is not int or found < 1:
+        raise StudioError(f"{name} is damaged: its format version must be a whole number from 1.")
+    if found > current:
+        raise StudioError(
+            f"{name} has format version {found}, and this release reads up to version "
+            f"{current}. If a newer release saved it, update Backprop Studio."
+        )
+    try:
+        for step in steps[found - 1 :]:
+            document = step(document)
+    except StudioError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise StudioError(
+            f"{name} is damaged: it is not laid out as version {found} was ({error})."
+        ) from None
+    return {**document, "format_version": current}
