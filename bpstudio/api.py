@@ -23,13 +23,34 @@ class Predictions(dict[str, Any]):
 
 
 class Model:
-    """A trained network with its column encoding. Get one from `train` or `load_model`."""
+    """A trained network with its column encoding. Get one from `train`, `auto_fit` or `load_model`.
+
+    It can be copied, and pickled to go to another process. To keep it, use `save`.
+    """
 
     def __init__(self, inner: model.Model) -> None:
         self._model = inner
 
     def predict(self, data: object, **options: Any) -> Predictions:
-        """`data` is a file's path, a pandas or polars frame, or a dict of columns."""
+        """Answer for each row of a table.
+
+        Parameters
+        ----------
+        data : path, pandas or polars frame, or dict of columns
+            Raw rows. Columns are matched by name, and others are ignored.
+        **options
+            How to read a file, as for `bpstudio predict`: `sheet`, `delimiter` and so on.
+
+        Returns
+        -------
+        Predictions
+            `predicted_<target>`, with `std_<target>` for numbers or `p_<class>` for classes.
+
+        Raises
+        ------
+        StudioError
+            If the table cannot be read or lacks a column, or an option is wrong.
+        """
         refuse_unknown(options, ReadOptions)
         answers = self._model.predict(table_from(data, options))
         predictions = Predictions(answers.columns)
@@ -37,33 +58,122 @@ class Model:
         return predictions
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the model file."""
+        """Write the model file, which `load_model` reads.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that is there already is replaced only once the new one is whole.
+
+        Raises
+        ------
+        StudioError
+            If the file cannot be written.
+        """
         export(self._model, Path(path), ".json")
 
     def export(self, path: str | PathLike[str]) -> None:
-        """Write the format that the extension names."""
+        """Write the model for use in another program.
+
+        Parameters
+        ----------
+        path : str or path
+            Its extension names the format, as for `bpstudio export`.
+
+        Raises
+        ------
+        StudioError
+            If the format is unknown or cannot hold this model, or the file cannot be written.
+        """
         export(self._model, Path(path))
 
 
 @dataclass(frozen=True)
 class Result:
+    """What `train` and `auto_fit` return.
+
+    Attributes
+    ----------
+    model : Model
+        The trained model.
+    report : dict
+        The scores, settings and notes that the command prints with `--json`.
+    """
+
     model: Model
-    report: dict[str, Any]  # what `--json` prints
+    report: dict[str, Any]
 
 
 def train(data: object, **options: Any) -> Result:
-    """Train a network on a file, a pandas or polars frame, or a dict of columns."""
+    """Train one network.
+
+    Parameters
+    ----------
+    data : path, pandas or polars frame, or dict of columns
+        The table to learn from.
+    **options
+        The options of `bpstudio train`, with underscores for hyphens, such as `target="y"`,
+        `hidden=[8, 4]` or `batch_size=32`. The studio chooses whatever is left out.
+
+    Returns
+    -------
+    Result
+        The model and its report.
+
+    Raises
+    ------
+    StudioError
+        If the table cannot be used, an option is wrong, or training diverges.
+    """
     experiment = train_to_end(experiment_from(data, options))
     if experiment.run.stop == "diverged":
         raise StudioError(why_stopped(experiment))
     return Result(Model(model.Model.of(experiment)), training_report(experiment))
 
 
-def fit(data: object, **options: Any) -> Result:
-    """Choose a network by cross-validation, and train it. `data` is as for `train`."""
+def auto_fit(data: object, **options: Any) -> Result:
+    """Choose a network by cross-validation, and train it. `fit` is the same function.
+
+    Parameters
+    ----------
+    data : path, pandas or polars frame, or dict of columns
+        The table to learn from.
+    **options
+        The options of `bpstudio fit`, with underscores for hyphens, such as `target="y"`,
+        `seed=1` or `budget=30`, which is in seconds.
+
+    Returns
+    -------
+    Result
+        The best model, and a report that lists every trial.
+
+    Raises
+    ------
+    StudioError
+        If the table cannot be used, or an option is wrong.
+    """
     fitted = fit_from(data, options)
     return Result(Model(model.Model.of(fitted.best)), fit_report(fitted))
 
 
+fit = auto_fit
+
+
 def load_model(path: str | PathLike[str]) -> Model:
+    """Read a model file. This runs no code from the file.
+
+    Parameters
+    ----------
+    path : str or path
+        A file from `Model.save`, `bpstudio train --out` or File > Export Weights.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    StudioError
+        If the file cannot be read, is damaged, or has a newer format.
+    """
     return Model(read_model(Path(path)))

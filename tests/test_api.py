@@ -1,3 +1,7 @@
+import copy
+import pickle
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -50,3 +54,19 @@ def test_linear_regression_finds_the_least_squares_line():
 def test_mistakes_raise_a_studio_error(data, options, cause):
     with pytest.raises(bpstudio.StudioError, match=cause):
         bpstudio.train(data, **options)
+
+
+def test_fit_is_auto_fit():
+    assert bpstudio.fit is bpstudio.auto_fit
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda m: pickle.loads(pickle.dumps(m))])
+@pytest.mark.parametrize("sample", [None, "v1_full.json", "v1_classes.json"])
+def test_a_copied_model_answers_alike(result, copied, sample):
+    samples = Path(__file__).parent / "files" / "samples"
+    model = bpstudio.load_model(samples / sample) if sample else result.model
+    rows = {None: XOR, "v1_full.json": {"x": [1.5], "kind": ["a"]}}.get(
+        sample, samples / "rows.csv"
+    )
+    expected = model.predict(rows)
+    np.testing.assert_equal(dict(copied(model).predict(rows)), dict(expected))

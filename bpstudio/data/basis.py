@@ -22,6 +22,8 @@ _LARGEST = 1e150  # leaves room to square it
 
 
 class BasisInput(Settings):
+    """An input that is computed from the scaled values of some number columns."""
+
     name: str
     columns: tuple[str, ...] = Field(min_length=1)
 

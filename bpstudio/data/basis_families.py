@@ -25,6 +25,8 @@ KINDS = {
 
 @dataclass(frozen=True)
 class Family:
+    """Basis functions of one kind, as the user asks for them, such as poly:3:age,dose."""
+
     kind: str
     number: int = 0
     columns: tuple[str, ...] = ()  # none named means every number input

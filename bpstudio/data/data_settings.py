@@ -10,6 +10,8 @@ from bpstudio.settings import Settings, setting
 
 
 class DataSettings(Settings):
+    """Each column's role, type and scale, and how the rows are split."""
+
     target: tuple[str, ...] = setting(
         (), "Target", "A column to predict: one category, or any number of numbers."
     )

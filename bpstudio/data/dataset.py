@@ -28,6 +28,8 @@ _LARGEST = 1e290  # leaves room to add up a column
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A table made ready for training: its inputs and targets, its split and its encoders."""
+
     schema: Schema
     inputs: tuple[Column, ...]
     targets: tuple[Column, ...]  # one category, or numbers

@@ -17,6 +17,8 @@ from bpstudio.resources import resource_path
 
 @dataclass(frozen=True)
 class SizeRange:
+    """What an example's size counts, and the values that it may take."""
+
     label: str
     default: int
     minimum: int
@@ -25,6 +27,8 @@ class SizeRange:
 
 @dataclass(frozen=True)
 class Example:
+    """A built-in data set, with the settings and the network that suit it."""
+
     title: str
     group: Literal["Logic", "Classes", "Curves", "Real data"]
     description: str

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.data.levels import recode
@@ -49,6 +49,8 @@ class NumberTarget(Settings):
 
 
 class NumberOutputs(Settings):
+    """One output for each regression target."""
+
     task: Literal["regression"] = "regression"
     targets: tuple[NumberTarget, ...] = Field(min_length=1)
 
@@ -93,8 +95,7 @@ class ClassOutputs(Settings):
     name: str
     classes: tuple[str, ...] = Field(min_length=2)
     # The target for "not this class"; "this class" is always 1.
-    negative_target: Literal[0, -1] = Field(0, alias="off")
-    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+    negative_target: Literal[0, -1] = 0
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -36,6 +36,8 @@ class CellSource:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A column's cells as they were written, and the numbers or levels read from them."""
+
     name: str
     type: ColumnType
     missing: Mask
@@ -74,6 +76,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Named columns of equal length, with notes on how they were read."""
+
     name: str
     columns: tuple[Column, ...]
     # Sentences on what was skipped or guessed in the file as a whole.

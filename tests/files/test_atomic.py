@@ -53,7 +53,7 @@ SAVE_AND_WAIT = """
 import sys
 from pathlib import Path
 from bpstudio.files.project import save_project
-from bpstudio.files.project.archive import Archive
+from bpstudio.files.formats.project.archive import Archive
 from bpstudio.study.workspace.workspace import Workspace
 
 def put_and_wait(archive, array, put=Archive.put):

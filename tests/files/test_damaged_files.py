@@ -264,7 +264,7 @@ def optimizer_memory(folder):
         while not optimizer_state:
             members, text = rng.choice(projects)
             document = json.loads(text)
-            optimizer_state = document["experiments"][0]["run"]["memory"]
+            optimizer_state = document["experiments"][0]["run"]["optimizer_state"]
         name = rng.choice(list(optimizer_state))
         stored = optimizer_state.pop(name)
         shape = stored["shape"]
@@ -386,9 +386,9 @@ def test_a_lesson_with_a_number_beyond_any_float_opens(tmp_path):
 @pytest.mark.parametrize(
     ("optimizer", "change"),
     [
-        ("lm", lambda e, _: e["run"]["memory"]["damping"].update(member="zero")),
-        ("adam", lambda e, _: e["run"]["memory"].pop("square")),
-        ("adam", lambda e, zero: e["run"]["memory"].update(mean=zero)),
+        ("lm", lambda e, _: e["run"]["optimizer_state"]["damping"].update(member="zero")),
+        ("adam", lambda e, _: e["run"]["optimizer_state"].pop("square")),
+        ("adam", lambda e, zero: e["run"]["optimizer_state"].update(mean=zero)),
         ("adam", lambda e, _: e["optimizer"]["settings"].update(batch_size=10**400)),
     ],
 )

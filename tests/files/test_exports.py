@@ -23,6 +23,7 @@ from bpstudio.data.reading import table_from_columns
 from bpstudio.files.exports import export
 from bpstudio.study.evaluation.uncertainty import ErrorBars
 from bpstudio.study.model.model import Model
+from bpstudio.study.model.provenance import Provenance
 
 AWKWARD = [
     'say "hi"', "it's", "*/ int x; /*", "/*/", "what??/", "???)", "größe", "温度", "湿度", "int",
@@ -81,7 +82,7 @@ def model_of(rng, inputs, coding, activation):
     network = random_network(rng, len(input_labels(inputs)), len(coding.labels), activation)
     noise = (1.0,) * len(getattr(coding, "targets", ()))
     bars = ErrorBars("noise-only", noise) if noise else None
-    return Model(inputs, coding, network, "squared", bars, {}, ("-999",))
+    return Model(inputs, coding, network, "squared", bars, Provenance(), ("-999",))
 
 
 def random_cells(rng, code):
@@ -180,7 +181,7 @@ def small_model(*inputs, classes=("no", "yes"), activation="sigmoid"):
     coding = ClassOutputs(name="kind", classes=classes)
     network = Network.layered([len(input_labels(inputs)), len(coding.labels)], output=activation)
     network = network.with_weights(np.linspace(-1, 2, len(network.mask)))
-    return Model(inputs, coding, network, "squared", None, {})
+    return Model(inputs, coding, network, "squared", None, Provenance())
 
 
 @every_runtime

@@ -13,6 +13,8 @@ from bpstudio.core.topology import Layer
 from bpstudio.errors import StudioError
 from bpstudio.files.exports import export
 from bpstudio.files.model_file import model_bytes, read_model
+from bpstudio.study.experiment.options import table_from
+from bpstudio.study.model.reopening import experiment_from_model
 
 SAMPLES = Path(__file__).parent / "samples"
 MANUAL = Path(__file__).parents[2] / "docs" / "model-file.md"
@@ -39,7 +41,7 @@ def test_round_trip_with_skipping_absent_and_frozen_links(tmp_path):
     model = replace(model, network=network, missing=("-999", "[\n1]"))
     export(model, tmp_path / "m.json")
     loaded = read_model(tmp_path / "m.json")
-    for field in ("weights", "live", "frozen"):
+    for field in ("weights", "mask", "frozen"):
         assert np.array_equal(getattr(loaded.network, field), getattr(network, field))
     assert (loaded.network.unit_rates, loaded.missing) == (network.unit_rates, model.missing)
     assert model_bytes(loaded) == model_bytes(model)
@@ -60,6 +62,8 @@ def test_round_trip_with_skipping_absent_and_frozen_links(tmp_path):
         (["inputs", 1, "fill"], [1], "one fill value"),
         (["outputs", "classes"], ["a", "b"], "does not fit"),
         (["noise"], [1], "noise"),
+        (["layers", 0, "activation"], "gelu", 'activation "gelu"'),
+        (["loss"], "hinge", 'loss "hinge"'),
     ],
 )
 def test_damage_is_named(tmp_path, place, value, cause):
@@ -103,3 +107,41 @@ def test_weights_csv_names_each_link_that_exists(documented, tmp_path):
     assert (header, len(links)) == (["from", "to", "weight"], 10)
     assert ["alloy = steel", "h1", "0.4"] in links
     assert ["bias", "failed = yes", "-0.5"] in links
+
+
+def test_a_model_is_written_as_version_1_was():
+    model = read_model(SAMPLES / "v1_full.json")
+    provenance = model.provenance
+    assert (provenance.epochs, provenance.optimizer.name, provenance.table_rows) == (12, "lm", 40)
+    from_its_fields = replace(model, provenance=replace(provenance, as_read=None))
+    assert model_bytes(from_its_fields).decode() == (SAMPLES / "v1_full.json").read_text("utf-8")
+
+
+def with_training(training, folder):
+    document = json.loads((SAMPLES / "v1_full.json").read_text()) | {"training": training}
+    (folder / "m.json").write_text(json.dumps(document))
+    return read_model(folder / "m.json")
+
+
+ROWS = table_from({"x": [1.5, 2, 3.5, 4], "kind": list("abab"), "y": [3, 2.5, 4.5, 3.1]}, {})
+
+
+@pytest.mark.parametrize(
+    "training",
+    [
+        {},
+        {"note": "by hand", "recipe": {"later": 1}, "optimizer": {"name": "unheard-of"}},
+        {"table": 3, "data": [], "optimizer": "lm", "epochs": "x", "stop": [], "found_decay": -1.0},
+    ],
+)
+def test_an_odd_account_of_training_is_harmless_and_is_kept(training, tmp_path):
+    model = with_training(training, tmp_path)
+    assert json.loads(model_bytes(model))["training"] == training
+    assert experiment_from_model(model, ROWS).advance().run.epoch == 1
+
+
+def test_impossible_settings_stop_only_further_training(tmp_path):
+    model = with_training({"data": {"test": 7}}, tmp_path)
+    assert np.isfinite(model.predict(ROWS).columns["predicted_y"]).all()
+    with pytest.raises(StudioError, match="test must be less than 1"):
+        experiment_from_model(model, ROWS)

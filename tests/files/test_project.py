@@ -2,23 +2,26 @@ import json
 import subprocess
 import sys
 import zipfile
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.errors import StudioError
+from bpstudio.files.formats.project.convert import TRANSIENT
+from bpstudio.files.formats.project.migrations import STEPS
 from bpstudio.files.project import open_project, save_project
 from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.model.model import Model
 from bpstudio.study.reshaping.growing.stochastic_delta import StochasticDelta
 from bpstudio.study.workspace.activities.reshaping import Reshaping, at_stage
-from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.study.workspace.workspace import ExampleChoice, Workspace
 
 SAMPLES = Path(__file__).parent / "samples"
+EXPECTED = json.loads((SAMPLES / "projects.json").read_text())
 CARRY_ON = """
 import sys
 from pathlib import Path
@@ -88,12 +91,62 @@ def test_a_timeline_can_be_carried_on_from(tmp_path):
     assert again.experiment.network.size <= state.session.stages[1].weights
 
 
-def test_the_version_1_sample_opens_whole():
-    experiment = open_project(SAMPLES / "version-1.bpstudio").experiment
-    expected = json.loads((SAMPLES / "version-1-project.json").read_text())
-    answers = Model.of(experiment).predict(experiment.dataset.table).columns["predicted_y"]
-    assert experiment.run.epoch == 3
-    assert_allclose(answers, expected, 1e-9)
+def answers(experiment):
+    columns = Model.of(experiment).predict(experiment.dataset.table).columns
+    return next(values[:4].tolist() for values in columns.values() if values.dtype.kind == "f")
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_sample_of_each_version_opens_whole_and_resumes(name):
+    state = open_project(SAMPLES / f"{name}.bpstudio")
+    experiment, stages = state.experiment, state.session.stages if state.session else ()
+    found = {
+        "epoch": experiment.run.epoch,
+        "restart": experiment.run.seed[1],
+        "restart_scores": list(experiment.restart_scores),
+        "answers": answers(experiment),
+        "two_epochs_later": answers(advanced(experiment.resumed(), 2)),
+        "kept": [value for run in state.kept for value in answers(run.experiment)],
+        "stages": [v for s in stages for v in (s.weights, s.predicted, s.measured, s.retrained)],
+    }
+    assert found == {key: pytest.approx(value, abs=1e-9) for key, value in EXPECTED[name].items()}
+
+
+def test_every_version_has_a_sample():
+    for version in range(1, len(STEPS) + 2):
+        with zipfile.ZipFile(SAMPLES / f"version-{version}.bpstudio") as sample:
+            assert json.loads(sample.read("project.json"))["format_version"] == version
+        assert f"version-{version}" in EXPECTED
+
+
+def test_each_field_of_a_workspace_is_saved_or_transient(tmp_path):
+    state = open_project(SAMPLES / "version-1-full.bpstudio")
+    state = replace(
+        state,
+        example=ExampleChoice(key="moons", size=30),
+        race_setup=state.race_setup.changed(steps=7),
+        compare_settings=state.compare_settings.changed(splits=9, sample_from="naive-bayes"),
+        walk=state.walk.changed(row=3, sign="−∂E/∂a", rate=0.25),
+    )
+    save_project(state, tmp_path / "p")
+    again, fresh = open_project(tmp_path / "p"), Workspace.of_example("xor")
+    summaries = {
+        "experiment": answers,
+        "session": lambda session: session and [stage.retrained for stage in session.stages],
+        "kept": lambda runs: [(run.name, run.example, run.experiment.run.epoch) for run in runs],
+    }
+    for name in {field.name for field in fields(Workspace)}.difference(TRANSIENT):
+        summary = summaries.get(name, lambda value: value)
+        before, after, default = (summary(getattr(each, name)) for each in (state, again, fresh))
+        assert before != default, f"Save {name} and set it in this test, or list it in TRANSIENT."
+        assert after == before, f"{name} was not saved."
+
+
+def test_an_infinite_error_is_kept(tmp_path):
+    experiment = Workspace.of_example("xor").experiment
+    experiment = replace(experiment, run=replace(experiment.run, first_value=np.inf))
+    save_project(Workspace(experiment), tmp_path / "p")
+    assert open_project(tmp_path / "p").experiment.run.first_value == np.inf
 
 
 def test_the_memory_of_a_rule_that_is_in_no_menu_is_kept(tmp_path):
@@ -125,12 +178,16 @@ def edited(path, change):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda d: d.update(format_version=2), "newer release"),
+        (lambda d: d.update(format_version=99), "newer release"),
         (lambda d: d.update(format="other"), "not a Backprop Studio project"),
         (lambda d: d.update(tables=[]), "missing"),
         (lambda d: d["tables"][0].update(rows=59), "wrong"),
-        (lambda d: d["experiments"][0]["network"]["layers"][1][0].pop(), "wrong size"),
+        (lambda d: d["experiments"][0]["network"]["layers"][1]["units"].pop(), "wrong size"),
         (lambda d: d["experiments"][0]["run"].update(epoch=-1), "epoch"),
+        (lambda d: d["experiments"][0].update(loss="hinge"), 'loss "hinge"'),
+        (lambda d: d["walk"].update(row=0), "damaged: row"),
+        (lambda d: d.update(format_version=1), "not laid out as version 1"),
+        (lambda d: d.update(format_version="2"), "whole number"),
     ],
 )
 def test_an_edited_project_is_refused_with_the_reason(awkward, tmp_path, change, cause):

@@ -31,7 +31,7 @@ class ModelDialog(QDialog):
         self.resize(720, 520)
         names = unit_names(model.network, model.inputs, model.outputs)
         canvas = NetworkCanvas(model.network, names, editable=False)
-        source = model.training.get("table", "an unnamed table")
+        source = model.provenance.table or "an unnamed table"
         about = plain_label(
             f"{counted(model.network.size, 'weight')}, trained on {source}. "
             "Point at a link for its weight."

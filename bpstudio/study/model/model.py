@@ -1,6 +1,6 @@
 """A model takes raw rows and gives raw answers: column encoding, network, output decoding."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -23,11 +23,10 @@ from bpstudio.data.outputs import ClassOutputs, Outputs, chosen_classes
 from bpstudio.data.reading import retype, with_missing
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
-from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.evaluation.uncertainty import ErrorBars, error_bars
-from bpstudio.study.experiment.architecture import LossName
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.model.prediction_score import score_notes
+from bpstudio.study.model.provenance import Provenance
 from bpstudio.wording import counted, figure, listed
 
 _MOST_NOTES = 50
@@ -35,46 +34,37 @@ _MOST_NOTES = 50
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """A model's answers for a table, and notes on its rows."""
+
     columns: dict[str, Any]  # arrays, named as `predict` writes them
     notes: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A trained network with its encoding, its error bars and its provenance."""
+
     inputs: tuple[Input, ...]
     outputs: Outputs
     network: Network
-    loss: LossName
+    loss: str
     bars: ErrorBars | None  # None for classes
-    training: Mapping[str, Any]  # how it was trained
+    provenance: Provenance
     missing: tuple[str, ...] = ()  # the user's own tokens for missing, such as -999
     threshold: float = 0.5
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
-        setup, measured = experiment.setup, scores(experiment)
-        training = {
-            "table": experiment.dataset.table.name,
-            "table_rows": experiment.dataset.settings.test_start or experiment.dataset.table.rows,
-            "data": experiment.dataset.settings.model_dump(mode="json"),
-            "recipe": setup.settings.model_dump(mode="json"),
-            "optimizer": {"name": setup.optimizer.name, **setup.optimizer.model_dump(mode="json")},
-            **({"found_decay": setup.decay} if setup.estimates_decay else {}),
-            "epochs": experiment.run.epoch,
-            "stop": experiment.run.stop,
-            **{part: score and score.as_json() for part, score in measured.items()},
-        }
-        encoded = experiment.encoded
+        setup, encoded = experiment.setup, experiment.encoded
         sources = (column.source for column in experiment.dataset.schema.source.columns)
         missing = tuple(dict.fromkeys(token for source in sources for token in source.missing))
-        network = experiment.network
         return cls(
             encoded.inputs,
             encoded.outputs,
-            network,
+            experiment.network,
             setup.loss,
             error_bars(experiment),
-            training,
+            Provenance.of(experiment),
             missing,
             setup.threshold,
         )

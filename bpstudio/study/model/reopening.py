@@ -1,15 +1,12 @@
 """A saved model and a table, as an experiment that can be trained, edited or pruned."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
 
 import numpy as np
 
 from bpstudio.core.history import History
 from bpstudio.core.network import Network
-from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
 from bpstudio.core.run import begin
-from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoding import column_inputs
 from bpstudio.data.levels import recode
@@ -17,18 +14,17 @@ from bpstudio.data.outputs import ClassOutputs, NumberOutputs, Outputs
 from bpstudio.data.reading import with_missing
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
-from bpstudio.settings import Settings
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
-from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.model.model import Model
 from bpstudio.wording import listed
-
-S = TypeVar("S", bound=Settings)
 
 
 def experiment_from_model(model: Model, table: Table) -> Experiment:
     """With the recorded split and settings. It predicts as the model does, whatever the rows."""
+    provenance = model.provenance
+    if provenance.settings_problem:
+        raise StudioError(f"This model's settings are damaged: {provenance.settings_problem}")
     encoded = Encoded.of(_dataset(model, table), model.network)
     network = _rescaled(model.network, model.outputs, encoded.outputs)
     if network is None or encoded.inputs != model.inputs:
@@ -36,15 +32,11 @@ def experiment_from_model(model: Model, table: Table) -> Experiment:
             f"This model's scaling cannot be carried over to the rows of {table.name}. "
             "Use the file that it was trained on."
         )
-    settings = _recorded(TrainingSettings, model.training.get("recipe"))
+    settings = provenance.settings
     setup = TrainingSetup(
-        encoded, network, model.loss, settings, _optimizer(model), model.threshold
-    )
-    if isinstance(decay := model.training.get("found_decay"), float) and 0 < decay < np.inf:
-        setup = setup.with_estimated_decay(decay)
-    weights, seed, epochs = network.weights[network.free], (settings.seed, 0), 0
-    if isinstance(recorded := model.training.get("epochs"), int):
-        epochs = max(recorded, 0)
+        encoded, network, model.loss, settings, provenance.optimizer, model.threshold
+    ).with_estimated_decay(provenance.estimated_decay)
+    weights, seed, epochs = network.weights[network.free], (settings.seed, 0), provenance.epochs
     earlier = replace(begin(setup.objective, weights, seed), epoch=epochs, history=History())
     run = begin(setup.objective, weights, seed, setup.validation, earlier)
     return Experiment(setup, run, held_out_noise=_held_out_noise(model, encoded.outputs))
@@ -56,17 +48,6 @@ def _held_out_noise(model: Model, coding: Outputs) -> tuple[float, ...]:
     return tuple(sd / target.scale for sd, target in zip(model.noise, coding.targets, strict=True))
 
 
-def _recorded(kind: type[S], record: Any) -> S:
-    values = record if isinstance(record, dict) else {}
-    return kind.of(**{name: value for name, value in values.items() if name in kind.model_fields})
-
-
-def _optimizer(model: Model) -> Optimizer | None:
-    record = model.training.get("optimizer")
-    kind = OPTIMIZERS.get(str(record.get("name"))) if isinstance(record, dict) else None
-    return _recorded(kind, record) if kind else None
-
-
 def _dataset(model: Model, table: Table) -> Dataset:
     """Each column has the role, the type and the encoding that the model gave it."""
     coding, codes = model.outputs, column_inputs(model.inputs)
@@ -74,9 +55,9 @@ def _dataset(model: Model, table: Table) -> Dataset:
     targets = (coding.name,) if isinstance(coding, ClassOutputs) else coding.labels
     names = {table.column(name).name: name for name in (*(c.name for c in codes), *targets)}
     columns = tuple(replace(c, name=names.get(c.name, c.name)) for c in table.columns)
-    recorded = _recorded(DataSettings, model.training.get("data"))
+    recorded = model.provenance.data
     # Row numbers mean nothing in another table, and a test file's rows are not in this one.
-    same_rows = model.training.get("table_rows") == table.rows
+    same_rows = model.provenance.table_rows == table.rows
     settings = recorded.changed(
         leave_out=tuple(row for row in recorded.leave_out if same_rows and row <= table.rows),
         test=0.0 if recorded.test_file else recorded.test,

@@ -7,14 +7,15 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
-from pydantic import ValidationError
 
 from bpstudio import limits
 from bpstudio.errors import StudioError
 from bpstudio.files.atomic import replacing
-from bpstudio.files.checks import check_format, first_problem
-from bpstudio.files.project.archive import Archive
-from bpstudio.files.project.workspaces import FORMAT_VERSION, WorkspaceRecord
+from bpstudio.files.checks import current, first_problem
+from bpstudio.files.formats.project.archive import Archive
+from bpstudio.files.formats.project.convert import from_record, to_record
+from bpstudio.files.formats.project.migrations import STEPS
+from bpstudio.files.formats.project.schema import ProjectRecord
 from bpstudio.study.workspace.workspace import Workspace
 
 EXTENSION = ".bpstudio"
@@ -24,7 +25,7 @@ _BROKEN_ZIP = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeErr
 
 def save_project(state: Workspace, path: Path) -> None:
     with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zip:
-        zip.writestr(_ROOT, WorkspaceRecord.saved(state, Archive(zip)).model_dump_json(indent=1))
+        zip.writestr(_ROOT, to_record(state, Archive(zip)).model_dump_json(indent=1))
         # What could not be opened again must not replace a file that can.
         limits.MODEL_FILE.check(_unpacked_size(zip), "This project")
 
@@ -35,7 +36,7 @@ def open_project(path: Path) -> Workspace:
             limits.MODEL_FILE.check(_unpacked_size(zip), f"Unpacked, {path.name}")
             if any(each.compress_type not in (ZIP_DEFLATED, ZIP_STORED) for each in zip.infolist()):
                 raise BadZipFile("it is packed by an unusual method")
-            return _record(zip, path.name).workspace(Archive(zip))
+            return from_record(_record(zip, path.name), Archive(zip))
     except StudioError:
         raise
     except OSError as error:
@@ -44,10 +45,8 @@ def open_project(path: Path) -> Workspace:
         raise StudioError(
             f"{path.name} is not a project file, or has been cut off or damaged: {error}."
         ) from None
-    except ValidationError as error:
-        raise StudioError(f"{path.name} is damaged: {first_problem(error)}.") from None
     except (ValueError, OverflowError) as error:
-        raise StudioError(f"{path.name} is damaged: {error}.") from None
+        raise StudioError(f"{path.name} is damaged: {first_problem(error)}.") from None
     except LookupError as error:
         raise StudioError(f"{path.name} is damaged: a part is missing ({error}).") from None
 
@@ -62,8 +61,7 @@ def _whole_number(digits: str) -> int:
     return int(digits)
 
 
-def _record(zip: ZipFile, name: str) -> WorkspaceRecord:
+def _record(zip: ZipFile, name: str) -> ProjectRecord:
     text = zip.read(_ROOT) if _ROOT in zip.namelist() else b"null"
     document = json.loads(text, parse_int=_whole_number)
-    check_format(document, name, "project", FORMAT_VERSION)
-    return WorkspaceRecord.model_validate(document)
+    return ProjectRecord.model_validate(current(document, name, "project", STEPS))

@@ -1,28 +1,22 @@
 """The zip that holds a project: one JSON document, and the arrays that it refers to."""
 
 import math
-from typing import Annotated, Any, Literal
+from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
+from bpstudio.files.formats.convert import R, recorded
+from bpstudio.files.formats.project.schema import Element, Stored
 from bpstudio.progress import check_cancelled
-from bpstudio.settings import Settings
 
 _KINDS: dict[str, Any] = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1"}
 
 
-class Stored(Settings):
-    """An array, as plain little-endian bytes in a member of the zip."""
-
-    member: str
-    type: Literal["<f8", "<i8", "|b1"]
-    shape: tuple[Annotated[int, Field(ge=0)], ...] = Field(max_length=4)
-
-
 class Archive:
+    """Puts each array in the zip once, and checks each one that it gets from there."""
+
     def __init__(self, zip: ZipFile) -> None:
         self.zip = zip
         self._put: dict[int, tuple[object, Stored]] = {}  # by id, with the array kept alive
@@ -44,10 +38,16 @@ class Archive:
             wanted in (None, length) for wanted, length in zip(shape, stored.shape, strict=True)
         )
         size = math.prod(stored.shape) * dtype.itemsize
-        if not fits or dtype.kind != kind or self.size(stored.member) != size:
+        if not fits or dtype.kind != kind or self.zip.getinfo(stored.member).file_size != size:
             raise ValueError(f"{stored.member} has the wrong size or type")
         array = np.frombuffer(self.zip.read(stored.member), dtype).reshape(stored.shape)
         return array != 0 if dtype.kind == "b" else array.copy()
 
-    def size(self, member: str) -> int:
-        return self.zip.getinfo(member).file_size
+    def number(self, element: Element) -> float:
+        return float(self.get(element, "f", None)[element.index])
+
+    def record(self, kind: type[R], source: object, /, **given: Any) -> R:
+        """As `recorded`, with each array among the fields put in the zip."""
+        values = {n: given[n] if n in given else getattr(source, n) for n in kind.model_fields}
+        arrays = {n: self.put(v) for n, v in values.items() if isinstance(v, np.ndarray)}
+        return recorded(kind, source, **values | arrays)

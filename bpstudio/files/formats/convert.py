@@ -1,0 +1,52 @@
+"""What converting a model and converting a project share. A ValueError means a damaged file."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from bpstudio.core.activations import ACTIVATIONS
+from bpstudio.core.losses import LOSSES
+from bpstudio.core.topology import Layer
+from bpstudio.files.formats.schema import Record
+from bpstudio.settings import Settings
+from bpstudio.study.experiment.architecture import matched_output
+
+R = TypeVar("R", bound=Record)
+T = TypeVar("T")
+
+
+def recorded(kind: type[R], source: object, /, **given: Any) -> R:
+    """Each field that is not given is the source's attribute of the same name."""
+    values = {n: given[n] if n in given else getattr(source, n) for n in kind.model_fields}
+    for name, value in values.items():
+        if isinstance(value, Settings):
+            values[name] = value.model_dump(mode="json")
+    return kind.model_validate(values, from_attributes=True, by_name=True)
+
+
+def working(kind: Any, record: object) -> Any:
+    """The pydantic working objects whose fields have the same names as the record's."""
+    return TypeAdapter(kind).validate_python(record, from_attributes=True)
+
+
+def registered(registry: Mapping[str, T], name: str, kind: str) -> T:
+    if name not in registry:
+        raise ValueError(f'it names the {kind} "{name}", which this release does not have')
+    return registry[name]
+
+
+def check_layers(layers: Sequence[Layer], loss_name: str) -> None:
+    ids = [unit for layer in layers for unit in layer.units]
+    if len(set(ids)) < len(ids):
+        raise ValueError("two units have the same id")
+    loss = registered(LOSSES, loss_name, "loss")
+    for index, layer in enumerate(layers):
+        activation = registered(ACTIVATIONS, layer.activation, "activation")
+        is_last = index == len(layers) - 1
+        if is_last and loss.name == "cross-entropy":
+            fits = activation.name == matched_output(len(layer.units))
+        else:
+            fits = activation.name != "softmax"
+        if not fits:
+            raise ValueError(f"layer {index} cannot be {layer.activation} under this loss")

@@ -1,0 +1,165 @@
+"""Between a model and its record. A ValueError means that the record's parts do not fit."""
+
+from dataclasses import replace
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+
+from bpstudio.core.network import Network
+from bpstudio.core.optimizers import OPTIMIZERS
+from bpstudio.core.run import Stop
+from bpstudio.core.topology import Layer
+from bpstudio.data.basis import BasisInput
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.encoding import Input, NumberInput, column_inputs, input_labels
+from bpstudio.data.outputs import Outputs
+from bpstudio.errors import StudioError
+from bpstudio.files.formats.convert import check_layers, recorded, working
+from bpstudio.files.formats.model.migrations import STEPS
+from bpstudio.files.formats.model.schema import LayerRecord, ModelRecord, UnitRecord
+from bpstudio.settings import Settings
+from bpstudio.study.evaluation.uncertainty import ErrorBars
+from bpstudio.study.experiment.settings import TrainingSettings
+from bpstudio.study.model.model import Model
+from bpstudio.study.model.provenance import Provenance
+
+S = TypeVar("S", bound=Settings)
+
+
+def to_record(model: Model) -> ModelRecord:
+    network, topology = model.network, model.network.topology
+    weights = np.where(network.mask, network.weights, None)  # type: ignore[call-overload]
+    factor = model.bars.factor if model.bars else None
+    layers = []
+    for layer, block in zip(network.layers[1:], topology.blocks, strict=True):
+        matrix = block.matrix(weights)
+        frozen, sources = block.matrix(network.frozen), block.matrix(topology.sources)
+        units = [
+            UnitRecord(
+                id=unit,
+                bias=matrix[-1, j],
+                weights=matrix[:-1, j].tolist(),
+                frozen=sources[frozen[:, j], j].tolist(),
+                rate=network.unit_rates.get(unit, 1.0),
+            )
+            for j, unit in enumerate(layer.units)
+        ]
+        layers.append(recorded(LayerRecord, layer, units=units))
+    triangle = None if factor is None else [row[: i + 1].tolist() for i, row in enumerate(factor)]
+    as_read = model.provenance.as_read
+    return recorded(
+        ModelRecord,
+        model,
+        format="bpstudio-model",
+        format_version=len(STEPS) + 1,
+        outputs=dict(model.outputs),
+        input_ids=network.layers[0].units,
+        layers=layers,
+        intervals=model.bars and model.bars.kind,
+        training=_training(model.provenance) if as_read is None else as_read,
+        posterior_factor=triangle,
+    )
+
+
+def from_record(record: ModelRecord) -> Model:
+    inputs, outputs = working(tuple[Input, ...], record.inputs), working(Outputs, record.outputs)
+    columns = column_inputs(inputs)
+    numbers = {code.name for code in columns if isinstance(code, NumberInput)}
+    for code in inputs[len(columns) :]:
+        if not isinstance(code, BasisInput):
+            raise ValueError("the basis functions must come after the columns")
+        if not numbers.issuperset(code.columns):
+            raise ValueError(f'"{code.name}" is made from a column that is not a number input')
+    network = _network(record, len(input_labels(inputs)), len(outputs.labels))
+    bars, provenance = _bars(record, outputs, network.size), _provenance(record.training)
+    return Model(
+        inputs, outputs, network, record.loss, bars, provenance, record.missing, record.threshold
+    )
+
+
+def _network(record: ModelRecord, inputs: int, outputs: int) -> Network:
+    layers = [Layer(record.input_ids)]
+    for index, layer in enumerate(record.layers, 1):
+        fan_in = sum(len(source.units) for source in layers[layer.first_source :])
+        if not fan_in or any(len(unit.weights) != fan_in for unit in layer.units):
+            raise ValueError(f"layer {index} has the wrong number of weights")
+        layers.append(Layer(tuple(u.id for u in layer.units), layer.activation, layer.first_source))
+    check_layers(layers, record.loss)
+    if (len(layers[0].units), len(layers[-1].units)) != (inputs, outputs):
+        raise ValueError("the network does not fit the input and output columns")
+    topology = Network.unconnected(layers).topology
+    weights, frozen = np.empty(topology.n_weights), np.zeros(topology.n_weights, bool)
+    for layer, block in zip(record.layers, topology.blocks, strict=True):
+        sources = block.matrix(topology.sources)[:, 0]
+        for j, unit in enumerate(layer.units):
+            block.matrix(weights)[:, j] = np.array([*unit.weights, unit.bias], float)
+            block.matrix(frozen)[:, j] = np.isin(sources, unit.frozen)
+    mask = ~np.isnan(weights)
+    rates = {u.id: u.rate for layer in record.layers for u in layer.units if u.rate != 1}
+    return Network(topology, np.nan_to_num(weights), mask, frozen & mask, rates)
+
+
+def _bars(record: ModelRecord, outputs: Outputs, links: int) -> ErrorBars | None:
+    rows, factor = record.posterior_factor, None
+    if len(record.noise) != (len(outputs.labels) if outputs.task == "regression" else 0):
+        raise ValueError("noise needs one value for each regression target")
+    if (rows is not None) != (record.intervals == "laplace"):
+        raise ValueError("laplace intervals, and no others, need a posterior_factor")
+    if rows is not None and list(map(len, rows)) != list(range(1, links + 1)):
+        raise ValueError("posterior_factor needs a row of the triangle for each link")
+    if outputs.task != "regression":
+        return None
+    scales = np.array([target.scale for target in outputs.targets])
+    if record.intervals is None:  # such a file gave even a log target's noise in raw units
+        scales = outputs.slopes(outputs.decode(np.zeros(len(scales))))
+    if rows:
+        factor = np.zeros((links, links))
+        factor[np.tril_indices(links)] = np.concatenate(rows)
+    noise = tuple((record.noise / scales).tolist())
+    return ErrorBars(record.intervals or "noise-only", noise, factor)
+
+
+def _training(provenance: Provenance) -> dict[str, Any]:
+    optimizer, decay = provenance.optimizer, provenance.estimated_decay
+    return {
+        "table": provenance.table,
+        "table_rows": provenance.table_rows,
+        "data": provenance.data.model_dump(mode="json"),
+        "recipe": provenance.settings.model_dump(mode="json"),
+        "optimizer": optimizer and {"name": optimizer.name, **optimizer.model_dump(mode="json")},
+        **({} if decay is None else {"found_decay": decay}),
+        "epochs": provenance.epochs,
+        "stop": provenance.stop,
+        **provenance.scores,
+    }
+
+
+def _provenance(training: dict[str, Any]) -> Provenance:
+    """Nothing here may stop a model from opening. What is absent or odd takes its default."""
+
+    def entry(key: str, kind: type, default: Any = None) -> Any:
+        return training[key] if isinstance(training.get(key), kind) else default
+
+    def settings(kind: type[S], key: str) -> S:
+        return kind.of(**{n: v for n, v in entry(key, dict, {}).items() if n in kind.model_fields})
+
+    decay, stop = entry("found_decay", float, 0.0), training.get("stop")
+    optimizer = OPTIMIZERS.get(str(entry("optimizer", dict, {}).get("name")))
+    known = Provenance(
+        table=entry("table", str),
+        table_rows=entry("table_rows", int),
+        estimated_decay=decay if 0 < decay < np.inf else None,
+        epochs=max(entry("epochs", int, 0), 0),
+        stop=stop if stop in get_args(Stop) else None,
+        scores={part: entry(part, dict) for part in ("train", "validation", "test")},
+        as_read=training,
+    )
+    try:
+        return replace(
+            known,
+            data=settings(DataSettings, "data"),
+            settings=settings(TrainingSettings, "recipe"),
+            optimizer=settings(optimizer, "optimizer") if optimizer else None,
+        )
+    except StudioError as error:
+        return replace(known, settings_problem=str(error))

@@ -1,0 +1,43 @@
+"""The model file's records. docs/model-file.md explains each field."""
+
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeFloat
+
+from bpstudio.files.formats.schema import InputRecord, OutputsRecord, Record, UnitId
+
+
+class UnitRecord(Record):
+    """A unit, with the links that lead to it."""
+
+    id: UnitId
+    bias: float | None  # None, here and in `weights`, is a link that does not exist
+    weights: list[float | None]  # from each unit of each source layer, in order
+    frozen: list[int] = Field(default_factory=list)  # the sources' ids; -1 for the bias
+    rate: float = Field(1.0, ge=0)
+
+
+class LayerRecord(Record):
+    """A hidden layer, or the outputs."""
+
+    activation: str
+    first_source: int = Field(ge=0)  # it reads layers from this one up to itself; 0 is the inputs
+    units: list[UnitRecord] = Field(min_length=1)
+
+
+class ModelRecord(Record):
+    """The whole file."""
+
+    format: Literal["bpstudio-model"]
+    format_version: int
+    inputs: tuple[InputRecord, ...] = Field(min_length=1)
+    missing: tuple[str, ...] = ()
+    outputs: OutputsRecord
+    input_ids: tuple[UnitId, ...]
+    layers: list[LayerRecord] = Field(min_length=1)
+    loss: str
+    noise: tuple[NonNegativeFloat, ...]
+    threshold: float = Field(0.5, ge=0, le=1)
+    intervals: Literal["laplace", "noise-only", "out-of-fold"] | None = None
+    training: dict[str, Any]  # anything at all, since prediction does not use it
+    posterior_factor: list[list[float]] | None = None  # a lower triangle, row by row

@@ -1,0 +1,126 @@
+"""Between a workspace and its record. A ValueError or a LookupError means a damaged record."""
+
+from typing import TypeVar
+
+from bpstudio.data.examples import EXAMPLES
+from bpstudio.files.formats.convert import recorded, registered
+from bpstudio.files.formats.project.archive import Archive
+from bpstudio.files.formats.project.experiments import (
+    experiment_from,
+    experiment_record,
+    named,
+    optimizer_from,
+)
+from bpstudio.files.formats.project.migrations import STEPS
+from bpstudio.files.formats.project.schema import KeptRecord, ProjectRecord, StageRecord, Values
+from bpstudio.files.formats.project.tables import (
+    dataset_from,
+    dataset_record,
+    table_from,
+    table_record,
+)
+from bpstudio.study.compare.models import CompareSettings
+from bpstudio.study.evaluation.scores import score
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.race.problems import PROBLEMS
+from bpstudio.study.race.race import RaceSettings, RaceSetup
+from bpstudio.study.reshaping import METHODS
+from bpstudio.study.reshaping.method import Stage, StepState
+from bpstudio.study.reshaping.session import Session
+from bpstudio.study.walkthrough.settings import WalkSettings
+from bpstudio.study.workspace.workspace import ExampleChoice, KeptRun, Workspace
+
+T = TypeVar("T")
+
+# The workspace's fields that are not saved: results that running again brings back.
+TRANSIENT = ("raced", "compared")
+
+
+def to_record(state: Workspace, archive: Archive) -> ProjectRecord:
+    stages = _numbered(*(state.session.stages if state.session else ()))
+    experiments = _numbered(
+        state.experiment,
+        *(run.experiment for run in state.kept),
+        *(stage.work.experiment for stage in stages),
+    )
+    datasets = _numbered(*(experiment.dataset for experiment in experiments))
+    tables = _numbered(*(dataset.schema.source for dataset in datasets))
+    timeline = [
+        recorded(
+            StageRecord,
+            stage,
+            experiment=experiments[stage.work.experiment],
+            parent=stages[stage.parent] if stage.parent else None,
+        )
+        for stage in stages
+    ]
+    return recorded(
+        ProjectRecord,
+        state,
+        format="bpstudio-project",
+        format_version=len(STEPS) + 1,
+        tables=[table_record(t, archive, f"data/{i}.csv") for t, i in tables.items()],
+        datasets=[dataset_record(d, archive, tables[d.schema.source]) for d in datasets],
+        experiments=[experiment_record(e, archive, datasets[e.dataset]) for e in experiments],
+        race=state.race_setup.settings,
+        entrants=[named(each) for each in state.race_setup.optimizers],
+        method=named(state.method),
+        timeline=timeline,
+        kept=[recorded(KeptRecord, k, experiment=experiments[k.experiment]) for k in state.kept],
+        stage=stages[state.session.stage] if state.session and state.session.stage else None,
+    )
+
+
+def from_record(record: ProjectRecord, archive: Archive) -> Workspace:
+    race = RaceSettings.model_validate(record.race)
+    if race.problem not in PROBLEMS:
+        raise ValueError("it names a race problem that does not exist")
+    tables = [table_from(each, archive) for each in record.tables]
+    datasets = [dataset_from(each, archive, tables[each.table]) for each in record.datasets]
+    experiments: list[Experiment] = []
+    for each in record.experiments:
+        earlier = experiments[-1].encoded if experiments else None
+        experiments.append(experiment_from(each, archive, datasets[each.dataset], earlier))
+    kind = registered(METHODS, record.method.name, "method")
+    method, session = kind.model_validate(record.method.settings), None
+    if stages := _stages(record.timeline, experiments):
+        stage = stages[-1 if record.stage is None else record.stage]
+        session = Session(method, stage.work, stages, stage)
+    kept = (KeptRun(k.name, experiments[k.experiment], _example(k.example)) for k in record.kept)
+    return Workspace(
+        experiment=experiments[0],
+        example=_example(record.example),
+        race_setup=RaceSetup(race, tuple(map(optimizer_from, record.entrants))),
+        method=method,
+        session=session,
+        kept=tuple(kept),
+        compare_settings=CompareSettings.model_validate(record.compare_settings),
+        walk=WalkSettings.model_validate(record.walk),
+    )
+
+
+def _example(values: Values | None) -> ExampleChoice | None:
+    if values is None:
+        return None
+    choice = ExampleChoice.model_validate(values)
+    registered(EXAMPLES, choice.key, "example")
+    return choice
+
+
+def _stages(timeline: list[StageRecord], experiments: list[Experiment]) -> tuple[Stage, ...]:
+    """They belong to no method, so whichever is chosen starts afresh from them."""
+    stages: list[Stage] = []
+    for record in timeline:
+        experiment = experiments[record.experiment]
+        parts = experiment.encoded
+        train, validation = (score(experiment, rows) for rows in (parts.train, parts.validation))
+        assert train is not None
+        parent = None if record.parent is None else stages[record.parent]
+        work = StepState(experiment, settled=True)
+        changes = record.model_dump(exclude={"experiment", "parent"})
+        stages.append(Stage(work, train, validation, "", parent=parent, **changes))
+    return tuple(stages)
+
+
+def _numbered(*things: T) -> dict[T, int]:
+    return {thing: index for index, thing in enumerate(dict.fromkeys(things))}

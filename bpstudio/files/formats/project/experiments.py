@@ -1,0 +1,142 @@
+"""Between an experiment and its record: the network, the settings, and the run as it stands."""
+
+from typing import Any, get_args
+
+import numpy as np
+
+from bpstudio.core.history import History
+from bpstudio.core.network import Network
+from bpstudio.core.objective import Point
+from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
+from bpstudio.core.run import Best, Run, Stop
+from bpstudio.core.topology import Layer, Topology
+from bpstudio.data.dataset import Dataset
+from bpstudio.files.formats.convert import check_layers, recorded, registered
+from bpstudio.files.formats.project.archive import Archive
+from bpstudio.files.formats.project.schema import (
+    Element,
+    ExperimentRecord,
+    Named,
+    NetworkRecord,
+    RunRecord,
+    Stored,
+)
+from bpstudio.settings import Settings
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.settings import TrainingSettings
+
+
+def named(entry: Settings) -> Named:
+    return recorded(Named, entry, settings=entry)
+
+
+def optimizer_from(record: Named) -> Optimizer:
+    return registered(OPTIMIZERS, record.name, "optimiser").model_validate(record.settings)
+
+
+def experiment_record(experiment: Experiment, archive: Archive, dataset: int) -> ExperimentRecord:
+    setup, best = experiment.setup, experiment.best_restart
+    return archive.record(
+        ExperimentRecord,
+        setup,
+        dataset=dataset,
+        network=archive.record(NetworkRecord, setup.structure),
+        settings=setup.requested,
+        optimizer=setup.chosen_optimizer and named(setup.chosen_optimizer),
+        run=_run_record(experiment.run, archive),
+        restart_scores=np.array(experiment.restart_scores, float),
+        best_restart=best and _run_record(best, archive),
+        held_out_noise=experiment.held_out_noise,
+    )
+
+
+def experiment_from(
+    record: ExperimentRecord, archive: Archive, dataset: Dataset, earlier: Encoded | None
+) -> Experiment:
+    network = _network(record.network, archive, record.loss)
+    encoded, topology = Encoded.of(dataset, network, earlier), network.topology
+    ends = (encoded.train.inputs.shape[1], encoded.train.targets.shape[1])
+    scores = tuple(archive.get(record.restart_scores, "f", None).tolist())
+    if ends != (topology.inputs, topology.outputs):
+        raise ValueError("the network does not fit the columns")
+    if record.best_restart and record.best_restart.restart >= len(scores):
+        raise ValueError("the best start has no score")
+    if len(record.held_out_noise) not in (0, topology.outputs):
+        raise ValueError("the noise does not fit the targets")
+    settings = TrainingSettings.model_validate(record.settings)
+    optimizer = optimizer_from(record.optimizer) if record.optimizer else None
+    setup = TrainingSetup(
+        encoded, network, record.loss, settings, optimizer, record.threshold, record.estimated_decay
+    )
+    size = len(network.free)
+    best = _run(record.best_restart, archive, size) if record.best_restart else None
+    return Experiment(setup, _run(record.run, archive, size), scores, best, record.held_out_noise)
+
+
+def _network(record: NetworkRecord, archive: Archive, loss: str) -> Network:
+    layers = tuple(Layer(**dict(layer)) for layer in record.layers)
+    check_layers(layers, loss)
+    ids = {unit for layer in layers for unit in layer.units}
+    wired = all(each.first_source < max(i, 1) for i, each in enumerate(layers))
+    if not (wired and ids.issuperset(record.unit_rates)):
+        raise ValueError("the network's layers do not fit together")
+    topology = Topology(layers)
+    mask, frozen = (archive.get(m, "b", topology.n_weights) for m in (record.mask, record.frozen))
+    weights = np.where(mask, _finite(archive.get(record.weights, "f", topology.n_weights)), 0.0)
+    return Network(topology, weights, mask, frozen & mask, record.unit_rates)
+
+
+def _run_record(run: Run, archive: Archive) -> RunRecord:
+    point, best, history = run.point, run.best, run.history
+    values = archive.put(np.array([point.value, run.first_value, best.validation if best else 0.0]))
+    return archive.record(
+        RunRecord,
+        run,
+        seed=run.seed[0],
+        restart=run.seed[1],
+        weights=point.weights,
+        gradient=point.gradient,
+        value=recorded(Element, values, index=0),
+        first_value=recorded(Element, values, index=1),
+        best_validation=recorded(Element, values, index=2),
+        best_weights=best.weights if best else None,
+        best_epoch=best.epoch if best else 0,
+        records=history.records,
+        path=np.array(history.path),
+        path_epochs=history.path_epochs,
+        optimizer_state={name: archive.put(array) for name, array in run.optimizer_state.items()},
+    )
+
+
+def _run(record: RunRecord, archive: Archive, size: int) -> Run:
+    def weights(stored: Stored) -> Any:
+        return _finite(archive.get(stored, "f", size))
+
+    gradient = archive.get(record.gradient, "f", size) if record.gradient else None
+    path = _finite(archive.get(record.path, "f", len(record.path_epochs), size))
+    records = archive.get(record.records, "f", None, History().records.shape[1])
+    _finite(records[-1, :1] + records[:, 0])  # there is a record, and each has an epoch
+    state = {name: archive.get(a, "f", *a.shape) for name, a in record.optimizer_state.items()}
+    owner = OPTIMIZERS.get(record.optimizer, Optimizer)  # a grower may have a rule of its own
+    if state and not owner.can_resume(state, size):  # compiled kernels trust the arrays' sizes
+        raise ValueError("the optimiser's state does not fit together")
+    if record.stop not in (None, *get_args(Stop)):
+        raise ValueError(f'"{record.stop}" is not a reason to stop')
+    best, lowest = record.best_weights, archive.number(record.best_validation)
+    plain = {"epoch", "resumed_at", "flat_epochs", "stop", "restored"}
+    return Run(
+        point=Point(weights(record.weights), archive.number(record.value), gradient),
+        first_value=archive.number(record.first_value),
+        history=History(records, tuple(path), record.path_epochs),
+        best=Best(weights(best), lowest, record.best_epoch) if best else None,
+        optimizer_state=state,
+        seed=(record.seed, record.restart),
+        **record.model_dump(include=plain | {"optimizer", "objective_key"}),
+    )
+
+
+def _finite(array: Any) -> Any:
+    if not np.isfinite(array).all():
+        raise ValueError("a weight or an epoch is not a number")
+    return array

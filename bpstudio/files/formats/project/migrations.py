@@ -1,0 +1,34 @@
+"""Each step takes a project from one version to the next. A released step never changes."""
+
+from bpstudio.files.formats.versions import Document, Migration
+
+
+def _name_every_field(project: Document) -> Document:
+    for dataset in project["datasets"]:
+        _rename(dataset, codes="encoders")
+        _unpack(dataset, "split", "train", "validation", "test")
+    for experiment in project["experiments"]:
+        _rename(experiment, recipe="settings", found_decay="estimated_decay")
+        _rename(experiment, champion="best_restart", start_scores="restart_scores")
+        _rename(network := experiment["network"], live="mask")
+        names = ("units", "activation", "first_source")
+        network["layers"] = [dict(zip(names, each, strict=True)) for each in network["layers"]]
+        for run in filter(None, (experiment["run"], experiment["best_restart"])):
+            _rename(run, memory="optimizer_state", signature="objective_key")
+            _unpack(run, "seed", "seed", "restart")
+            run["values"] = [run["values"] | {"index": index} for index in range(3)]
+            _unpack(run, "values", "value", "first_value", "best_validation")
+    for stage in project["timeline"]:
+        _unpack(stage, "changes", "predicted", "measured", "retrained")
+    return project | {"compare_settings": {}, "walk": {}}
+
+
+def _rename(record: Document, **new_names: str) -> None:
+    record.update({new: record.pop(old) for old, new in new_names.items() if old in record})
+
+
+def _unpack(record: Document, key: str, *names: str) -> None:
+    record.update(zip(names, record.pop(key), strict=True))
+
+
+STEPS: tuple[Migration, ...] = (_name_every_field,)

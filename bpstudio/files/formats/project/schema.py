@@ -1,0 +1,169 @@
+"""The records in a project's `project.json`. They refer to each other by position in a list."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt
+
+from bpstudio import limits
+from bpstudio.files.formats.schema import InputRecord, Record, UnitId
+
+Count = Annotated[int, Field(ge=0, lt=2**62)]
+Values = dict[str, Any]  # every field of a settings class, which checks them
+
+
+class Stored(Record):
+    """An array, as plain little-endian bytes in a member of the zip."""
+
+    member: str
+    type: Literal["<f8", "<i8", "|b1"]
+    shape: tuple[NonNegativeInt, ...] = Field(max_length=4)
+
+
+class Element(Stored):
+    """One number in an array. It may be infinite, which JSON does not allow."""
+
+    index: Count
+
+
+class Named(Record):
+    """An entry of a registry, with its settings."""
+
+    name: str
+    settings: Values
+
+
+class ColumnRecord(Record):
+    """A column's values, and how they were read."""
+
+    name: str
+    type: Literal["number", "category", "text", "date"]
+    missing: Stored
+    values: Stored | None  # numbers, or codes of levels
+    levels: tuple[str, ...]
+    has_cells: bool
+    unfit: str
+    notes: tuple[str, ...]
+    decimal: str = Field(pattern="^[.,]$")
+    decimal_is_fixed: bool
+    missing_tokens: tuple[str, ...]
+    doubtful: Stored
+
+
+class TableRecord(Record):
+    """A copy of a table."""
+
+    name: str
+    rows: int = Field(ge=1)
+    columns: list[ColumnRecord] = Field(min_length=1, max_length=limits.COLUMNS.most)
+    cells: str | None  # the member that holds them, as CSV
+    notes: tuple[str, ...]
+    options: Values | None
+    lines: Stored | None
+
+
+class DatasetRecord(Record):
+    """A table's split and encoding."""
+
+    table: Count
+    settings: Values
+    train: Stored
+    validation: Stored
+    test: Stored
+    encoders: tuple[InputRecord, ...] = Field(min_length=1)
+    targets: tuple[str, ...] = Field(min_length=1)
+    classes: tuple[str, ...]
+
+
+class _Layer(Record):
+    units: tuple[UnitId, ...] = Field(min_length=1)
+    activation: str
+    first_source: Count
+
+
+class NetworkRecord(Record):
+    """The layers from the inputs to the outputs, and a flat array for each property of a link."""
+
+    layers: list[_Layer] = Field(min_length=2)
+    weights: Stored
+    mask: Stored
+    frozen: Stored
+    unit_rates: dict[UnitId, NonNegativeFloat]
+
+
+class RunRecord(Record):
+    """A run exactly as it stands."""
+
+    weights: Stored
+    gradient: Stored | None
+    value: Element  # of the objective
+    first_value: Element
+    best_weights: Stored | None
+    best_validation: Element
+    best_epoch: Count
+    records: Stored  # epoch, training error and validation error
+    path: Stored
+    path_epochs: tuple[Count, ...] = Field(min_length=1)
+    optimizer_state: dict[str, Stored]
+    optimizer: str
+    objective_key: float | None
+    seed: NonNegativeInt  # the user's, of any size
+    restart: Count
+    epoch: Count
+    resumed_at: Count
+    flat_epochs: Count
+    stop: str | None
+    restored: bool
+
+
+class ExperimentRecord(Record):
+    """A network, its settings and its run."""
+
+    dataset: Count
+    network: NetworkRecord
+    loss: str
+    settings: Values
+    optimizer: Named | None
+    run: RunRecord
+    restart_scores: Stored
+    best_restart: RunRecord | None
+    threshold: float = Field(0.5, ge=0, le=1)
+    estimated_decay: float | None = Field(None, gt=0)
+    held_out_noise: tuple[NonNegativeFloat, ...] = ()
+
+
+class StageRecord(Record):
+    """A network on the pruning or growing timeline."""
+
+    experiment: Count
+    parent: Count | None
+    change: str
+    predicted: float | None
+    measured: float | None
+    retrained: float | None
+
+
+class KeptRecord(Record):
+    """A run that was kept for comparison."""
+
+    name: str
+    experiment: Count
+    example: Values | None
+
+
+class ProjectRecord(Record):
+    """The whole document. What several parts share is stored once."""
+
+    format: Literal["bpstudio-project"]
+    format_version: int
+    tables: list[TableRecord]
+    datasets: list[DatasetRecord]
+    experiments: list[ExperimentRecord] = Field(min_length=1)  # the first is the open one
+    example: Values | None
+    race: Values
+    entrants: list[Named]
+    method: Named
+    timeline: list[StageRecord]
+    stage: Count | None
+    kept: tuple[KeptRecord, ...] = ()
+    compare_settings: Values
+    walk: Values

@@ -1,0 +1,131 @@
+"""A project's copy of its data: the cells as written, and the values that were read from them.
+
+Both are kept, so that a later release with a different reader opens the same numbers.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import Input, column_inputs
+from bpstudio.data.levels import recode
+from bpstudio.data.reading import ReadOptions
+from bpstudio.data.split import Split
+from bpstudio.data.table import CellSource, Column, Table
+from bpstudio.files.formats.convert import working
+from bpstudio.files.formats.project.archive import Archive
+from bpstudio.files.formats.project.schema import ColumnRecord, DatasetRecord, TableRecord
+from bpstudio.progress import check_cancelled
+
+
+def table_record(table: Table, archive: Archive, member: str) -> TableRecord:
+    cells = {str(i): c.cells for i, c in enumerate(table.columns) if c.cells is not None}
+    if cells:
+        import polars as pl
+
+        frame = pl.DataFrame(cells).with_row_index("row")  # so that no line is blank
+        with archive.zip.open(member, "w", force_zip64=True) as file:
+            for start in range(0, table.rows, 50_000):
+                block = frame.slice(start, 50_000)
+                text = block.write_csv(include_header=not start, quote_style="non_numeric")
+                file.write(text.encode())
+                check_cancelled(start / table.rows)
+    columns = [
+        archive.record(
+            ColumnRecord,
+            c,
+            values={"number": c.numbers, "category": c.codes}.get(c.type),
+            has_cells=c.cells is not None,
+            decimal=c.source.decimal,
+            decimal_is_fixed=c.source.decimal_is_fixed,
+            missing_tokens=c.source.missing,
+        )
+        for c in table.columns
+    ]
+    return archive.record(
+        TableRecord, table, columns=columns, cells=member if cells else None, notes=table.file_notes
+    )
+
+
+def table_from(record: TableRecord, archive: Archive) -> Table:
+    lines = archive.get(record.lines, "i", record.rows) if record.lines else None
+    cells = _cells(record, archive)
+    columns = []
+    for index, c in enumerate(record.columns):
+        source = CellSource(c.decimal, c.decimal_is_fixed, c.missing_tokens, lines)
+        missing = archive.get(c.missing, "b", record.rows)
+        column = Column(c.name, c.type, missing, unfit=c.unfit, notes=c.notes, source=source)
+        column = replace(column, doubtful=archive.get(c.doubtful, "i", None) % record.rows)
+        if c.has_cells:
+            column = replace(column, cells=cells[str(index)])
+        if c.type == "number" and c.values:
+            column = replace(column, numbers=archive.get(c.values, "f", record.rows))
+            sound = (np.isfinite(column.numbers) != missing).all()
+        elif c.type == "category" and c.values:
+            codes = archive.get(c.values, "i", record.rows)
+            column = replace(column, levels=c.levels, codes=codes)
+            sound = ((codes == -1) == missing).all() and -2 < codes.min() <= codes.max() < len(
+                c.levels
+            )
+        else:
+            sound = np.bool_(c.has_cells and c.type in ("text", "date"))
+        if not sound:
+            raise ValueError(f'the values of "{c.name}" do not fit together')
+        columns.append(column)
+    options = None if record.options is None else ReadOptions.model_validate(record.options)
+    return Table(record.name, tuple(columns), record.notes, options, lines)
+
+
+def _cells(record: TableRecord, archive: Archive) -> dict[str, Any]:
+    if record.cells is None:
+        return {}
+    import polars as pl
+
+    try:
+        frame = pl.read_csv(archive.zip.read(record.cells), infer_schema=False)
+    except pl.exceptions.PolarsError as error:
+        raise ValueError(f"{record.cells} cannot be read") from error
+    if frame.height != record.rows:
+        raise ValueError(f"{record.cells} has the wrong number of rows")
+    return frame.to_dict()
+
+
+def dataset_record(dataset: Dataset, archive: Archive, table: int) -> DatasetRecord:
+    schema, names = dataset.schema, tuple(column.name for column in dataset.targets)
+    # With every guess written down, since a later release may guess otherwise.
+    settings = schema.settings
+    if schema.guesses:
+        settings = settings.changed(target=names, task=schema.task)
+    return archive.record(
+        DatasetRecord,
+        dataset.split,
+        table=table,
+        settings=settings,
+        encoders=dataset.encoders,
+        targets=names,
+        classes=dataset.targets[0].levels,
+    )
+
+
+def dataset_from(record: DatasetRecord, archive: Archive, table: Table) -> Dataset:
+    encoders = working(tuple[Input, ...], record.encoders)
+    fresh = Dataset.of(table, DataSettings.model_validate(record.settings))
+    split = Split(
+        *(archive.get(part, "i", None) for part in (record.train, record.validation, record.test))
+    )
+    inputs, targets = ({c.name: c for c in part} for part in (fresh.inputs, fresh.targets))
+    codes = column_inputs(encoders)
+    answers = tuple(targets[name] for name in record.targets)
+    if fresh.task == "classification":
+        codes_of_rows = recode(answers[0], record.classes)
+        answers = (replace(answers[0], levels=record.classes, codes=codes_of_rows),)
+    rows = np.concatenate(list(split))
+    if not len(split.train) or rows.min() < 0 or any(c.missing[rows].any() for c in answers):
+        raise ValueError("the split does not fit the table")
+    if any(inputs[code.name].type != code.type for code in codes):
+        raise ValueError("the encoding does not fit the table")
+    used = tuple(inputs[code.name] for code in codes)
+    return replace(fresh, split=split, encoders=encoders, inputs=used, targets=answers)

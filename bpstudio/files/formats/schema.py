@@ -1,0 +1,76 @@
+"""The records that models and projects share. The working classes check the values' ranges."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+UnitId = Annotated[int, Field(ge=0, lt=10**7)]
+
+
+class Record(BaseModel):
+    """A part of a saved file. Changing one needs a migration."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class _Number(Record):
+    type: Literal["number"]
+    name: str
+    center: float
+    scale: float | None
+    fill: float
+    minimum: float
+    maximum: float
+    log_shift: float | None = None
+
+
+class _Category(Record):
+    type: Literal["category"]
+    name: str
+    levels: tuple[str, ...]
+    fill: tuple[float, ...]
+
+
+class _Basis(Record):
+    name: str
+    columns: tuple[str, ...]
+
+
+class _Product(_Basis):
+    type: Literal["product"]
+    scale: float
+
+
+class _Sine(_Basis):
+    type: Literal["sine"]
+    frequency: float
+    phase: float
+
+
+class _Bump(_Basis):
+    type: Literal["bump"]
+    center: float
+    width: float
+
+
+class _Target(Record):
+    name: str
+    center: float
+    scale: float
+    log_shift: float | None = None
+
+
+class _Targets(Record):
+    task: Literal["regression"]
+    targets: tuple[_Target, ...]
+
+
+class _Classes(Record):
+    task: Literal["classification"]
+    name: str
+    classes: tuple[str, ...]
+    negative_target: Literal[0, -1] = Field(0, alias="off")
+
+
+InputRecord = Annotated[_Number | _Category | _Product | _Sine | _Bump, Field(discriminator="type")]
+OutputsRecord = Annotated[_Targets | _Classes, Field(discriminator="task")]
