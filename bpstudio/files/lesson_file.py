@@ -7,6 +7,10 @@ from pydantic import ValidationError
 
 from bpstudio import limits
 from bpstudio.errors import StudioError
+from bpstudio.files.formats.lesson.convert import lesson_from
+from bpstudio.files.formats.lesson.migrations import MIGRATIONS
+from bpstudio.files.formats.lesson.schema import LessonRecord
+from bpstudio.files.formats.versions import migrated
 from bpstudio.resources import resource_path
 from bpstudio.study.workspace.lesson import Lesson
 
@@ -24,11 +28,15 @@ def read_lesson(path: Path) -> Lesson:
     except UnicodeDecodeError:
         raise StudioError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
     try:
-        return Lesson.model_validate(tomllib.loads(text))
+        document = {"format_version": 1} | tomllib.loads(text)
+        record = LessonRecord.model_validate(migrated(document, MIGRATIONS, path.name))
+        return lesson_from(record, document["format_version"])
     except ValidationError as error:
         problem = error.errors()[0]
         place = " ".join(f"{p + 1}," if isinstance(p, int) else p for p in problem["loc"])
         raise StudioError(f"{path.name}, {place.rstrip(',')}: {problem['msg']}.") from None
+    except StudioError:
+        raise
     except (ValueError, RecursionError) as error:
         raise StudioError(f"{path.name} is not a valid lesson file: {error}.") from None
 

@@ -22,6 +22,8 @@ _MESSAGE = (
 
 
 class ExceptionHandler(QObject):
+    """Catches what no other code did, and reports it once."""
+
     _happened = Signal(str, str)
 
     def __init__(self, window: QWidget) -> None:

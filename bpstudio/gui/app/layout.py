@@ -13,6 +13,8 @@ _ENLARGEMENT = 1.4
 
 
 class Layout(QObject):
+    """Keeps the arrangement of the window from one start to the next."""
+
     presenting_changed = Signal(bool)
 
     def __init__(

@@ -5,23 +5,24 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import (
-    QComboBox,
     QDockWidget,
     QFrame,
     QHBoxLayout,
     QMainWindow,
     QPushButton,
-    QTabWidget,
     QTextBrowser,
     QVBoxLayout,
     QWidget,
 )
 
+from bpstudio.errors import StudioError
 from bpstudio.files.lesson_file import checked_lesson
 from bpstudio.gui.app.tabs import PAGES, Tabs
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.text import described, escaped, menu_text
-from bpstudio.study.workspace.lesson import Lesson, Step
+from bpstudio.study.workspace.lesson import Lesson, Step, one_of
+
+_PAGES = {kind.id: kind for kind in PAGES}
 
 
 class LessonDock(QDockWidget):
@@ -66,6 +67,11 @@ class LessonDock(QDockWidget):
 
     def start(self, path: Path) -> None:
         def begin(lesson: Lesson) -> None:
+            for number, step in enumerate(lesson.step, 1):
+                try:
+                    self._check_ids(step, lesson.lenient)
+                except StudioError as error:
+                    return self._document.refuse(f"{path.name}, step {number}: {error}")
             if self.lesson is None:
                 self._own_tab = self._tabs.currentIndex()
             self.lesson = lesson
@@ -117,24 +123,32 @@ class LessonDock(QDockWidget):
         self.raise_()
         self._arrange(step)
 
+    def _check_ids(self, step: Step, lenient: bool) -> None:
+        kind = _PAGES[one_of(_PAGES, step.tab, "tab")]
+        if lenient or not (step.fill or step.show):
+            return
+        views = self._tabs.built(kind).findChildren(View)
+        if step.fill:
+            one_of(sorted(view.objectName() for view in views), step.fill, "view")
+        choices = self._tabs.choice_ids[kind]
+        for name, entry in step.show.items():
+            if entries := choices[one_of(choices, name, "list")]:
+                one_of(entries, entry, name)
+
     def _arrange(self, step: Step) -> None:
-        page = self._tabs.open(next(kind for kind in PAGES if kind.title == step.tab))
+        page = self._tabs.open(_PAGES[step.tab])
         self._tabs.setFocus()
-        missed = set(step.show)
-        for sections in page.findChildren(QTabWidget):
-            titles = [sections.tabText(i) for i in range(sections.count())]
-            if (wanted := step.show.get(sections.accessibleName())) in titles:
-                sections.setCurrentIndex(titles.index(wanted))
-                missed.discard(sections.accessibleName())
-        holders = [page, *([page.settings] if page.settings else [])]
-        for box in (box for holder in holders for box in holder.findChildren(QComboBox)):
-            if (entry := box.findText(step.show.get(box.accessibleName(), "\0"))) >= 0:
-                box.setCurrentIndex(entry)
-                box.activated.emit(entry)
-                missed.discard(box.accessibleName())
-        views = page.findChildren(View)
-        for view in sorted(views, key=lambda view: view.title == step.fill):
-            view.fill.setChecked(view.title == step.fill)
+        page.show()  # Qt would show a new page later, and its lists would still be empty
+        # A version 1 lesson may name a list by a column's name, or two lists by one title.
+        tried = [
+            (key, choice.accessibleName(), choice.choose(step.show[key]))
+            for choice in page.choices()
+            for key in step.show.keys() & {choice.objectName(), choice.accessibleName()}
+        ]
+        done = {title for _, title, found in tried if found}
+        missed = set(step.show) - {key for key, title, _ in tried if title in done}
+        for view in sorted(page.findChildren(View), key=lambda v: v.objectName() == step.fill):
+            view.fill.setChecked(view.objectName() == step.fill)
         if step.fill and not page.filled:
             missed.add(step.fill)
         if missed:

@@ -15,6 +15,8 @@ from bpstudio.study.workspace.workspace import Workspace
 
 
 class Progress(DocumentWidget):
+    """Keeps the epoch, the scores and the task under way in sight."""
+
     interval = 0.0
 
     def __init__(self, tabs: Tabs) -> None:

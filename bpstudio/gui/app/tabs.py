@@ -31,6 +31,8 @@ PAGES: tuple[type[Page], ...] = (
 
 
 class Tabs(QTabWidget):
+    """Holds the pages, and makes each when it is first needed."""
+
     page_changed = Signal()
 
     def __init__(self, document: Document) -> None:
@@ -40,8 +42,10 @@ class Tabs(QTabWidget):
         self.settings = QStackedWidget()  # the open page's, for the dock
         self._pages: dict[type[Page], Page] = {}
         self._settings: dict[type[Page], QWidget] = {}
+        self._holders = {kind: QWidget() for kind in PAGES}
+        self.choice_ids: dict[type[Page], dict[str, list[str]]] = {}  # each with its entries' ids
         for index, kind in enumerate(PAGES):
-            self.addTab(QWidget(), menu_text(kind.title))
+            self.addTab(self._holders[kind], menu_text(kind.title))
             self.setTabToolTip(index, tooltip(kind.help))
         self._show_page()
         self.currentChanged.connect(self._show_page)
@@ -55,14 +59,21 @@ class Tabs(QTabWidget):
         assert isinstance(self.page, kind)
         return self.page
 
-    def _show_page(self) -> None:
-        kind, holder = PAGES[self.currentIndex()], self.currentWidget()
+    def built(self, kind: type[Page]) -> Page:
+        """The page, whether or not it is open."""
         if kind not in self._pages:
             page = self._pages[kind] = kind(self.document)
-            column(holder, page, margin=0)
+            # Lists that come and go with the data or the optimiser are not there yet.
+            named = filter(QWidget.objectName, page.choices())
+            self.choice_ids[kind] = {each.objectName(): each.fixed_ids for each in named}
+            column(self._holders[kind], page, margin=0)
             if page.settings:
                 self._settings[kind] = scrolling(page.settings)
                 self.settings.addWidget(self._settings[kind])
+        return self._pages[kind]
+
+    def _show_page(self) -> None:
+        self.built(kind := PAGES[self.currentIndex()])
         self.settings.setCurrentWidget(self._settings.get(kind, self._settings[TrainPage]))
         if type(self.document.running) is not type(self.page.activity):
             self.document.pause()  # the toolbar now speaks for another activity

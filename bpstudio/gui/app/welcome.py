@@ -11,6 +11,8 @@ from bpstudio.gui.widgets.text import described, plain_label, text_button
 
 
 class Welcome(QToolBar):
+    """The bar that tells a newcomer where to start."""
+
     def __init__(self, window: MainWindow) -> None:
         super().__init__("Welcome", movable=False)
         described(self, "welcome")

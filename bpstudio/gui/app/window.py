@@ -33,6 +33,8 @@ _FIRST_EXAMPLE = "moons"
 
 
 class MainWindow(QMainWindow):
+    """Joins one document to the tabs, docks and menus."""
+
     def __init__(self) -> None:
         super().__init__()
         self.document = document = Document(Workspace.of_example(_FIRST_EXAMPLE), self)

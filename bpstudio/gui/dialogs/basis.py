@@ -37,6 +37,8 @@ _CHECKED, _UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class BasisDialog(QDialog):
+    """Adds and removes inputs that are computed from the columns."""
+
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent.window())
         self.setWindowTitle("Basis Functions")

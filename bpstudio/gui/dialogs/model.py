@@ -20,6 +20,8 @@ from bpstudio.wording import counted
 
 
 class ModelDialog(QDialog):
+    """Describes a model file, and offers what can be done without its data."""
+
     export_requested = Signal()
 
     def __init__(

@@ -22,6 +22,8 @@ _FOLDED = ("missing_cells", "seed", "scale_inputs", "scale_target", "balance_cla
 
 
 class DataPanel(DocumentWidget):
+    """The dock in which columns get their types and roles."""
+
     interval = 0.5
 
     def __init__(self, document: Document) -> None:

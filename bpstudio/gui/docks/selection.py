@@ -36,6 +36,8 @@ class _Typed(Settings):
 
 
 class SelectionPanel(DocumentWidget):
+    """The dock that edits the selected weights, units or layer."""
+
     interval = 0.5
 
     def __init__(self, document: Document) -> None:

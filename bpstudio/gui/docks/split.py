@@ -21,6 +21,8 @@ def _help(setting: str) -> str:
 
 
 class SplitControls(Form):
+    """Chooses which rows train, validate and test."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document

@@ -26,6 +26,8 @@ _NOTCH = 120  # of the wheel, in Qt's units
 
 
 class NetworkCanvas(QWidget):
+    """Paints the units and links, and finds what is under the pointer."""
+
     laid_out = Signal()  # after a zoom, or a change in what is shown
 
     def __init__(self, network: Network, names: Mapping[int, str], editable: bool = False) -> None:

@@ -37,6 +37,8 @@ class Connection:
 
 
 class EditingCanvas(NetworkCanvas):
+    """Turns gestures on the diagram into selections and requests for edits."""
+
     selected = Signal(object)  # a Selection
     resize_requested = Signal(int, int)  # a layer, and how many units more
     link_requested = Signal(object, object)  # the sources and the targets

@@ -34,6 +34,8 @@ class Bundle:
 
 
 class Geometry:
+    """The positions of one network's units and links, for painting and for hit tests."""
+
     def __init__(
         self,
         network: Network,

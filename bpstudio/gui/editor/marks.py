@@ -14,6 +14,8 @@ MARKED = "#f0286e"  # apart from the signs and the ranks, on light and on dark
 
 @dataclass(frozen=True, eq=False)
 class Marks:
+    """Highlights, scores and a caption to draw over the links and units."""
+
     values: Floats | None = (
         None  # 0 or more for each weight, or NaN; colours links in place of sign
     )

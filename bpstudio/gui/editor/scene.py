@@ -20,12 +20,16 @@ from bpstudio.study.pictures.unit_insight import UnitInsight
 
 @dataclass(frozen=True)
 class Sheet:
+    """One layer of the picture, with what decides whether it must be painted again."""
+
     key: object  # all that it depends on, beside the geometry
     paint: Callable[[QPainter], None]
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """Everything that one frame of the diagram is painted from."""
+
     geometry: Geometry
     network: Network
     names: Mapping[int, str]
@@ -102,6 +106,8 @@ class Scene:
 
 @dataclass
 class SheetCache:
+    """Keeps each painted sheet until its content changes."""
+
     _geometry: Geometry | None = None
     _kept: dict[int, tuple[object, QPixmap]] = field(default_factory=dict)
 

@@ -1,4 +1,4 @@
-"""Painting units: their pictures, ailments and names, and the layers' headings."""
+"""Painting units: their pictures, diagnoses and names, and the layers' headings."""
 
 import math
 from collections.abc import Iterable, Mapping

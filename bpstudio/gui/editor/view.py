@@ -37,12 +37,14 @@ _HELP = (
 
 
 class NetworkView(View):
+    """Joins the editable diagram to the document."""
+
     interval = 0.0
 
     def __init__(self, document: Document) -> None:
         canvas = EditingCanvas(document.experiment.network, names_of(document.experiment))
         self.canvas, self._examiner = canvas, Worker(document)
-        super().__init__(document, "Network", _HELP, canvas)
+        super().__init__(document, "network", "Network", _HELP, canvas)
         self._examined: Experiment | None = None
         self._examine_after = 0.0
         self._summary: tuple[object, str] = (None, "")
@@ -127,7 +129,7 @@ class NetworkView(View):
         return self._summary[1]
 
     def _examine(self, experiment: Experiment) -> None:
-        """Units' pictures and ailments come from another thread; in a run, a few times a second."""
+        """Units' pictures and diagnoses come from another thread; in a run, only now and then."""
         last = self._examined
         resting = self._examiner.busy or time.monotonic() < self._examine_after
         if experiment is last or (self.document.running and resting):

@@ -50,6 +50,8 @@ def logarithms(*series: Floats) -> list[Floats]:
 
 
 class Axis(pg.AxisItem):
+    """Chooses and labels the ticks along one side of a plot."""
+
     def __init__(self, orientation: str) -> None:
         super().__init__(orientation, maxTickLength=4)
         self.logarithmic = self.whole = False

@@ -11,6 +11,8 @@ from bpstudio.gui.widgets.text import escaped, shortened
 
 
 class ColourBar:
+    """The key from a picture's colours to its values."""
+
     def __init__(self, plot: Plot) -> None:
         self._plot, self._image = plot, pg.ImageItem()
         self._box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)

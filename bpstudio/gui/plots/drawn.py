@@ -12,6 +12,8 @@ Values = Floats | Sequence[float]
 
 
 class Series(NamedTuple):
+    """The coordinates of one line or set of dots, kept for saving."""
+
     x: Values
     y: Values
     values: Floats | None = None  # of a coloured grid, at each x and y

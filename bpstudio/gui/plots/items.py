@@ -8,6 +8,8 @@ from bpstudio.arrays import Floats
 
 
 class Curve(pg.PlotCurveItem):
+    """A line that does not measure its own bounds."""
+
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()
 
@@ -17,6 +19,8 @@ class Curve(pg.PlotCurveItem):
 
 
 class Dots(pg.ScatterPlotItem):
+    """Scattered points that do not measure their own bounds."""
+
     _shown: Floats = np.empty(0)
 
     def boundingRect(self) -> QRectF:

@@ -10,6 +10,8 @@ Note = tuple[float, float, str]
 
 
 class Notes(pg.GraphicsObject):
+    """Paints a plot's labels in one pass, which is quicker than an item for each."""
+
     def __init__(self) -> None:
         super().__init__()
         self._notes: list[Note] = []

@@ -21,6 +21,8 @@ _MOST_SIDE, _MOST_DOTS, _PATH_POINTS = 42, 400, 300
 
 @dataclass(frozen=True)
 class Scale:
+    """The name and the ticks along one edge of the unit cube."""
+
     name: str
     ticks: Mapping[float, str]  # at 0 to 1
 
@@ -32,6 +34,8 @@ class Scale:
 
 @dataclass(frozen=True, eq=False)
 class Surface3D:
+    """A landscape and the paths over it, ready to be projected."""
+
     heights: Floats  # ys × xs, from 0 to 1
     pixels: theme.Pixels  # the colour at each of them
     scales: tuple[Scale, Scale, Scale]
@@ -42,7 +46,7 @@ class Surface3D:
 def error_in_3d(
     rendered: RenderedSurface | None, paths: Mapping[str, Floats], quantity: str
 ) -> Surface3D | None:
-    """`paths` has, by colour, the result of `RenderedSurface.points`. A curve has no relief."""
+    """`paths` has, by colour, the result of `RenderedSurface.points`. A curve has no 3-D form."""
     if rendered is None or rendered.pixels is None:
         return None
     surface, heights = rendered.surface, rendered.heights

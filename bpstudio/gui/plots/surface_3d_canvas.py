@@ -1,4 +1,4 @@
-"""A relief that turns under the pointer. It is painted from back to front, with no OpenGL."""
+"""A surface that turns under the pointer. It is painted from back to front, with no OpenGL."""
 
 import math
 
@@ -27,6 +27,8 @@ _ARROWS = {
 
 
 class Surface3DCanvas(QWidget):
+    """Projects a `Surface3D` from an angle that the user drags."""
+
     def __init__(self) -> None:
         super().__init__()
         self.surface_3d: Surface3D | None = None

@@ -34,6 +34,8 @@ def abandoned() -> Path | None:
 
 
 class Autosave(QObject):
+    """Writes the recovery copy from time to time, and finds one that was left behind."""
+
     def __init__(self, document: Document, unsaved: Callable[[], bool]) -> None:
         super().__init__(document)
         self._document, self._unsaved = document, unsaved

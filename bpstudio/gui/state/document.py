@@ -38,6 +38,8 @@ class _Opening(_Swap):
 
 
 class Document(QObject):
+    """Holds the current workspace with its undo history, and signals each change."""
+
     changed = Signal()
     history_changed = Signal()  # a change was made, undone or redone: not each frame of a run
     running_changed = Signal()

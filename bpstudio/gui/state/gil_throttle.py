@@ -17,6 +17,8 @@ _OVERDUE, _TURN = 0.03, 0.003  # seconds, for other workers
 
 
 class GilThrottle(QObject):
+    """Makes the training thread rest, so that others get Python's interpreter lock."""
+
     def __init__(self, worker: Worker) -> None:
         super().__init__(worker)
         self._worker, self._beat = worker, threading.Event()

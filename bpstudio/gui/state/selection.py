@@ -9,6 +9,8 @@ from bpstudio.core.topology import BIAS
 
 @dataclass(frozen=True)
 class Selection:
+    """The units and weights that the next edit applies to."""
+
     units: tuple[int, ...] = ()
     links: tuple[tuple[int, int], ...] = ()  # ids of the source, or BIAS, and of the target
 

@@ -23,6 +23,8 @@ class _Task:
 
 
 class Tasks(QObject):
+    """A queue of slow jobs, whose results arrive on the GUI thread."""
+
     busy_changed = Signal()
     refused = Signal(str)
 

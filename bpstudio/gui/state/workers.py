@@ -17,6 +17,8 @@ _began: dict["Worker", float] = {}  # when each job that is under way began
 
 @dataclass(eq=False)
 class Job:
+    """One piece of background work, with its progress and its outcome."""
+
     work: Callable[[], Any]
     deliver: Callable[[Any], object]
     fail: Callable[[Exception], object] | None

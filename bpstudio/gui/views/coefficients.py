@@ -21,11 +21,15 @@ _Row = tuple[str, list[float | None]]
 
 
 class CoefficientsView(View):
+    """Reads a single unit's weights as a regression, in the columns' own units."""
+
     interval = 0.3
 
     def __init__(self, document: Document) -> None:
         self.table = Cells(_HEADINGS)
-        super().__init__(document, "Coefficients", "In the columns' own units.", self.table)
+        super().__init__(
+            document, "coefficients", "Coefficients", "In the columns' own units.", self.table
+        )
         self._numbers: dict[str, Sequence[object]] = {}
 
     def more_headings(self, experiment: Experiment) -> dict[str, str]:

@@ -19,17 +19,21 @@ _HELP = (
 
 
 class ErrorCurves(PlotView):
+    """The learning curves of the open run."""
+
     interval = 0.09
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Error", _HELP)
-        self.scale = self.add_choice("Scale", "A log scale shows slow progress.", "log", "linear")
+        super().__init__(document, "error", "Error", _HELP)
+        self.scale = self.add_choice(
+            "scale", "Scale", "A log scale shows slow progress.", {"log": "log", "linear": "linear"}
+        )
         self.plot.x_axis.set_scale(whole=True)
         self.plot.describe = self._describe
 
     def draw(self, state: Workspace) -> None:
         experiment, plot, colours = state.experiment, self.plot, theme.current()
-        run, log = experiment.run, self.scale.currentText() == "log"
+        run, log = experiment.run, self.scale.value == "log"
         self.follow(experiment.encoded, log)
         parts = ["train", "validation"] if len(experiment.encoded.validation) else ["train"]
         epochs, errors = run.history["epoch"], [run.history[part] for part in parts]

@@ -17,7 +17,7 @@ from bpstudio.gui.views import fit_drawing
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.widgets.forms import Choice
-from bpstudio.gui.widgets.text import shortened, tooltip
+from bpstudio.gui.widgets.text import described, shortened
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.pictures import fit
 from bpstudio.study.workspace.workspace import Workspace
@@ -31,16 +31,17 @@ Picture = fit.Curve | fit.Field | fit.Agreement | fit.Confusion
 
 
 class FitView(PlotView):
+    """Draws the model's curve, boundary or predictions, whichever suits the data."""
+
     interval = 0.13
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Fit", _HELP)
+        super().__init__(document, "fit", "Fit", _HELP)
         self.picture: Picture | None = None
         self._bar = ColourBar(self.plot)
-        self.choice = Choice()
-        self.choice.setAccessibleName("What to show")
+        help = "Which target, or which rows, to show."
+        self.choice = described(Choice(), "what_to_show", "What to show", help)
         self.choice.setMinimumContentsLength(10)
-        self.choice.setToolTip(tooltip("Which target, or which rows, to show."))
         self.choice.edited.connect(self.invalidate)
         self.add_control(self.choice)
         self._dataset: object = None

@@ -1,5 +1,6 @@
 """What every tab is."""
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
@@ -8,12 +9,19 @@ from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets.forms import Choice, Sections
 from bpstudio.study.workspace.activities.activity import Activity, Training
 
 
 class Page(QWidget):
-    """Made when its tab is first opened."""
+    """The content of one tab, made when it is first needed.
 
+    To add a tab, subclass this in a package under `gui/tabs`. Set `id`, `title` and `help`, make
+    the views in `__init__`, and pass them to `arrange`. Then list the class in `PAGES`, in
+    `gui/app/tabs.py`, and its ids in `docs/lessons.md`.
+    """
+
+    id: ClassVar[str]  # what lessons call it, so it never changes
     title: ClassVar[str]
     help: ClassVar[str]
     activity: Activity = Training()  # what the toolbar runs while this tab is open
@@ -29,6 +37,12 @@ class Page(QWidget):
     def filled(self) -> bool:
         """Whether one view fills the tab."""
         return any(view.fill.isChecked() for view in self.findChildren(View))
+
+    def choices(self) -> Iterator[Sections | Choice]:
+        """Sections come first, since opening one may make or fill the lists in it."""
+        yield from self.findChildren(Sections)
+        for holder in filter(None, (self, self.settings)):
+            yield from holder.findChildren(Choice)
 
     def opened(self) -> None:
         """It has come into view, or been put back: a place to hide views that do not apply."""

@@ -14,9 +14,13 @@ _GESTURES = " Drag to pan, scroll to zoom, double-click to go back."
 
 
 class PlotView(View):
-    def __init__(self, document: Document, title: str, help: str, caption_lines: int = 1) -> None:
+    """The base of views that draw on axes, with an optional 3-D form."""
+
+    def __init__(
+        self, document: Document, name: str, title: str, help: str, caption_lines: int = 1
+    ) -> None:
         self.plot = Plot()
-        super().__init__(document, title, help + _GESTURES, self.plot, caption_lines)
+        super().__init__(document, name, title, help + _GESTURES, self.plot, caption_lines)
         self._subject: object = None
         self.plot.box.sigResized.connect(self._resized)
         self.canvas = Surface3DCanvas()
@@ -49,7 +53,7 @@ class PlotView(View):
 
     def _show_body(self) -> None:
         if self.document.running and self.in_3d.isVisible() and not self.in_3d.isChecked():
-            self._put_in_front(self.plot)  # the relief is not worth making at each frame, unseen
+            self._put_in_front(self.plot)  # the 3-D form is not worth making at each frame, unseen
             return
         surface_3d = self.surface_3d()
         self.in_3d.setVisible(surface_3d is not None)

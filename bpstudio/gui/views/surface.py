@@ -51,10 +51,12 @@ class _Slice:
 
 
 class SurfaceView(PlotView):
+    """The error over a plane in weight space."""
+
     interval = 0.11
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Error surface", _HELP, caption_lines=2)
+        super().__init__(document, "error_surface", "Error surface", _HELP, caption_lines=2)
         self._slice: _Slice | None = None
         self._bar = ColourBar(self.plot)
         self._asked_at = 0.0

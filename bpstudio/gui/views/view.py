@@ -1,12 +1,11 @@
 """A title row, a body and a caption. Where the body does not apply, it says why."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QPainter, QPalette, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
-    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -23,20 +22,29 @@ from bpstudio.gui.views import saving
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import messages, theme
 from bpstudio.gui.widgets.empty_state import EmptyState
+from bpstudio.gui.widgets.forms import Choice
 from bpstudio.gui.widgets.text import described, escaped, heading, tooltip
 
 _LONGEST_UNBROKEN = 24  # characters
 
 
 class View(DocumentWidget):
+    """One framed part of a tab. `name` is its fixed id, which lessons use, and its object name."""
+
     fill_requested = Signal(bool)
 
     def __init__(
-        self, document: Document, title: str, help: str, body: QWidget, caption_lines: int = 1
+        self,
+        document: Document,
+        name: str,
+        title: str,
+        help: str,
+        body: QWidget,
+        caption_lines: int = 1,
     ) -> None:
         super().__init__(document)
         self.title, self.help, self.body, self._caption_lines = title, help, body, caption_lines
-        self.setObjectName(title.lower().replace(" ", "_"))
+        self.setObjectName(name)
         body.setAccessibleName(title)
         body.setAccessibleDescription(help)
         self.setFrameShape(QFrame.Shape.StyledPanel)
@@ -44,11 +52,11 @@ class View(DocumentWidget):
         self.setAutoFillBackground(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # so that F1 explains what was clicked
 
-        name = heading(title)
-        name.setToolTip(tooltip(help))
+        label = heading(title)
+        label.setToolTip(tooltip(help))
         self._header = QHBoxLayout()
         self._header.setSpacing(2)
-        self._header.addWidget(name)
+        self._header.addWidget(label)
         self._header.addSpacing(6)
         self._header.addStretch()
         self._controls = self._header.count()
@@ -106,12 +114,13 @@ class View(DocumentWidget):
         self._header.insertWidget(self._controls, control)
         self._controls += 1
 
-    def add_choice(self, name: str, help: str, *options: str) -> QComboBox:
-        box = described(QComboBox(), name.lower().replace(" ", "_"), name, help)
-        box.addItems(options)
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    def add_choice(self, name: str, title: str, help: str, entries: Mapping[str, str]) -> Choice:
+        """A list in the header, whose `entries` are titles by id. Choosing one redraws the view."""
+        box = described(Choice(entries), name, title, help)
+        box.setMinimumContentsLength(0)
+        box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         box.setMinimumWidth(60)
-        box.activated.connect(self.invalidate)
+        box.edited.connect(self.invalidate)
         self.add_control(box)
         return box
 

@@ -12,6 +12,8 @@ _HELP = "Pick a weight from the list, or type any part of its name."
 
 
 class WeightPicker(QWidget):
+    """Two searchable lists, for the axes of a slice through weight space."""
+
     edited = Signal()
 
     def __init__(self) -> None:
@@ -19,7 +21,10 @@ class WeightPicker(QWidget):
         self.chosen = [0, 1]  # among the free weights; never the same one twice
         self._names = QStringListModel(self)
         self._setup: object = None
-        self.boxes = [self._box(0, "Weight across"), self._box(1, "Weight up")]
+        self.boxes = [
+            self._box(0, "weight_across", "Weight across"),
+            self._box(1, "weight_up", "Weight up"),
+        ]
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for box in self.boxes:
@@ -39,8 +44,8 @@ class WeightPicker(QWidget):
             self._names.setStringList(names)
             self._show_chosen()
 
-    def _box(self, axis: int, title: str) -> QComboBox:
-        box = described(Choice(), title.lower().replace(" ", "_"), title, _HELP)
+    def _box(self, axis: int, name: str, title: str) -> QComboBox:
+        box = described(Choice(), name, title, _HELP)
         box.activated.disconnect()
         box.setView(QListView(uniformItemSizes=True))
         box.setModel(self._names)

@@ -29,25 +29,28 @@ _SMALLEST_CELL = 6  # pixels; in less, shade stands for size
 
 
 class WeightsView(PlotView):
+    """Shows the weights' history, their present sizes, or their learning rates."""
+
     interval = 0.17
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Weights", _HELP)
-        self.kind = self.add_choice("Kind of plot", _HELP, "traces", "Hinton", "rates")
+        super().__init__(document, "weights", "Weights", _HELP)
+        kinds = {"traces": "traces", "hinton": "Hinton", "rates": "rates"}
+        self.kind = self.add_choice("kind_of_plot", "Kind of plot", _HELP, kinds)
         self.plot.describe = self._describe
 
     def draw(self, state: Workspace) -> None:
         self.follow(state.experiment.setup.structure, self.kind.currentIndex())
         self.plot.begin()
-        kind = self.kind.currentText()
-        self.plot.box.invertY(kind == "Hinton")
+        kind = self.kind.value
+        self.plot.box.invertY(kind == "hinton")
         self.plot.y_axis.set_scale(logarithmic=kind == "rates")
-        draw = {"traces": self._draw_traces, "Hinton": self._draw_hinton, "rates": self._draw_rates}
+        draw = {"traces": self._draw_traces, "hinton": self._draw_hinton, "rates": self._draw_rates}
         draw[kind](state.experiment)
         self.plot.end()
 
     def numbers(self) -> Columns:
-        experiment, kind = self.document.experiment, self.kind.currentText()
+        experiment, kind = self.document.experiment, self.kind.value
         network, run = experiment.network, experiment.run
         if kind == "traces":
             path = np.array(run.history.path)
@@ -63,7 +66,7 @@ class WeightsView(PlotView):
         return columns if rates is None else {**columns, "learning rate": rates.tolist()}
 
     def _resized(self) -> None:
-        if self.kind.currentText() == "Hinton":
+        if self.kind.value == "hinton":
             self.invalidate_soon()
 
     def _draw_traces(self, experiment: Experiment) -> None:
@@ -145,13 +148,13 @@ class WeightsView(PlotView):
     def _describe(self, x: float, y: float) -> str:
         experiment = self.document.experiment
         network, history = experiment.network, experiment.run.history
-        if self.kind.currentText() == "rates":
+        if self.kind.value == "rates":
             rates = _rates(experiment)
             if rates is None or not 1 <= round(x) <= len(rates):
                 return ""
             name = link_name(experiment, int(network.free[round(x) - 1]))
             return f"{name}\nrate {figure(rates[round(x) - 1])}"
-        if self.kind.currentText() == "traces":
+        if self.kind.value == "traces":
             traced = _traced(experiment.run.weights)
             if not len(traced):
                 return ""

@@ -131,6 +131,8 @@ class _NameAndHistogram(QStyledItemDelegate):
 
 
 class ColumnList(QTableView):
+    """A row for each column of the table, whose type and role can be edited."""
+
     # A title for Undo, and a function from the schema to new data settings.
     edited = Signal(str, object)
 

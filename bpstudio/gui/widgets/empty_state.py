@@ -9,6 +9,8 @@ from bpstudio.gui.widgets.text import plain_label, tooltip
 
 
 class EmptyState(QWidget):
+    """A reason, and perhaps a button that removes it."""
+
     def __init__(self) -> None:
         super().__init__()
         self._reason, self._button = plain_label(quiet=True), QPushButton()

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QScrollArea,
+    QTabWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -25,7 +26,7 @@ from bpstudio.settings import Declaration, Settings
 
 
 class Choice(QComboBox):
-    """A list of values with titles. It ignores a wheel that is scrolling the panel."""
+    """A list of titles by id. It ignores a wheel that is scrolling the panel."""
 
     edited = Signal(object)
 
@@ -36,6 +37,7 @@ class Choice(QComboBox):
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.set_options(options or {})
+        self.fixed_ids = self._ids()  # none if the entries come later, with the data
         self.activated.connect(lambda index: self.edited.emit(self._values[index]))
 
     @property
@@ -65,11 +67,39 @@ class Choice(QComboBox):
     def show_value(self, value: Any) -> None:
         self.setCurrentIndex(self._values.index(value) if value in self._values else -1)
 
+    def choose(self, entry: str) -> bool:
+        """Pick as a user would, if it is there. What has no id, such as a class, goes by title."""
+        ids = self._ids()
+        if (index := ids.index(entry) if entry in ids else self.findText(entry)) >= 0:
+            self.setCurrentIndex(index)
+            self.activated.emit(index)
+        return index >= 0
+
+    def _ids(self) -> list[Any]:
+        return ["auto" if value is None else value for value in self._values]
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():
             super().wheelEvent(event)
         else:
             event.ignore()
+
+
+class Sections(QTabWidget):
+    """Tabs within a tab, which a lesson chooses among as it does in a `Choice`."""
+
+    def __init__(self) -> None:
+        super().__init__(documentMode=True)
+        self.fixed_ids: list[str] = []
+
+    def add(self, name: str, title: str, help: str, content: QWidget) -> None:
+        self.fixed_ids.append(name)
+        self.setTabToolTip(self.addTab(content, title), tooltip(help))
+
+    def choose(self, entry: str) -> bool:
+        if entry in self.fixed_ids:
+            self.setCurrentIndex(self.fixed_ids.index(entry))
+        return entry in self.fixed_ids
 
 
 class Form(QWidget):
@@ -118,6 +148,8 @@ def more_button(name: str, help: str, unfold: Callable[[bool], object]) -> QTool
 
 
 class SettingsForm(Form):
+    """A field for each setting that a `Settings` class declares."""
+
     edited = Signal(str, object)  # a setting's name and its new value, not yet checked
 
     def __init__(

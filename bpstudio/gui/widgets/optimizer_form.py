@@ -18,6 +18,8 @@ def _with_defaults(name: str) -> Optimizer:
 
 
 class OptimizerForm(QWidget):
+    """A list of optimisers, over the form of the chosen one."""
+
     edited = Signal(object)  # an Optimizer, or None for automatic
     refused = Signal(str)
 

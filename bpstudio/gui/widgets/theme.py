@@ -18,6 +18,8 @@ NAMES = ("system", "light", "dark")
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours that plots and diagrams use, by meaning."""
+
     window: str
     paper: str
     button: str

@@ -1,9 +1,8 @@
 """A lesson: a few steps, each of which sets up the real studio."""
 
-from dataclasses import replace
-from typing import Any, Literal
-
-from pydantic import Field
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
 
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.data.data_settings import DataSettings
@@ -11,7 +10,6 @@ from bpstudio.data.dataset import Dataset
 from bpstudio.data.examples import EXAMPLES
 from bpstudio.data.reading import table_from_columns
 from bpstudio.errors import StudioError
-from bpstudio.settings import Settings
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.options import optimizer_from, pick, refuse_unknown
@@ -24,36 +22,41 @@ from bpstudio.study.workspace.workspace import ExampleChoice, Workspace
 from bpstudio.wording import listed
 
 Options = dict[str, Any]
-Tab = Literal["Train", "Race", "Prune & Grow", "Results", "Compare", "Backprop", "Rows"]
 
 _SET_UP = ("data", "network", "training", "race", "reshaping")
 
 
-class Step(Settings):
+@dataclass(frozen=True)
+class Step:
+    """What to say, what to set up, and which part of the window to show."""
+
     title: str
-    text: str = ""
-    do: str = ""  # what to try
-    look: str = ""  # what to look for
-    tab: Tab = "Train"
-    show: dict[str, str] = Field(default_factory=dict)  # a list's title, and its entry
-    fill: str = ""  # the title of a view that is to fill the tab
-    trained: bool = False
-    data: Options | None = None
-    network: Options | None = None
-    training: Options | None = None
-    race: Options | None = None
-    reshaping: Options | None = None
+    text: str
+    do: str  # what to try
+    look: str  # what to look for
+    tab: str
+    show: dict[str, str]  # a list's id, and its entry's
+    fill: str  # the id of a view that is to fill the tab
+    trained: bool
+    data: Options | None
+    network: Options | None
+    training: Options | None
+    race: Options | None
+    reshaping: Options | None
 
     @property
     def sets_up(self) -> bool:
         return self.trained or any(getattr(self, part) is not None for part in _SET_UP)
 
 
-class Lesson(Settings):
-    format_version: Literal[1] = 1
+@dataclass(frozen=True)
+class Lesson:
+    """Steps in order, each of which can make its own workspace."""
+
     title: str
-    summary: str = ""
-    step: tuple[Step, ...] = Field(min_length=1, max_length=100)
+    summary: str
+    step: tuple[Step, ...]
+    lenient: bool = False  # whether it opens even if a `show` or a `fill` matches nothing
 
     def workspace(self, index: int, train: bool = True) -> Workspace:
         """A part of the set-up that a step leaves out is the latest one before it."""
@@ -78,7 +81,7 @@ class Lesson(Settings):
             part = "race"
             state = state.with_race_setup(_race_setup(race))
             part = "reshaping"
-            kind = METHODS[_one_of(METHODS, reshaping.pop("method", "obd"), "method")]
+            kind = METHODS[one_of(METHODS, reshaping.pop("method", "obd"), "method")]
             refuse_unknown(reshaping, kind)
             state = replace(state, method=kind.of(**reshaping))
         except StudioError as error:
@@ -88,9 +91,10 @@ class Lesson(Settings):
         return state
 
 
-def _one_of(known: Any, name: object, what: str) -> str:
+def one_of(known: Collection[str], name: object, what: str) -> str:
     if not isinstance(name, str) or name not in known:
-        raise StudioError(f'There is no {what} "{name}". Choose {listed(list(known), 30)}.')
+        remedy = f"Choose {listed(list(known), 30)}." if known else "Leave it out."
+        raise StudioError(f'There is no {what} "{name}". {remedy}')
     return name
 
 
@@ -102,7 +106,7 @@ def _dataset(data: Options) -> tuple[Dataset, ExampleChoice | None]:
         return Dataset.of(
             table_from_columns("Lesson data", data["columns"]), pick(DataSettings, data)
         ), None
-    key = _one_of(EXAMPLES, data.get("example", "moons"), "example")
+    key = one_of(EXAMPLES, data.get("example", "moons"), "example")
     choice = ExampleChoice.of(key=key, size=data.get("size"), noise=data.get("noise"))
     usual = choice.example.settings.model_dump(exclude_unset=True)
     return choice.dataset(pick(DataSettings, {**usual, **data})), choice
@@ -112,14 +116,14 @@ def _race_setup(race: Options) -> RaceSetup:
     entrants = race.pop("entrants", None)
     refuse_unknown(race, RaceSettings)
     settings = RaceSettings.of(**race)
-    _one_of(PROBLEMS, settings.problem, "problem")
+    one_of(PROBLEMS, settings.problem, "problem")
     if entrants is None:
         return RaceSetup(settings)
     if not (isinstance(entrants, list) and all(isinstance(each, dict) for each in entrants)):
         raise StudioError('entrants must be a list, as in [{optimizer = "gd", rate = 0.1}, …].')
     optimizers = []
     for entrant in map(dict, entrants):
-        name = _one_of(OPTIMIZERS, entrant.pop("optimizer", None), "optimiser")
+        name = one_of(OPTIMIZERS, entrant.pop("optimizer", None), "optimiser")
         refuse_unknown(entrant, OPTIMIZERS[name])
         optimizers.append(racer(name, **entrant))
     return RaceSetup(settings, tuple(optimizers))

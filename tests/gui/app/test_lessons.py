@@ -63,7 +63,7 @@ def test_the_manuals_lesson_opens(studio, tmp_path):
     [
         ("text = unquoted", "line 4"),
         ("txet = 'a'", "step 1, txet"),
-        ("tab = 'Nowhere'", "step 1, tab"),
+        ("tab = ['Race']", "step 1, tab"),
         ("data.example = 'none'", "step 1, data: There is no example"),
         ("data.columns = 3", "step 1, data"),
         ("data.test_file = 'other.csv'", "cannot name another file"),

@@ -101,10 +101,10 @@ def test_the_derivative_that_fills_the_tab_goes_when_there_are_two_weights(studi
 
 def test_labels_that_change_width_do_not_keep_the_surface_measuring(studio):
     course = studio.shown(studio.open_tab("Race").course)
-    axis, terrains = course.plot.y_axis, []
+    axis, renderings = course.plot.y_axis, []
     for width in (60, 80) * 3:
         axis.setWidth(width)
         studio.settle()
-        terrains.append(course.rendered)
-    assert terrains[0] is not terrains[1]
-    assert terrains[-1] is terrains[-3]
+        renderings.append(course.rendered)
+    assert renderings[0] is not renderings[1]
+    assert renderings[-1] is renderings[-3]

@@ -29,6 +29,8 @@ _MOST_RECENT = 8
 
 
 class FileCommands(QObject):
+    """The actions that bring tables and models in, and send results out."""
+
     def __init__(self, window: QMainWindow, document: Document, menu: QMenu) -> None:
         super().__init__(window)
         self._window, self._document = window, document

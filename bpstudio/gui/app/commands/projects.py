@@ -22,6 +22,8 @@ _ASK = "There is work that has not been saved as a project. Save it first?"
 
 
 class ProjectCommands(QObject):
+    """Knows which file the work belongs to, and asks before unsaved work is lost."""
+
     used = Signal(Path)  # a project was opened or saved
 
     def __init__(self, window: QMainWindow, document: Document, menu: QMenu) -> None:

@@ -11,6 +11,8 @@ from bpstudio.gui.widgets.text import tooltip
 
 
 class RunCommands(QObject):
+    """Start, pause, step and reset, for whatever the open tab runs."""
+
     def __init__(self, tabs: Tabs, menu: QMenu) -> None:
         super().__init__(tabs)
         document = self._document = tabs.document

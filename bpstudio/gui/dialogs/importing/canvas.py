@@ -16,6 +16,8 @@ _DECIMALS = 3
 
 
 class PaintCanvas(Plot):
+    """Turns clicks and drags into the points of a new table."""
+
     changed = Signal()
 
     def __init__(self) -> None:

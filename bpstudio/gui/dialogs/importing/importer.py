@@ -25,6 +25,8 @@ TABLE_FILES = "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.parquet *.arff)"
 
 
 class Importer(QObject):
+    """Takes a table from its source into the document."""
+
     opened = Signal(Path)
 
     def __init__(self, window: QWidget, document: Document) -> None:

@@ -22,6 +22,8 @@ _HINT = "Click or drag to add points. The right button erases."
 
 
 class PaintDialog(QDialog):
+    """Offers a canvas and brushes, and gives back what was painted as a table."""
+
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Paint Data")

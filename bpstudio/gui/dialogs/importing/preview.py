@@ -32,6 +32,8 @@ _KEY = "Rows are numbered as in the file. Grey cells are missing; ⚠ marks a ce
 
 
 class Preview(QDialog):
+    """Shows the first rows as they would be read, with the options that change them."""
+
     chosen = Signal(object)  # the attempt that the user accepted
 
     def __init__(self, parent: QWidget, worker: Worker, attempt: Attempt) -> None:

@@ -16,6 +16,8 @@ from bpstudio.errors import StudioError
 
 @dataclass(frozen=True)
 class Source:
+    """A table's origin, with enough to read it again."""
+
     name: str
     read: Callable[[ReadOptions], Table]
     path: Path | None = None

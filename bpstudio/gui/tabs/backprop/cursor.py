@@ -10,6 +10,8 @@ from bpstudio.study.walkthrough.walk import Walk
 
 
 class WalkthroughCursor(QObject):
+    """The current step, shared by the Backprop tab's views."""
+
     moved = Signal()
     written = Signal()  # `step` has caught up
 

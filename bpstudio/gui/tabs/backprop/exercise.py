@@ -37,6 +37,8 @@ def open_exercise(parent: QWidget, document: Document) -> "ExerciseDialog":
 
 
 class ExerciseDialog(QDialog):
+    """Asks for a small network's inputs, weights and targets."""
+
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Exercise")

@@ -10,6 +10,9 @@ from bpstudio.study.workspace.activities.walkthrough import Updating
 
 
 class BackpropPage(Page):
+    """One update of the weights, worked through step by step."""
+
+    id = "backprop"
     title = "Backprop"
     help = "Work through one update of the weights, with the numbers filled in."
     activity = Updating()

@@ -19,6 +19,8 @@ _KINDS = {"forward": False, "central": True}
 
 
 class LitNetwork(NetworkView):
+    """The diagram, with the units and weights of the current step marked."""
+
     def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         self._cursor = cursor
         super().__init__(document)
@@ -30,6 +32,8 @@ class LitNetwork(NetworkView):
 
 
 class GapView(PlotView):
+    """How closely finite differences agree with backpropagation."""
+
     interval = 0.3
 
     def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
@@ -37,7 +41,7 @@ class GapView(PlotView):
             "How far a finite-difference estimate is from backpropagation's gradient. A large step "
             "feels the curvature (truncation error); a small one drowns in rounding error."
         )
-        super().__init__(document, "Gradient check", help, caption_lines=2)
+        super().__init__(document, "gradient_check", "Gradient check", help, caption_lines=2)
         self._cursor = cursor
         self._checked: object = None
         cursor.written.connect(self._follow_step)

@@ -22,6 +22,8 @@ from bpstudio.wording import figure
 
 
 class WalkPanel(DocumentWidget):
+    """Chooses the row and the conventions of the worked update."""
+
     def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         super().__init__(document)
         self._cursor, self.form = cursor, SettingsForm(WalkSettings)

@@ -28,10 +28,12 @@ _HEADINGS = {
 
 
 class WorkingView(View):
+    """The current step's formula, with the numbers filled in."""
+
     def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         body = QWidget()
         help = "One update of the weights, a step at a time: the formula, then its numbers."
-        super().__init__(document, "Working", help, body)
+        super().__init__(document, "working", "Working", help, body)
         self._cursor, self.text = cursor, described(QTextBrowser(), "formula", "The step")
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.back, self.next, self.play, self.end, self.apply = buttons = [
@@ -92,11 +94,15 @@ class WorkingView(View):
 
 
 class StepList(View):
+    """The steps taken so far, each with its result."""
+
     interval = 0.3
 
     def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         self.table, self._cursor = Cells(_HEADINGS), cursor
-        super().__init__(document, "Steps", "The steps so far, with their results.", self.table, 0)
+        super().__init__(
+            document, "steps", "Steps", "The steps so far, with their results.", self.table, 0
+        )
         self.caption.hide()
         self.table.currentCellChanged.connect(lambda row: cursor.go(row) if row >= 0 else None)
         cursor.moved.connect(self.invalidate)

@@ -22,9 +22,11 @@ def model_colours() -> dict[str, str]:
 
 
 class CurvesView(PlotView):
+    """Learning curves, which show how much data each model needs."""
+
     def __init__(self, document: Document) -> None:
         help = "The share of test rows that each model gets wrong, averaged over random splits."
-        super().__init__(document, "Test Error", help, caption_lines=2)
+        super().__init__(document, "test_error", "Test Error", help, caption_lines=2)
 
     def draw(self, state: Workspace) -> None:
         if not (curves := curves_of(state)):

@@ -9,6 +9,9 @@ from bpstudio.study.workspace.activities.compare import Comparing
 
 
 class ComparePage(Page):
+    """Discriminative and generative classifiers on the same data."""
+
+    id = "compare"
     title = "Compare"
     help = "Logistic regression against the Gaussian discriminant and naive Bayes."
     activity = Comparing()

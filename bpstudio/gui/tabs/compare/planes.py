@@ -39,8 +39,8 @@ class Axes(QObject):
 
 
 class _PlaneView(PlotView):
-    def __init__(self, document: Document, axes: Axes, title: str, help: str) -> None:
-        super().__init__(document, title, help, caption_lines=3)
+    def __init__(self, document: Document, axes: Axes, name: str, title: str, help: str) -> None:
+        super().__init__(document, name, title, help, caption_lines=3)
         self._axes = axes
         self._shown: object = None
         axes.changed.connect(self.invalidate)
@@ -101,10 +101,17 @@ def _thinned(rows: int) -> str:
 
 
 class BoundariesView(_PlaneView):
+    """Each model's decision boundary, with the fitted Gaussians."""
+
     def __init__(self, document: Document, axes: Axes) -> None:
-        super().__init__(document, axes, "Boundaries", "Where each model changes its answer.")
+        super().__init__(
+            document, axes, "boundaries", "Boundaries", "Where each model changes its answer."
+        )
         self.gaussians = self.add_choice(
-            "Gaussians", "Whose fitted Gaussians are drawn.", *list(TITLES.values())[1:]
+            "gaussians",
+            "Gaussians",
+            "Whose fitted Gaussians are drawn.",
+            dict(list(TITLES.items())[1:]),
         )
         self.gaussians.activated.connect(self.redraw)
 
@@ -129,9 +136,11 @@ class BoundariesView(_PlaneView):
 
 
 class SamplesView(_PlaneView):
+    """Rows drawn from a generative model, beside the real ones."""
+
     def __init__(self, document: Document, axes: Axes) -> None:
         help = "Rows made up by a generative model. If they look unlike the data, it fits badly."
-        super().__init__(document, axes, "New Rows", help)
+        super().__init__(document, axes, "new_rows", "New Rows", help)
 
     def prepare(self, state: Workspace, cases: Cases) -> Drawing:
         settings = state.compare_settings

@@ -24,6 +24,8 @@ _FOR_CURVES = ("splits", "seed", "shared_variances")
 
 
 class ComparePanel(DocumentWidget):
+    """Chooses the columns to draw, and how the models are fitted and sampled."""
+
     interval = 1.0
 
     def __init__(self, document: Document, axes: Axes) -> None:

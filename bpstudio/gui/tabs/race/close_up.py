@@ -29,9 +29,11 @@ def is_one_unit(objective: Objective) -> bool:
 
 
 class SlopeView(PlotView):
+    """The derivative of a problem with one weight, under its curve."""
+
     def __init__(self, document: Document, focus: Focus, course: Plot) -> None:
         help = "A minimum is a zero of the derivative. Newton's method slides down its tangent."
-        super().__init__(document, "Derivative", help)
+        super().__init__(document, "derivative", "Derivative", help)
         self._focus, self._course = focus, course
         focus.changed.connect(self.invalidate)
         course.box.sigXRangeChanged.connect(lambda: self.invalidate_soon())
@@ -67,6 +69,8 @@ class SlopeView(PlotView):
 
 
 class RowWeightsView(PlotView):
+    """A lone unit's fit to its rows, where one entrant stands."""
+
     interval = 0.13
 
     def __init__(self, document: Document, focus: Focus) -> None:
@@ -74,7 +78,7 @@ class RowWeightsView(PlotView):
             "Each Newton step of logistic regression is a least-squares fit in which a row weighs "
             "h(1 − h), where h is its predicted probability. Doubtful rows count most."
         )
-        super().__init__(document, "Rows and fit", help)
+        super().__init__(document, "rows_and_fit", "Rows and fit", help)
         self._focus = focus
         focus.changed.connect(self.invalidate)
 

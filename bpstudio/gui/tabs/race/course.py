@@ -28,10 +28,12 @@ _SMALL = (81, FINE[1])  # a built-in problem is cheap enough to measure finely a
 
 
 class CourseView(PlotView):
+    """The problem's surface, on which the entrants' paths are drawn."""
+
     interval = 0.0
 
     def __init__(self, document: Document, focus: Focus) -> None:
-        super().__init__(document, "Course", _HELP, caption_lines=2)
+        super().__init__(document, "course", "Course", _HELP, caption_lines=2)
         self._rooms: list[QSizeF] = []  # that the plot has had, at this size of the view
         self.rendered: RenderedSurface | None = None
         self._focus, self._bar = focus, ColourBar(self.plot)

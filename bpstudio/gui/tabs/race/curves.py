@@ -16,31 +16,34 @@ _AXIS_NAMES = {"step": "steps", "cost": "gradient evaluations", "seconds": "seco
 
 
 class RaceCurves(PlotView):
+    """Shows which entrant gets down soonest, by the chosen measure of work."""
+
     interval = 0.11
 
     def __init__(self, document: Document, focus: Focus) -> None:
         help = f"Fewer steps need not be less work. {COST_RULE}"
-        super().__init__(document, "Errors", help)
+        super().__init__(document, "errors", "Errors", help)
         self._focus = focus
-        self.against = self.add_choice("Against", help, *_ACROSS)
+        self.against = self.add_choice("against", "Against", help, {key: key for key in _ACROSS})
         self.scale = self.add_choice(
+            "scale",
             "Scale",
             "Above best shows how far each is from the lowest error that any entrant has reached. "
             "On a log scale, the horizontal axis is logarithmic too.",
-            *("linear", "log", "above best"),
+            {"linear": "linear", "log": "log", "above-best": "above best"},
         )
-        self.scale.setCurrentText("above best")
+        self.scale.show_value("above-best")
         focus.changed.connect(self.invalidate)
 
     def draw(self, state: Workspace) -> None:
-        race, plot, scale = state.race, self.plot, self.scale.currentText()
-        field, colours = _ACROSS[self.against.currentText()], theme.current()
+        race, plot, scale = state.race, self.plot, self.scale.value
+        field, colours = _ACROSS[self.against.value], theme.current()
         self.follow(race.problem, field, scale)
         xs = [np.array([getattr(m, field) for m in each.marks], float) for each in race.entrants]
         ys = [np.array([mark.value for mark in each.marks]) for each in race.entrants]
         sane = [i for i, each in enumerate(race.entrants) if each.run.stop != "diverged"]
         first, name, note = ys[0][:1], race.problem.quantity, ""
-        if scale == "above best" and race.step:
+        if scale == "above-best" and race.step:
             best = min(float(ys[i].min()) for i in sane or range(len(ys)))
             ys, first, name = [y - best for y in ys], first - best, f"{name} − best"
         log = scale != "linear"

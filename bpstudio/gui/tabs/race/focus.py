@@ -13,6 +13,8 @@ def entrant_colour(index: int) -> str:
 
 
 class Focus(QObject):
+    """The chosen entrant and step, shared by the Race tab's views."""
+
     changed = Signal()
 
     def __init__(self, document: Document, parent: QObject) -> None:

@@ -24,13 +24,16 @@ _MOST_WEIGHTS, _MOST_WRITTEN = 1500, 4
 
 
 class HessianView(PlotView):
+    """The matrix of second derivatives, or its eigenvalues."""
+
     interval = 0.19
 
     def __init__(self, document: Document, focus: Focus) -> None:
-        super().__init__(document, "Hessian", _HELP, caption_lines=2)
+        super().__init__(document, "hessian", "Hessian", _HELP, caption_lines=2)
         self.shape: LocalShape | None = None
         self._focus, self._bar = focus, ColourBar(self.plot)
-        self.kind = self.add_choice("Kind of plot", _HELP, "matrix", "eigenvalues")
+        kinds = {"matrix": "matrix", "eigenvalues": "eigenvalues"}
+        self.kind = self.add_choice("kind_of_plot", "Kind of plot", _HELP, kinds)
         focus.changed.connect(self.invalidate)
         self.plot.describe = self._describe
 
@@ -46,7 +49,7 @@ class HessianView(PlotView):
             return
 
         def show(shape: LocalShape) -> None:
-            self.shape, matrix = shape, self.kind.currentText() == "matrix"
+            self.shape, matrix = shape, self.kind.value == "matrix"
             self.plot.begin()
             self.plot.box.invertY(matrix)
             self.plot.x_axis.set_scale(whole=True)
@@ -92,7 +95,7 @@ class HessianView(PlotView):
         if self.shape is None:
             return ""
         last = len(self.shape.hessian) - 1
-        if self.kind.currentText() == "matrix":
+        if self.kind.value == "matrix":
             return figure(self.shape.hessian[tuple(np.clip([round(y), round(x)], 0, last))])
         return f"λ = {figure(self.shape.eigenvalues[::-1][np.clip(round(x) - 1, 0, last)])}"
 

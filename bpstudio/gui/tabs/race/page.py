@@ -13,6 +13,9 @@ from bpstudio.study.workspace.activities.race import Racing
 
 
 class RacePage(Page):
+    """Several optimisers on one problem, from the same start."""
+
+    id = "race"
     title = "Race"
     help = "Race optimisers from the same start, and see what their steps cost."
     activity = Racing()

@@ -19,6 +19,8 @@ from bpstudio.study.workspace.workspace import Workspace
 
 
 class RacePanel(DocumentWidget):
+    """Chooses the problem, and adds, edits and removes entrants."""
+
     interval = 1.0
 
     def __init__(self, document: Document, focus: Focus) -> None:

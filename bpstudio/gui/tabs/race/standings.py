@@ -33,11 +33,15 @@ _STOPS = {
 
 
 class Standings(View):
+    """Each entrant's error and cost at the chosen moment."""
+
     interval = 0.15
 
     def __init__(self, document: Document, focus: Focus) -> None:
         self.table = Cells(_HEADINGS)
-        super().__init__(document, "Standings", _HEADINGS["Entrant"], self.table, caption_lines=0)
+        super().__init__(
+            document, "standings", "Standings", _HEADINGS["Entrant"], self.table, caption_lines=0
+        )
         self.caption.hide()
         self._focus = focus
         self._steps = [0]

@@ -16,10 +16,12 @@ _MOST_IN_KEY = 4
 
 
 class EvidenceView(PlotView):
+    """Plots the quantity on which pruning or growing bases its next change."""
+
     interval = 0.09
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Evidence", _HELP)
+        super().__init__(document, "evidence", "Evidence", _HELP)
 
     def draw(self, state: Workspace) -> None:
         session, history = live_session(state), state.experiment.run.history

@@ -11,6 +11,9 @@ from bpstudio.study.workspace.activities.reshaping import Reshaping
 
 
 class ReshapePage(Page):
+    """Pruning and growing, one change at a time."""
+
+    id = "reshaping"
     title = "Prune & Grow"
     help = "Find the right size of network, one visible change at a time."
     activity = Reshaping()

@@ -36,6 +36,8 @@ _TAKEN = {
 
 
 class MarkedNetwork(NetworkView):
+    """The diagram, with the proposed change marked on it."""
+
     def marks(self, state: Workspace) -> Marks | None:
         session = live_session(state)
         if self.document.running or not (session and (proposal := session.work.proposal)):
@@ -58,11 +60,13 @@ def outcome(stage: Stage) -> str:
 
 
 class ProposalView(View):
+    """Lists the candidate changes, and lets the user pick another."""
+
     interval = 0.2
 
     def __init__(self, document: Document) -> None:
         body = QWidget()
-        super().__init__(document, "Changes", _HELP, body, caption_lines=2)
+        super().__init__(document, "changes", "Changes", _HELP, body, caption_lines=2)
         self.reason, self.table = plain_label(), Cells()
         self.back = described(
             QPushButton("Back"), "back", help="Cancel this step, or undo the last"

@@ -12,6 +12,8 @@ from bpstudio.study.workspace.workspace import Workspace
 
 
 class MethodPanel(DocumentWidget):
+    """Chooses how to prune or grow, and shows when that will stop."""
+
     interval = 1.0
 
     def __init__(self, document: Document) -> None:

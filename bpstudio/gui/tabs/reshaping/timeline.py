@@ -21,10 +21,12 @@ _REACH = 14  # pixels
 
 
 class TimelineView(PlotView):
+    """Plots each network that was reached, and goes back to one that is clicked."""
+
     interval = 0.15
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Timeline", _HELP)
+        super().__init__(document, "timeline", "Timeline", _HELP)
         self.stages: tuple[Stage, ...] = ()
         self.points: Floats = np.empty((0, 0, 2))  # parts × stages × (size, error)
         self.plot.x_axis.set_scale(whole=True)

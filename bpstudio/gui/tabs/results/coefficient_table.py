@@ -17,6 +17,8 @@ _ODDS = {
 
 
 class FullCoefficientsView(CoefficientsView):
+    """Adds the columns for which the Train tab has no room."""
+
     def more_headings(self, experiment: Experiment) -> dict[str, str]:
         return _INTERVAL | (_ODDS if in_log_odds(experiment) else {})
 

@@ -50,12 +50,14 @@ def section(document: Document) -> QWidget:
 
 
 class ImportanceView(View):
+    """Ranks the inputs by how much the error depends on them."""
+
     interval = 1.0
     chosen = Signal(str)
 
     def __init__(self, document: Document) -> None:
         self.table = Cells(_HEADINGS)
-        super().__init__(document, "Importance", _HELP, self.table)
+        super().__init__(document, "importance", "Importance", _HELP, self.table)
         self._shown: list[Importance] = []
         self.table.currentCellChanged.connect(self._choose)
 

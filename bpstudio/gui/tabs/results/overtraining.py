@@ -56,18 +56,22 @@ class _TrendView(PlotView):
 
 
 class WeightSize(_TrendView):
+    """How large the weights have grown, epoch by epoch."""
+
     def __init__(self, document: Document) -> None:
         help = "The weights' root mean square, biases aside. Large weights allow sharp bends."
-        super().__init__(document, "Weight size", help)
+        super().__init__(document, "weight_size", "Weight size", help)
 
     def draw(self, state: Workspace) -> None:
         self.draw_trend(state.experiment, Trend.of_weight_size, "RMS weight")
 
 
 class Saturation(_TrendView):
+    """How many units sit on the flat part of their activation, epoch by epoch."""
+
     def __init__(self, document: Document) -> None:
         help = "The share of hidden units on a flat end of their curve, for an average row."
-        super().__init__(document, "Saturated units", help)
+        super().__init__(document, "saturated_units", "Saturated units", help)
 
     def draw(self, state: Workspace) -> None:
         if can_saturate(state.experiment):
@@ -79,11 +83,13 @@ class Saturation(_TrendView):
 
 
 class Starts(PlotView):
+    """The error that each random restart reached."""
+
     interval = 0.3
 
     def __init__(self, document: Document) -> None:
         help = "The error reached from each set of random starting weights."
-        super().__init__(document, "Starts", help)
+        super().__init__(document, "starts", "Starts", help)
 
     def draw(self, state: Workspace) -> None:
         experiment, plot, colours = state.experiment, self.plot, theme.current()

@@ -1,28 +1,33 @@
 """The Results tab."""
 
-from PySide6.QtWidgets import QTabWidget
-
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.results import inputs, overtraining, runs, scores
 from bpstudio.gui.views.page import Page
-from bpstudio.gui.widgets.text import described, tooltip
+from bpstudio.gui.widgets.forms import Sections
+from bpstudio.gui.widgets.text import described
 
-_SECTIONS = (
-    ("Scores", "How well it does, beside a linear model and a trivial one.", scores.section),
-    ("Inputs", "What each input does, and the answer for a row that you type.", inputs.section),
-    ("Overtraining", "Weight size, saturation, and the spread over starts.", overtraining.section),
-    ("Runs", "Keep runs, compare them and go back to one.", runs.section),
-)
+_SECTIONS = {
+    "scores": ("Scores", "How well it does, beside a linear model and a trivial one.", scores),
+    "inputs": ("Inputs", "What each input does, and the answer for a row that you type.", inputs),
+    "overtraining": (
+        "Overtraining",
+        "Weight size, saturation, and the spread over starts.",
+        overtraining,
+    ),
+    "runs": ("Runs", "Keep runs, compare them and go back to one.", runs),
+}
 
 
 class ResultsPage(Page):
+    """Scores, inputs, overtraining and kept runs, a section for each."""
+
+    id = "results"
     title = "Results"
     help = "How good the network is, and how far to trust it."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.sections = described(QTabWidget(documentMode=True), "sections", "Sections")
-        for title, help, make in _SECTIONS:
-            index = self.sections.addTab(make(document), title)
-            self.sections.setTabToolTip(index, tooltip(help))
+        self.sections = described(Sections(), "sections", "Sections")
+        for name, (title, help, module) in _SECTIONS.items():
+            self.sections.add(name, title, help, module.section(document))
         self.arrange(self.sections)

@@ -48,11 +48,13 @@ def _runs(state: Workspace) -> list[tuple[str, Experiment, str]]:
 
 
 class RunsTable(View):
+    """Lists the kept runs with their scores, and goes back to one."""
+
     interval = 0.5
 
     def __init__(self, document: Document) -> None:
         body = QWidget()
-        super().__init__(document, "Runs", _HEADINGS["Run"], body)
+        super().__init__(document, "runs", "Runs", _HEADINGS["Run"], body)
         self.table = Cells(_HEADINGS)
         self._figures: dict[Experiment, list[str]] = {}
         self.name = described(QLineEdit(), "run_name", "Name", "The selected run's name.")
@@ -122,14 +124,19 @@ def _figures(experiment: Experiment) -> list[str]:
 
 
 class RunCurves(PlotView):
+    """The kept runs' errors by epoch, on one plot."""
+
     def __init__(self, document: Document) -> None:
-        super().__init__(document, "Error curves", "Each kept run's error, and the open run's.")
-        self.part = self.add_choice("Rows", "Whose error is drawn.", "validation", "train")
+        super().__init__(
+            document, "error_curves", "Error curves", "Each kept run's error, and the open run's."
+        )
+        parts = {"validation": "validation", "train": "train"}
+        self.part = self.add_choice("rows", "Rows", "Whose error is drawn.", parts)
 
     def draw(self, state: Workspace) -> None:
         runs, plot = _runs(state), self.plot
         held_out = any(len(experiment.encoded.validation) for _, experiment, _ in runs)
-        part = self.part.currentText() if held_out else "train"
+        part = self.part.value if held_out else "train"
         self.part.setVisible(held_out)
         self.follow(part, len(runs))
         epochs = [experiment.run.history["epoch"] for _, experiment, _ in runs]

@@ -18,8 +18,10 @@ from bpstudio.study.workspace.workspace import Workspace
 
 
 class ChartView(PlotView):
-    def __init__(self, document: Document, title: str, help: str) -> None:
-        super().__init__(document, title, help, 2)
+    """Draws the chart that the table of scores hands it."""
+
+    def __init__(self, document: Document, name: str, title: str, help: str) -> None:
+        super().__init__(document, name, title, help, 2)
         self.chart: Chart | None = None
         self._marked: int | None = None
         self.on_row: Callable[[int | None], object] = lambda _: None
@@ -59,9 +61,11 @@ class ChartView(PlotView):
 
 
 class ConfusionView(PlotView):
+    """Counts of actual against predicted classes."""
+
     def __init__(self, document: Document) -> None:
         help = "How many rows of each class got each answer. Click a cell to see its rows in turn."
-        super().__init__(document, "Confusion", help)
+        super().__init__(document, "confusion", "Confusion", help)
         self._found: Assessment | None = None
         self._clicks = 0
         self.on_row: Callable[[int | None], object] = lambda _: None

@@ -1,5 +1,7 @@
 """The network's scores beside two baselines', and the plots behind them."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSlider, QWidget
 
@@ -25,7 +27,13 @@ _HELP = (
     "Honest only if you do not choose by it.",
 )
 _STEPS = 100
-_Shown = tuple[Assessment, list[list[str]], list[score_charts.Chart], list[tuple[str, str]]]
+
+
+class _Shown(NamedTuple):
+    assessment: Assessment
+    rows: list[list[str]]
+    charts: list[score_charts.Chart]
+    noise: list[tuple[str, str]]
 
 
 def section(document: Document) -> QWidget:
@@ -39,7 +47,9 @@ class Details(View):
 
     def __init__(self, document: Document) -> None:
         self.table = Cells({"Name": "", "Value": ""})
-        super().__init__(document, "Details", "The fit's noise, or the chosen row.", self.table)
+        super().__init__(
+            document, "details", "Details", "The fit's noise, or the chosen row.", self.table
+        )
         self.table.horizontalHeader().hide()
         self.table.setWordWrap(True)
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -60,15 +70,27 @@ class ScoresTable(View):
 
     def __init__(self, document: Document) -> None:
         body, self.table = QWidget(), Cells(dict(zip(HEADINGS, _HELP, strict=True)))
-        super().__init__(document, "Scores", _HELP[1], body)
+        super().__init__(document, "scores", "Scores", _HELP[1], body)
         self.details, self.confusion = Details(document), ConfusionView(document)
         self.for_numbers = (
-            ChartView(document, "Predicted against actual", "Click a point to see its row."),
-            ChartView(document, "Residuals", "A pattern here is something left to learn."),
+            ChartView(
+                document,
+                "predicted_against_actual",
+                "Predicted against actual",
+                "Click a point to see its row.",
+            ),
+            ChartView(
+                document, "residuals", "Residuals", "A pattern here is something left to learn."
+            ),
         )
         self.for_classes = (
-            ChartView(document, "ROC", "Hits against false alarms, at every threshold."),
-            ChartView(document, "Calibration", "Do rows given 0.7 turn out so 70% of the time?"),
+            ChartView(document, "roc", "ROC", "Hits against false alarms, at every threshold."),
+            ChartView(
+                document,
+                "calibration",
+                "Calibration",
+                "Do rows given 0.7 turn out so 70% of the time?",
+            ),
         )
         self.plots = (*self.for_numbers, self.confusion, *self.for_classes)
         self._fed = (*self.plots, self.details)
@@ -133,12 +155,12 @@ class ScoresTable(View):
         def work() -> _Shown:
             found = Assessment.of(experiment)
             charts = [make(found, index) for make in makers]
-            return found, found.table(index), charts, noise_summary(experiment)
+            return _Shown(found, found.table(index), charts, noise_summary(experiment))
 
         def show(result: _Shown) -> None:
-            self._found, rows, charts, self._noise = result
-            self._charts = dict(zip(views, charts, strict=True))
-            self.table.show_rows(rows)
+            self._found, self._noise = result.assessment, result.noise
+            self._charts = dict(zip(views, result.charts, strict=True))
+            self.table.show_rows(result.rows)
             sizes = ", ".join(f"{len(a):,} {part}" for part, a in self._found.predicted.items())
             self.say(f"Rows: {sizes}." + ("" if experiment.run.epoch else " Not trained yet."))
             self.confusion.show_assessment(self._found)

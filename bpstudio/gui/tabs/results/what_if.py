@@ -28,13 +28,15 @@ _model_of = lru_cache(maxsize=1)(Model.of)  # so that a keystroke does not score
 
 
 class AskForm(View):
+    """Takes one row of inputs, and shows the model's answer."""
+
     interval = 0.5
     edited = Signal()
 
     def __init__(self, document: Document) -> None:
         body = QWidget()
         help = "Type a row's inputs, in the columns' own units, and read the network's answer."
-        super().__init__(document, "Try a row", help, body)
+        super().__init__(document, "try_a_row", "Try a row", help, body)
         self.typed: dict[str, str] = {}
         self.fields: dict[str, QWidget] = {}
         self._codes: tuple[ColumnInput, ...] = ()
@@ -111,11 +113,13 @@ def _in_words(answer: Answer) -> str:
 
 
 class SweepView(PlotView):
+    """The prediction as one input varies and the others stay as typed."""
+
     interval = 0.5
 
     def __init__(self, document: Document, form: AskForm) -> None:
         help = "The prediction as one input crosses its training range, the others as in the form."
-        super().__init__(document, "Effect", help)
+        super().__init__(document, "effect", "Effect", help)
         self._form = form
         self.input = described(Choice(), "varied_input", "Input", "The input that varies.")
         self.target = described(Choice(), "shown_target", "Target", "The target that is drawn.")

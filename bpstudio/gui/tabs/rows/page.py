@@ -73,6 +73,8 @@ def _sorted_rows(column: Column, descending: bool) -> Ints:
 
 
 class RowsModel(QAbstractTableModel):
+    """Serves columns to a Qt table, in a given order of rows."""
+
     def __init__(self) -> None:
         super().__init__()
         self.columns: list[Column] = []
@@ -131,11 +133,13 @@ class RowsModel(QAbstractTableModel):
 
 
 class RowsView(View):
+    """A sortable table of the data, from which rows can be left out."""
+
     interval = 0.5
 
     def __init__(self, document: Document) -> None:
         self.table, self.model = QTableView(), RowsModel()
-        super().__init__(document, "Rows", RowsPage.help, self.table)
+        super().__init__(document, "rows", "Rows", RowsPage.help, self.table)
         self.fill.hide()
         self.save_button.hide()
         self.table.setModel(self.model)
@@ -223,6 +227,9 @@ class RowsView(View):
 
 
 class RowsPage(Page):
+    """The data beside the network's answers."""
+
+    id = "rows"
     title = "Rows"
     help = "The table as it was read, with the set that each row is in and the network's answer."
 

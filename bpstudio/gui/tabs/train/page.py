@@ -12,6 +12,9 @@ from bpstudio.gui.views.weights import WeightsView
 
 
 class TrainPage(Page):
+    """The network editor among the plots that follow its training."""
+
+    id = "train"
     title = "Train"
     help = "Build a network and watch it learn."
     edits_network = True

@@ -13,6 +13,8 @@ from bpstudio.study.workspace.workspace import Workspace
 
 
 class TrainingPanel(DocumentWidget):
+    """Chooses the optimiser, the weight decay and the stopping rules."""
+
     interval = 0.5
 
     def __init__(self, document: Document) -> None:

@@ -1,0 +1,92 @@
+"""From each version of the lesson format to the next."""
+
+from typing import Any
+
+from bpstudio.files.formats.versions import Document, Migration
+
+# Version 1 used the window's words, as release 0.1.0 had them. A word that is not here stays:
+# it is its own id, or it is the name of a column or a class.
+_TABS = {
+    "Train": "train", "Race": "race", "Prune & Grow": "reshaping", "Results": "results",
+    "Compare": "compare", "Backprop": "backprop", "Rows": "rows",
+}  # fmt: skip
+_OPTIMIZERS = {
+    "Automatic": "auto", "Gradient descent": "gd", "Delta-bar-delta": "delta-bar-delta",
+    "Rprop": "rprop", "Adam": "adam", "Newton-Raphson": "newton", "Newton-CG": "newton-cg",
+    "Levenberg-Marquardt": "lm", "Scaled conjugate gradient": "scg", "L-BFGS": "lbfgs",
+}  # fmt: skip
+_PROBLEMS = {
+    "This network and data": "network", "Parabola": "parabola", "Double well": "double-well",
+    "Valley": "valley", "Saddle": "saddle", "Rosenbrock": "rosenbrock",
+    "Logistic regression": "logistic", "tanh regression": "tanh",
+}  # fmt: skip
+_METHODS = {
+    "Prune: Try each weight": "trial", "Prune: Smallest weight": "magnitude",
+    "Prune: Optimal Brain Damage": "obd", "Prune: Optimal Brain Damage, by units": "obd-units",
+    "Prune: Optimal Brain Surgeon": "obs", "Grow: Node creation (Ash)": "ash",
+    "Grow: Meiosis (Hanson)": "meiosis", "Grow: Cascade correlation": "cascade",
+}  # fmt: skip
+_SECTIONS = {"Scores": "scores", "Inputs": "inputs", "Overtraining": "overtraining", "Runs": "runs"}
+_PARTS = {"train rows": "train", "validation rows": "validation", "test rows": "test"}
+_MODELS = {"Gaussian discriminant": "gda", "Naive Bayes": "naive-bayes"}
+_UPDATES = {"this row": "this-row", "all averaged": "all-averaged", "all summed": "all-summed"}
+# The tabs that a list is on, its title, its id, and its entries' ids by title.
+_LISTS: tuple[tuple[str, str, str, dict[str, str]], ...] = (
+    ("train race", "Optimiser", "optimizer", _OPTIMIZERS),
+    ("train race", "Gradient", "gradient", {}),
+    ("train race", "Kind of plot", "kind_of_plot", {"Hinton": "hinton"}),
+    ("train race results", "Scale", "scale", {"above best": "above-best"}),
+    ("train reshaping", "What to show", "what_to_show", _PARTS),
+    ("train", "Plane", "plane", {"along path": "path", "two weights": "weights"}),
+    ("train", "Weight across", "weight_across", {}),
+    ("train", "Weight up", "weight_up", {}),
+    ("race", "Against", "against", {}),
+    ("race", "Problem", "problem", _PROBLEMS),
+    ("race", "Entrant", "entrant", {}),
+    ("reshaping", "Method", "method", _METHODS),
+    ("reshaping", "Train with", "trainer", {}),
+    ("results", "Sections", "sections", _SECTIONS),
+    ("results", "Rows", "rows", {}),
+    ("results", "Rows", "confusion_rows", {}),
+    ("results", "Input", "varied_input", {}),
+    ("results", "Target", "shown_target", {}),
+    ("results", "Target or class", "scored", {}),
+    ("compare", "Gaussians", "gaussians", _MODELS),
+    ("compare", "Sample from", "sample_from", _MODELS),
+    ("compare", "Across", "compare_across", {}),
+    ("compare", "Up", "compare_up", {}),
+    ("backprop", "Update from", "rows", _UPDATES),
+    ("backprop", "δ stands for", "sign", {}),
+)
+
+
+def _id(ids: dict[str, str], word: Any) -> Any:
+    return ids.get(word, word) if isinstance(word, str) else word
+
+
+def _step_with_ids(step: Any) -> Any:
+    """What is malformed is passed on, for the schema to name."""
+    if not isinstance(step, dict):
+        return step
+    step = step | {"tab": (tab := _id(_TABS, step.get("tab", "Train")))}
+    if isinstance(fill := step.get("fill"), str):
+        step["fill"] = fill.lower().replace(" ", "_")  # true of every view of that release
+    if isinstance(show := step.get("show"), dict):
+        step["show"] = {}
+        for key, entry in show.items():
+            found = {
+                name: _id(entries, entry)
+                for tabs, title, name, entries in _LISTS
+                if title == key and tab in tabs.split()
+            }
+            step["show"] |= found or {key: entry}
+    return step
+
+
+def _words_to_ids(lesson: Document) -> Document:
+    if not isinstance(steps := lesson.get("step"), list):
+        return lesson
+    return lesson | {"step": [_step_with_ids(step) for step in steps]}
+
+
+MIGRATIONS: list[Migration] = [_words_to_ids]

@@ -1,0 +1,38 @@
+"""What a lesson file holds, in the current version."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Options = dict[str, Any]  # spelled as the command line's flags are
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class StepRecord(_Record):
+    """One `[[step]]` table. `tab`, `show` and `fill` hold ids."""
+
+    title: str
+    text: str = ""
+    do: str = ""
+    look: str = ""
+    tab: str = "train"
+    show: dict[str, str] = Field(default_factory=dict)
+    fill: str = ""
+    trained: bool = False
+    data: Options | None = None
+    network: Options | None = None
+    training: Options | None = None
+    race: Options | None = None
+    reshaping: Options | None = None
+
+
+class LessonRecord(_Record):
+    """The whole file."""
+
+    format_version: Literal[2]
+    title: str
+    summary: str = ""
+    step: tuple[StepRecord, ...] = Field(min_length=1, max_length=100)
