@@ -1,10 +1,13 @@
-"""The bundle's program: `bpstudio`, or one of Auto Fit's workers."""
+"""The bundle's program: `bpstudio`, or one of its child processes."""
 
-import multiprocessing
+import sys
+
+from bpstudio import processes
 
 if __name__ == "__main__":
-    multiprocessing.freeze_support()  # a worker does not return from here
+    if sys.argv[1:] == [processes.BUNDLE_ARGUMENT]:
+        processes.serve()
+    else:
+        from bpstudio.cli import main
 
-    from bpstudio.cli import main
-
-    main()
+        main()

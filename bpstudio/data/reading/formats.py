@@ -77,8 +77,8 @@ def _content(path: Path) -> bytes:
 
 
 def _refuse_other_formats(name: str, head: bytes) -> None:
-    for objective_key, kind in _OTHER_FORMATS.items():
-        if re.match(objective_key, head):
+    for signature, kind in _OTHER_FORMATS.items():
+        if re.match(signature, head):
             raise StudioError(
                 f"{name} is {kind}, which cannot be read as a table. "
                 "Save its table as CSV or xlsx and open that."

@@ -12,12 +12,16 @@ from bpstudio.data.reading.options import ReadOptions
 
 @dataclass(frozen=True)
 class Declared:
+    """A column as the file's own header declares it."""
+
     name: str
     levels: tuple[str, ...] = ()  # empty unless the column is a category
 
 
 @dataclass
 class Grid:
+    """A file's cells as text, before their layout and types are known."""
+
     name: str
     cells: pl.DataFrame  # text, null where a row is short
     lines: Ints  # where each row starts in the file, counted from 1

@@ -17,6 +17,8 @@ _UNIT_CELL = re.compile(rf"[\[(].*[\])]|{UNIT}|{CURRENCY}|(?i:units?|deg ?[cf]?|
 
 @dataclass(frozen=True)
 class Heading:
+    """Where a table starts, and which rows above its data describe it."""
+
     start: int  # the header, or else the first row of data; rows above it are a title
     has_header: bool
     has_units: bool = False

@@ -23,6 +23,8 @@ _DRESSED = (
 
 @dataclass(frozen=True)
 class ParsedNumbers:
+    """A column of text read as numbers."""
+
     values: Floats  # NaN where the cell is no number; may be infinite
     strays: Mask  # cells that are neither numbers nor tokens for missing
     remarks: tuple[str, ...] = ()  # each continues 'In "column", …'

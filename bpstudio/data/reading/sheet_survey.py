@@ -23,6 +23,8 @@ _BUILT_IN_PERCENT = ("9", "10")
 
 @dataclass
 class Survey:
+    """A sheet's extent, and how many of its cells are errors or were never calculated."""
+
     rows: int = 0
     columns: int = 0
     errors: int = 0
