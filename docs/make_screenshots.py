@@ -7,8 +7,11 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtGui import QImage, qRgb
 from PySide6.QtWidgets import QApplication, QPushButton, QTabWidget
+from sklearn.cluster import KMeans
 
 from bpstudio.gui.app.application import open_window
 from bpstudio.gui.app.tabs import PAGES
@@ -17,7 +20,6 @@ from bpstudio.gui.tabs.reshaping.page import ReshapePage
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import theme
 
-IN_THE_DOCS = ("train",)
 SIZES = ((1366, 768), (1920, 1080))
 LONGEST_RUN = 4  # seconds
 
@@ -96,11 +98,23 @@ def take_all(window: MainWindow, folder: Path) -> None:
 
 
 def take_for_the_docs(window: MainWindow) -> None:
+    taken = set()
     for name in scenes(window):
-        if name in IN_THE_DOCS:
-            take(window, Path(__file__).parent / "images" / f"{name}.png", "light", SIZES[0])
-        if name == IN_THE_DOCS[-1]:
-            break
+        if (tab := name.partition("-")[0]) not in taken:  # its first section
+            taken.add(tab)
+            path = Path(__file__).parent / "images" / f"{tab}.png"
+            take(window, path, "light", SIZES[0])
+            with_256_colours(QImage(path)).save(str(path), quality=0)
+
+
+def with_256_colours(picture: QImage) -> QImage:
+    """A third of the size. The palette is by k-means, with rare colours counting for more."""
+    picture = picture.convertToFormat(QImage.Format.Format_RGB32)
+    colours, counts = np.unique(np.frombuffer(picture.constBits(), np.uint32), return_counts=True)
+    channels = (colours[:, None] >> [16, 8, 0]) & 255
+    means = KMeans(256, n_init=1, random_state=0).fit(channels, sample_weight=counts**0.7)
+    palette = [qRgb(*colour) for colour in means.cluster_centers_.round().astype(int).tolist()]
+    return picture.convertToFormat(QImage.Format.Format_Indexed8, palette)
 
 
 if __name__ == "__main__":

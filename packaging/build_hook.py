@@ -1,4 +1,4 @@
-"""Hatch build hook: writes the real example data, and puts resources/ in the wheel.
+"""Hatch build hook: writes the real example data, and puts resources/ and the manual in the wheel.
 
 The data comes from the build requirements, so it is neither in git nor a run-time dependency.
 Their files are read directly, which is far quicker than importing them.
@@ -21,6 +21,10 @@ class ResourcesHook(BuildHookInterface):  # type: ignore[misc]  # hatchling exis
         write_examples(resources / "examples")
         if version != "editable":  # an editable install reads the checkout's own folder
             build_data["force_include"][str(resources)] = "bpstudio/_resources"
+            for pattern in ("*.md", "docs/*.md", "docs/images/*.png"):
+                for file in Path(self.root).glob(pattern):
+                    place = file.relative_to(self.root).as_posix()
+                    build_data["force_include"][str(file)] = f"bpstudio/_resources/manual/{place}"
 
 
 def write_examples(folder: Path) -> None:

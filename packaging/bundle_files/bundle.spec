@@ -10,7 +10,13 @@ root = here.parent.parent
 analysis = Analysis(
     [str(here / "launch.py")],
     pathex=[str(root)],
-    datas=[(str(root / "resources"), "bpstudio/_resources"), *copy_metadata("bpstudio")],
+    datas=[
+        (str(root / "resources"), "bpstudio/_resources"),
+        (str(root / "*.md"), "bpstudio/_resources/manual"),
+        (str(root / "docs" / "*.md"), "bpstudio/_resources/manual/docs"),
+        (str(root / "docs" / "images"), "bpstudio/_resources/manual/docs/images"),
+        *copy_metadata("bpstudio"),
+    ],
     hiddenimports=[
         "PySide6.QtOpenGL",  # pyqtgraph imports these two by name
         "PySide6.QtOpenGLWidgets",

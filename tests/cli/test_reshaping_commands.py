@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -22,19 +23,19 @@ def report(*arguments):
     return json.loads(result.stdout)
 
 
-def test_the_surgeon_prunes_monk_1_to_the_published_size(shared_data, tmp_path):
-    data, model = shared_data / "clean" / "monks1_train.csv", tmp_path / "model.json"
+def test_the_surgeon_prunes_monk_1_to_the_published_size(csv_of, tmp_path):
+    cases, data, model = csv_of("monk_1"), tmp_path / "train.csv", tmp_path / "model.json"
+    pd.read_csv(cases).sample(124, random_state=0).to_csv(data, index=False)
     options = ["--hidden", 3, "--validation", 0, "--test", 0, "--decay", 0.001]
     assert report("train", data, *options, "--out", model)["weights"] == 58
     assert report("prune", model, data, "--method", "obs", "--out", model)["weights"] <= 14
-    cases = data.with_name("monks1_test.csv")
     truth = table_from(cases, {}).column("class")
     answers = bpstudio.load_model(model).predict(cases)["predicted_class"]
     assert list(answers) == [truth.text(row) for row in range(432)]
 
 
-def test_brain_damage_prunes_concrete(shared_data, tmp_path):
-    data, model = shared_data / "clean" / "concrete.csv", tmp_path / "model.json"
+def test_brain_damage_prunes_a_regression(csv_of, tmp_path):
+    data, model = csv_of("friedman"), tmp_path / "model.json"
     before = report("train", data, "--hidden", 20, "--out", model)
     after = report("prune", model, data, "--method", "obd")
     assert after["weights"] <= 0.6 * before["weights"]

@@ -17,8 +17,8 @@ def open_section(studio, title, data, **options):
     studio.settle()
 
 
-def test_odds_ratios_and_a_typed_row(studio, shared_data):
-    path = shared_data / "clean/spector.csv"
+def test_odds_ratios_and_a_typed_row(studio, csv_of):
+    path = csv_of("spector")
     open_section(studio, "Inputs", path, hidden=0, optimizer="newton", validation=0, test=0)
     table = studio.widget("coefficients").numbers()
     # Greene, Econometric Analysis: the logit coefficient of GPA is 2.826.
@@ -31,8 +31,8 @@ def test_odds_ratios_and_a_typed_row(studio, shared_data):
     assert "needs a number" in studio.shown(form).caption.text()
 
 
-def test_clicking_an_input_shows_its_effect(studio, shared_data):
-    open_section(studio, "Inputs", shared_data / "clean/penguins.csv", target="species", epochs=20)
+def test_clicking_an_input_shows_its_effect(studio, csv_of):
+    open_section(studio, "Inputs", csv_of("penguins"), target="species", epochs=20)
     importance, effect = studio.widget("importance"), studio.widget("effect")
     cell = importance.table.item(importance.numbers()["name"].index("sex"), 0)
     importance.table.scrollToItem(cell)
@@ -40,8 +40,8 @@ def test_clicking_an_input_shows_its_effect(studio, shared_data):
     assert studio.shown(effect).input.currentText() == "sex"
 
 
-def test_one_start_offers_ten(studio, shared_data):
-    open_section(studio, "Overtraining", shared_data / "clean/iris.csv", hidden=2, epochs=5)
+def test_one_start_offers_ten(studio, csv_of):
+    open_section(studio, "Overtraining", csv_of("iris"), hidden=2, epochs=5)
     starts = studio.widget("starts")
     studio.click(starts.findChild(QPushButton))
     studio.wait_until(lambda: len(studio.experiment.restart_scores) == 10)

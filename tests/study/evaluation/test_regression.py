@@ -37,13 +37,13 @@ def command(path, options):
     ("name", "target", "categories", "model"),
     [
         ("spector", "GRADE", [], sm.Logit),
-        ("admissions", "admit", [], sm.Logit),
-        ("admissions", "admit", ["rank"], sm.Logit),
-        ("admissions", "gpa", ["rank"], sm.OLS),
+        ("election", "vote", [], sm.Logit),
+        ("election", "vote", ["educ"], sm.Logit),
+        ("election", "income", ["educ"], sm.OLS),
     ],
 )
-def test_irls_matches_statsmodels(shared_data, name, target, categories, model):
-    path = shared_data / "clean" / f"{name}.csv"
+def test_irls_matches_statsmodels(csv_of, name, target, categories, model):
+    path = csv_of(name)
     report = fit(path, target=target, categorical=categories)
     frame = pd.get_dummies(pd.read_csv(path), columns=categories, prefix_sep=" = ", dtype=float)
     names = column(report, "name")
@@ -56,12 +56,12 @@ def test_irls_matches_statsmodels(shared_data, name, target, categories, model):
 
 
 @pytest.mark.parametrize("options", [{"decay": 0.1}, {"epochs": 1}, {"balance_classes": True}])
-def test_standard_errors_are_withheld_where_they_do_not_hold(shared_data, options):
-    assert set(column(fit(shared_data / "clean/spector.csv", **options), "std_error")) == {None}
+def test_standard_errors_are_withheld_where_they_do_not_hold(csv_of, options):
+    assert set(column(fit(csv_of("spector"), **options), "std_error")) == {None}
 
 
-def test_irls_starts_from_zero_and_never_stops_early(shared_data):
-    path = shared_data / "clean/admissions.csv"
+def test_irls_starts_from_zero_and_never_stops_early(csv_of):
+    path = csv_of("election")
     assert fit(path, validation=0.3, patience=1)["stop"] == "converged"
     fresh = experiment_from(path, {"hidden": 0, "optimizer": "gd", "batch_size": 0})
     edited = fresh.with_network(fresh.network.with_weights(fresh.network.weights + 1))
@@ -83,13 +83,13 @@ def test_separation_is_named(optimizer, x, kind):
         assert fit(data, decay=0.01)["stop"] == "converged"
 
 
-def test_separable_file(shared_data):
-    text = command(shared_data / "awkward/separable.csv", "--hidden 0 --optimizer newton")
+def test_separable_file(csv_of):
+    text = command(csv_of("separable"), "--hidden 0 --optimizer newton")
     assert "(separation)" in text and "intercept" in text
 
 
-def test_collinear_columns_share_their_effect(shared_data):
-    path = shared_data / "awkward/collinear.csv"
+def test_collinear_columns_share_their_effect(csv_of):
+    path = csv_of("collinear")
     both, one = fit(path), fit(path, ignore="cm")
     assert both["stop"] == "converged"
     assert both["train"]["loss"] == pytest.approx(one["train"]["loss"], rel=1e-10)
@@ -99,9 +99,9 @@ def test_collinear_columns_share_their_effect(shared_data):
     assert column(both, "std_error") == [pytest.approx(column(one, "std_error")[0]), None, None]
 
 
-def test_levenberg_marquardt_reaches_nists_certified_rat42(shared_data):
+def test_levenberg_marquardt_reaches_nists_certified_rat42(csv_of):
     options = "--hidden 1 --activation sigmoid --no-output-bias --optimizer lm --json"
-    report = json.loads(command(shared_data / "clean/rat42.csv", options))
+    report = json.loads(command(csv_of("rat42"), options))
     assert (report["weights"], report["stop"]) == (3, "converged")
     assert 9 * report["train"]["rmse"] ** 2 == pytest.approx(8.0565229338, rel=1e-9)
 

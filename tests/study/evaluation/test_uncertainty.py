@@ -139,13 +139,23 @@ def test_a_wrong_decay_is_told_about_auto(decay):
         TrainingSettings.of(decay=decay)
 
 
-@pytest.mark.parametrize("name", ["concrete", "airfoil", "auto_mpg"])
-def test_intervals_cover_held_out_rows(name, shared_data):
+def coverage(path):
     inside = []
     for seed in range(3):
-        experiment = trained(shared_data / "clean" / f"{name}.csv", seed=seed)
+        experiment = trained(path, seed=seed)
         rows = experiment.encoded.test
         low, high = interval(experiment, rows.inputs)
         actual = experiment.encoded.outputs.decode(rows.targets)
         inside.append(np.mean((low <= actual) & (actual <= high)))
-    assert 0.9 <= np.mean(inside) <= 0.98
+    return np.mean(inside)
+
+
+@pytest.mark.parametrize("name", ["diabetes", "friedman"])
+def test_intervals_cover_held_out_rows(name, csv_of):
+    assert 0.9 <= coverage(csv_of(name)) <= 0.98
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["concrete", "airfoil", "auto_mpg"])
+def test_intervals_cover_held_out_rows_of_collected_files(name, shared_data):
+    assert 0.9 <= coverage(shared_data / "clean" / f"{name}.csv") <= 0.98

@@ -41,22 +41,25 @@ def test_xor_is_solved_from_nine_seeds_in_ten():
 
 
 # The runs are cut short, to keep the test quick.
-@pytest.mark.parametrize(("name", "epochs"), [("penguins", 50), ("digits", 50), ("concrete", 50)])
-def test_real_files_reach_their_goals(shared_data, name, epochs):
-    path = shared_data / "clean" / f"{name}.csv"
-    starts = (experiment_from(path, {"seed": seed, "epochs": epochs}) for seed in range(5))
-    tested = [scores(train_to_end(start))["test"] for start in starts]
-    if name == "concrete":
-        assert np.median([score.rmse for score in tested]) <= 7
-    else:
-        assert np.median([score.accuracy for score in tested]) >= 0.95
+def median_on_test_rows(path, measure, **options):
+    ends = (train_to_end(experiment_from(path, {"seed": seed, **options})) for seed in range(5))
+    return np.median([getattr(scores(end)["test"], measure) for end in ends])
 
 
-@pytest.mark.parametrize(("name", "least"), [("pima", 0.73), ("ionosphere", 0.85), ("wdbc", 0.95)])
-def test_small_noisy_tables_are_not_overfitted(shared_data, name, least):
-    path = shared_data / "clean" / f"{name}.csv"
-    ends = [train_to_end(experiment_from(path, {"seed": seed})) for seed in range(5)]
-    assert np.median([scores(end)["test"].accuracy for end in ends]) >= least
+@pytest.mark.parametrize(
+    ("name", "options"), [("penguins", {"epochs": 50}), ("digits", {"epochs": 50}), ("wdbc", {})]
+)
+def test_real_tables_reach_their_goals(csv_of, name, options):
+    assert median_on_test_rows(csv_of(name), "accuracy", **options) >= 0.95
+
+
+def test_the_collected_concrete_file_reaches_its_goal(shared_data):
+    assert median_on_test_rows(shared_data / "clean/concrete.csv", "rmse", epochs=50) <= 7
+
+
+@pytest.mark.parametrize(("name", "least"), [("pima", 0.73), ("ionosphere", 0.85)])
+def test_small_noisy_collected_files_are_not_overfitted(shared_data, name, least):
+    assert median_on_test_rows(shared_data / "clean" / f"{name}.csv", "accuracy") >= least
 
 
 def generated(rows, classes=False, noise=0.1, **options):

@@ -23,8 +23,8 @@ def plane(rows=1500):
 
 
 @pytest.mark.parametrize(("target", "peer"), [("GRADE", sm.Logit), ("GPA", sm.OLS)])
-def test_intervals_match_statsmodels(shared_data, target, peer):
-    path = shared_data / "clean/spector.csv"
+def test_intervals_match_statsmodels(csv_of, target, peer):
+    path = csv_of("spector")
     experiment = trained(path, target=target, hidden=0, optimizer="newton", validation=0, test=0)
     frame = pd.read_csv(path)
     fit = peer(frame[target], sm.add_constant(frame.drop(columns=target))).fit()

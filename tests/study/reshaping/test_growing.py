@@ -40,8 +40,8 @@ def test_parity_is_solved(method, bits):
     assert session.stages[0].hidden_units == (method != "cascade")
 
 
-def test_cascade_solves_the_spirals_and_its_input_weights_stay_frozen(shared_data):
-    start = experiment_from(shared_data / "clean/two_spirals.csv", {"validation": 0, "test": 0})
+def test_cascade_solves_the_spirals_and_its_input_weights_stay_frozen(csv_of):
+    start = experiment_from(csv_of("two_spirals"), {"validation": 0, "test": 0})
     session = grown("cascade", start)
     assert session.stage.train.accuracy == 1
     assert session.stage.hidden_units <= 19
@@ -51,15 +51,15 @@ def test_cascade_solves_the_spirals_and_its_input_weights_stay_frozen(shared_dat
 
 
 @every_method
-def test_concrete_beats_a_linear_model(method, shared_data):
-    start = experiment_from(shared_data / "clean/concrete.csv", {"hidden": 0})
+def test_a_grown_network_beats_a_linear_model(method, csv_of):
+    start = experiment_from(csv_of("friedman"), {"hidden": 0})
     end = grown(method, start, max_units=4).work.experiment
     assert scores(end)["test"].rmse < 0.8 * scores(train_to_end(start))["test"].rmse
 
 
 @every_method
-def test_three_classes(method, shared_data):
-    start = experiment_from(shared_data / "clean/iris.csv", {})
+def test_three_classes(method, csv_of):
+    start = experiment_from(csv_of("iris"), {})
     assert grown(method, start, max_units=3).stage.train.accuracy > 0.93
 
 

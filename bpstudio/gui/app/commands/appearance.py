@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
 
 from bpstudio.gui.app.help import show_help, show_shortcuts
 from bpstudio.gui.app.layout import Layout
+from bpstudio.gui.app.manual import show_manual
 from bpstudio.gui.app.tabs import PAGES, Tabs
 from bpstudio.gui.widgets import messages, theme
 from bpstudio.gui.widgets.actions import add_action
@@ -67,6 +68,13 @@ def fill_help_menu(menu: QMenu, window: QMainWindow, tabs: Tabs) -> None:
         "Explain the panel that has the focus, or else this tab",
         partial(show_help, window, tabs),
         "F1",
+    )
+    add_action(
+        menu,
+        "manual",
+        "&Manual",
+        "Read the manual, from this tab's page",
+        lambda: show_manual(window, tabs.page),
     )
     add_action(
         menu, "shortcuts", "&Keyboard Shortcuts", "List every key", partial(show_shortcuts, window)

@@ -1,0 +1,110 @@
+"""The manual's Markdown pages, shown offline."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import (
+    QImage,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextLength,
+    QTextTable,
+)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMainWindow, QTextBrowser
+
+from bpstudio.gui.views.page import Page
+from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.text import described
+from bpstudio.resources import resource_path
+
+_PAGE_NAMES = {"reshape": "pruning"}  # where a tab's page is not named after it
+
+
+def manual_folder() -> Path:
+    """It holds README.md and docs/: a copy in a wheel or a bundle, or else the checkout."""
+    packaged = resource_path("manual")
+    return packaged if packaged.is_dir() else resource_path().parent
+
+
+class ManualBrowser(QTextBrowser):
+    """Adds what Qt's Markdown lacks: links to headings, and pictures that fit."""
+
+    def __init__(self) -> None:
+        super().__init__(openExternalLinks=True)
+        self.document().setDocumentMargin(16)
+        self.document().setUndoRedoEnabled(False)
+        self.sourceChanged.connect(self._lay_out)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit_pictures()
+
+    def _lay_out(self, source: QUrl) -> None:
+        self._fit_pictures()
+        for frame in self.document().rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                style = frame.format()
+                style.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+                frame.setFormat(style)
+        block = self.document().begin()
+        while block.isValid():
+            if block.blockFormat().headingLevel():
+                spacing = block.blockFormat()
+                spacing.setTopMargin(self.fontMetrics().height())
+                QTextCursor(block).setBlockFormat(spacing)
+                anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
+                if anchor == source.fragment():  # as GitHub names them
+                    cursor, mark = QTextCursor(block), QTextCharFormat()
+                    cursor.movePosition(cursor.MoveOperation.EndOfBlock, cursor.MoveMode.KeepAnchor)
+                    mark.setAnchor(True)
+                    mark.setAnchorNames([anchor])
+                    cursor.mergeCharFormat(mark)
+            block = block.next()
+        self.scrollToAnchor(source.fragment())
+
+    def _fit_pictures(self) -> None:
+        document, ratio = self.document(), self.devicePixelRatioF()
+        room = round(ratio * (self.viewport().width() - 3 * document.documentMargin()))
+        for style in document.allFormats():
+            if style.isImageFormat():
+                name = QUrl(style.toImageFormat().name())
+                picture = QImage(self.source().resolved(name).toLocalFile())
+                if picture.width() > room > 0:
+                    picture = picture.scaledToWidth(
+                        room, Qt.TransformationMode.SmoothTransformation
+                    )
+                picture.setDevicePixelRatio(ratio)
+                document.addResource(QTextDocument.ResourceType.ImageResource, name, picture)
+        document.markContentsDirty(0, document.characterCount())
+
+
+def show_manual(window: QMainWindow, tab: Page) -> None:
+    """It opens on the tab's page, blocks nothing, and takes the place of one that was open."""
+    for earlier in window.findChildren(QDialog, "manual_window"):
+        earlier.close()
+    dialog = described(QDialog(window), "manual_window")
+    dialog.setWindowTitle("Manual")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    text = described(ManualBrowser(), "manual_text", "Manual")
+    contents = QUrl.fromLocalFile(manual_folder() / "README.md").resolved(QUrl("#manual"))
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.close)
+    back, index = (
+        described(buttons.addButton(title, QDialogButtonBox.ButtonRole.ResetRole), name)
+        for title, name in (("&Back", "manual_back"), ("C&ontents", "manual_contents"))
+    )
+    back.clicked.connect(text.backward)
+    text.backwardAvailable.connect(back.setEnabled)
+    index.clicked.connect(lambda: text.setSource(contents))
+    column(dialog, text, buttons, margin=12)
+    dialog.resize(
+        min(60 * window.fontMetrics().height(), window.width()), window.height() * 9 // 10
+    )
+    dialog.show()
+    name = type(tab).__name__.removesuffix("Page").lower()
+    page = manual_folder() / "docs" / f"{_PAGE_NAMES.get(name, name)}.md"
+    text.setSource(QUrl.fromLocalFile(page) if page.is_file() else contents)

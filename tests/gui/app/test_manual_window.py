@@ -1,0 +1,47 @@
+from pathlib import Path
+
+from PySide6.QtCore import QPoint
+
+from bpstudio.gui.app.tabs import PAGES
+
+
+def follow(studio, text, words):
+    cursor = text.document().find(words)
+    cursor.setPosition(cursor.position() - 2)
+    text.setTextCursor(cursor)
+    studio.click(text.viewport(), text.cursorRect().center())
+
+
+def page_of(text):
+    return Path(text.source().toLocalFile()).name
+
+
+def test_each_tab_has_a_page_with_a_picture_that_fits(studio):
+    seen = set()
+    for kind in PAGES:
+        studio.window.tabs.open(kind)
+        studio.press("manual")
+        text = studio.window.findChildren(type(studio.widget("manual_text")))[-1]
+        document = text.document()
+        picture = document.find("\ufffc").block()
+        height = document.documentLayout().blockBoundingRect(picture).height()
+        assert text.width() / 3 < height < text.width(), page_of(text)
+        assert text.horizontalScrollBar().maximum() == 0, page_of(text)
+        seen.add(page_of(text))
+    assert len(seen - {"README.md"}) == len(PAGES)
+
+
+def test_links_lead_to_pages_and_headings_and_back(studio):
+    studio.press("manual")
+    text = studio.widget("manual_text")
+    assert not studio.widget("manual_back").isEnabled()
+    follow(studio, text, "the editor")
+    assert text.toPlainText().startswith("The network editor")
+    studio.click(studio.widget("manual_back"))
+    assert page_of(text) == "train.md"
+    studio.click(studio.widget("manual_contents"))
+    follow(studio, text, "the Python API")
+    assert page_of(text) == "command-line.md"
+    heading = text.document().find("Python", text.cursorForPosition(QPoint(0, 0)))
+    assert heading.block().text() == "Python"
+    assert 0 <= text.cursorRect(heading).top() < text.height() / 2
