@@ -33,7 +33,7 @@ def _speed_up(sizes: tuple[int, ...], batch_size: int) -> float:
     inputs, targets = objective.rows.inputs, objective.rows.targets
     optimizer = GradientDescent(rate=RATE, momentum=MOMENTUM, batch_size=batch_size)
     stopping = Stopping(tolerance=0)
-    run = begin(objective, objective.network.weights, (0,))
+    run = begin(objective, objective.network.weights, 0)
     peer = MLPRegressor(
         hidden_layer_sizes=sizes[1:-1],
         activation="tanh",

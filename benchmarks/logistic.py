@@ -8,12 +8,12 @@ import math
 import time
 
 import numpy as np
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from statsmodels.discrete.discrete_model import Logit
 from threadpoolctl import threadpool_limits
 
 from bpstudio.arrays import Floats
-from bpstudio.core.activations import sigmoid
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective, Rows
@@ -39,7 +39,7 @@ def measure() -> list[tuple[str, str, str]]:
 def _best_milliseconds(rows: int, columns: int, turns: int) -> dict[str, float]:
     rng = np.random.default_rng(0)
     x = rng.normal(size=(rows, columns))
-    t = 1.0 * (rng.random(rows) < sigmoid(x @ rng.normal(0, 2 / columns**0.5, columns)))
+    t = 1.0 * (rng.random(rows) < expit(x @ rng.normal(0, 2 / columns**0.5, columns)))
     design = np.column_stack([x, np.ones(rows)])
     peer = LogisticRegression(C=math.inf, solver="newton-cholesky", tol=1e-8)
     fits = {
@@ -61,7 +61,7 @@ def _best_milliseconds(rows: int, columns: int, turns: int) -> dict[str, float]:
 def _irls(x: Floats, t: Floats) -> Floats:
     network = Network.layered([x.shape[1], 1], output="sigmoid")
     objective = NetworkObjective(network, LOSSES["cross-entropy"], Rows.of(x, t[:, None]))
-    run, newton, stopping = begin(objective, network.weights, (0,)), Newton(), Stopping()
+    run, newton, stopping = begin(objective, network.weights, 0), Newton(), Stopping()
     while run.stop is None:
         run = advance(run, objective, newton, stopping)
     return run.weights

@@ -54,7 +54,7 @@ def _fastest_epochs(sizes: tuple[int, ...]) -> tuple[float, float]:
     inputs, targets = objective.rows.inputs, objective.rows.targets
     optimizer = GradientDescent(rate=RATE, momentum=MOMENTUM, batch_size=1)
     stopping = Stopping(tolerance=0)
-    run = begin(objective, objective.network.weights, (0,))
+    run = begin(objective, objective.network.weights, 0)
 
     ours = theirs = their_error = math.inf
     with Fann(sizes, inputs, targets, RATE, MOMENTUM) as fann:

@@ -5,19 +5,19 @@ from itertools import pairwise
 
 import numpy as np
 
+from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.topology import BIAS, Layer
 
-HIDDEN_ACTIVATIONS = ("tanh", "sigmoid", "relu", "linear")
-OUTPUTS_AND_LOSSES = (
-    ("linear", "squared"),
-    ("sigmoid", "squared"),
-    ("tanh", "squared"),
-    ("relu", "squared"),
-    ("sigmoid", "cross-entropy"),
-    ("softmax", "cross-entropy"),
+# From the registries, so that every test of random networks covers a new entry.
+HIDDEN_ACTIVATIONS = tuple(name for name, f in ACTIVATIONS.items() if f.elementwise)
+OUTPUTS_AND_LOSSES = tuple(
+    (f.name, loss.name)
+    for loss in LOSSES.values()
+    for f in ACTIVATIONS.values()
+    if loss.allows(f, 1) or loss.allows(f, 2)
 )
 SHAPES = ("no hidden layer", "layered", "skips", "cascade")
 

@@ -31,15 +31,8 @@ class Curvature:
         self.z = z = forward(topology, weights, inputs)[0]
         self.last = topology.blocks[-1]
         output, y, t = self.last.activation, z[self.last.units], targets.T
-        self.softmax = y if output.name == "softmax" else None
-        self.output_bend = y  # ∂δ/∂a at each output; softmax adds −y y'
-        if loss.name == "squared":
-            self.output_bend = np.square(output.derivative(y))
-            if exact:
-                self.output_bend += (y - t) * output.second_derivative(y)
-        elif self.softmax is None:
-            self.output_bend = output.derivative(y)
-
+        self.coupled = None if output.elementwise else y  # such outputs add −y y' to ∂δ/∂a
+        self.output_bend = loss.curvature(output, y, t, exact)
         self.slopes = [b.activation.derivative(z[b.units]) for b in topology.blocks[:-1]]
         self.delta = None  # Gauss-Newton leaves out every term that holds a δ
         if exact:
@@ -91,7 +84,7 @@ class Curvature:
         topology, z = self.topology, self.z
         roots = np.sqrt(self.output_bend * self.shares)
         for output, root in enumerate(roots):
-            seed = np.zeros_like(roots) if self.softmax is None else -self.softmax * root
+            seed = np.zeros_like(roots) if self.coupled is None else -self.coupled * root
             seed[output] += root
             delta = backward(topology, self.weights, z, seed)
             factor = np.empty((topology.n_weights, len(root)))
@@ -110,8 +103,8 @@ class Curvature:
             if block is not self.last:
                 rz[block.units] = self.slopes[index] * ra[block.units]
         change = ra[self.last.units]
-        if self.softmax is not None:
-            change = change - (self.softmax * change).sum(axis=0)
+        if self.coupled is not None:
+            change = change - (self.coupled * change).sum(axis=0)
         r_delta[self.last.units] = self.output_bend * change * self.shares
         for index, block in reversed(list(enumerate(blocks))):
             if block is not self.last:

@@ -33,10 +33,12 @@ class Posterior:
 
     @classmethod
     def at(cls, objective: NetworkObjective, weights: Floats) -> Self | None:
-        """None if the weights are so wild that the sums overflow."""
+        """None for a loss with no likelihood, or weights so wild that the sums overflow."""
+        if not objective.loss.likelihood:
+            return None
         with np.errstate(all="ignore"):
             try:
-                found = cls._at(objective.uncounted(), weights)
+                found = cls._at(objective, weights)
             except np.linalg.LinAlgError:
                 return None
         return found if np.isfinite(found.root).all() and 0 < found.beta < math.inf else None
@@ -44,12 +46,12 @@ class Posterior:
     @classmethod
     def _at(cls, objective: NetworkObjective, weights: Floats) -> Self:
         topology, free, rows = objective.topology, objective.network.free, len(objective.rows)
-        squared, cells = objective.loss.name == "squared", rows * topology.outputs
+        gaussian, cells = objective.loss.likelihood == "gaussian", rows * topology.outputs
         value = objective.value(weights)
         sse = max(2 * rows * (value - objective.penalty(weights)), 1e-24 * cells)
         ratio = rows * objective.decay  # α/β
         if not ratio and topology.hidden:
-            ratio = _LEAST_ALPHA * (sse / cells if squared else 1)
+            ratio = _LEAST_ALPHA * (sse / cells if gaussian else 1)
         decayed = ~topology.is_bias[free]
         # Training leaves biases free, but an idle unit's would then count as well determined.
         prior = ratio * (decayed | (free < topology.blocks[-1].weights.start))
@@ -62,12 +64,12 @@ class Posterior:
         determined = np.clip(1 - prior * np.square(root).sum(axis=0), 0, 1)  # 1 − α (A⁻¹)_ii
         gamma = float(determined.sum())
         alpha = determined[decayed].sum() / max(weights[decayed] @ weights[decayed], _TINY)
-        beta = max(cells - gamma, 1) / sse if squared else 1.0
+        beta = max(cells - gamma, 1) / sse if gaussian else 1.0
         log_evidence = (
             -rows * beta * value
             + np.log(root.diagonal()).sum()
             + np.log(prior[prior >= ratio] if ratio else 1).sum() / 2
-            + (cells / 2 * np.log(beta) if squared else 0)
+            + (cells / 2 * np.log(beta) if gaussian else 0)
         )
         return cls(root, gamma, float(alpha), beta, float(log_evidence))
 

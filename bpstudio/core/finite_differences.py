@@ -25,7 +25,7 @@ def value_and_differences(
 
 
 def with_differences(objective: Objective, step: float, central: bool) -> Objective:
-    """The same objective but for its gradient. The cost goes to the original's `evaluations`."""
+    """The same objective but for its gradient."""
     # A copy keeps the class, and with it whatever else an optimiser asks of this kind of objective.
     wrapped = copy(objective)
     differences = partial(value_and_differences, objective, step=step, central=central)

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.core.activations import softmax
+from bpstudio.core.activations.softmax import Softmax
 
 _RIDGE, _VARIANCE_FLOOR = 1e-6, 1e-9
 
 
 def posterior(scores: Floats) -> Floats:
     """Rows × classes."""
-    return softmax(scores.T).T
+    return Softmax().apply(scores.T).T
 
 
 def _class_means(values: Floats, labels: Ints) -> Floats:

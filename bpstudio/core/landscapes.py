@@ -5,7 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.core.objective import Objective
+from bpstudio.core.objective import Objective, count
 
 
 class Landscape(Objective):
@@ -19,19 +19,19 @@ class Landscape(Objective):
     def hessian_of(self, w: Floats) -> Floats: ...
 
     def value(self, weights: Floats) -> float:
-        self.evaluations["value"] += 1
+        count("value")
         return float(self.height(weights))
 
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
-        self.evaluations["gradient"] += 1
+        count("gradient")
         return float(self.height(weights)), self.gradient_of(weights)
 
     def hessian_product(self, weights: Floats, direction: Floats) -> Floats:
-        self.evaluations["product"] += 1
+        count("product")
         return self.hessian_of(weights) @ direction
 
     def hessian(self, weights: Floats) -> Floats:
-        self.evaluations["matrix"] += 1
+        count("matrix")
         return self.hessian_of(weights)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from bpstudio import limits
 from bpstudio.arrays import Floats
-from bpstudio.core.losses import LOSSES
+from bpstudio.core.losses.cross_entropy import CrossEntropy
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.optimizers.lbfgs import Lbfgs
@@ -29,11 +29,14 @@ class Logistic:
         rows = Rows.of(inputs, targets[:, 1:] if two else targets)
         sizes = (width, rows.targets.shape[1])
         limits.WEIGHTS.check((width + 1) * sizes[1], "Logistic regression on these columns")
-        network = Network.layered(sizes, output="sigmoid" if two else "softmax")
-        objective = NetworkObjective(network, LOSSES["cross-entropy"], rows, decay)
+        loss = CrossEntropy()
+        network = Network.layered(
+            sizes, output=loss.outputs_for("classification", sizes[1])[0].name
+        )
+        objective = NetworkObjective(network, loss, rows, decay)
         optimizer = Newton() if two and width <= _NEWTON_INPUTS else Lbfgs()
         stopping = Stopping(epochs=_MOST_EPOCHS, tolerance=tolerance)
-        run = begin(objective, network.weights, (0,))
+        run = begin(objective, network.weights, 0)
         while run.stop is None:
             run = advance(run, objective, optimizer, stopping)
         weights = network.topology.blocks[0].matrix(run.weights)

@@ -10,6 +10,7 @@ import numpy as np
 
 from bpstudio import limits
 from bpstudio.arrays import Floats, Ints, Mask
+from bpstudio.core.activations import DEFAULT_HIDDEN
 from bpstudio.core.topology import BIAS, Layer, Topology
 
 
@@ -29,7 +30,7 @@ class Network:
 
     @classmethod
     def layered(
-        cls, sizes: Sequence[int], activation: str = "tanh", output: str = "linear"
+        cls, sizes: Sequence[int], activation: str = DEFAULT_HIDDEN, output: str = "linear"
     ) -> Self:
         """Each layer fully connected to the next, with biases, and every weight 0."""
         limits.WEIGHTS.check(sum((a + 1) * b for a, b in pairwise(sizes)), "This network")

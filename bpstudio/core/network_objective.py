@@ -1,9 +1,8 @@
 """A network's error on some rows, as an objective over its free weights."""
 
-from collections import Counter
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from bpstudio.core.backprop import add_gradient, backward, forward, row_blocks
 from bpstudio.core.curvature import Curvature, link_ends
 from bpstudio.core.losses import Loss
 from bpstudio.core.network import Network
-from bpstudio.core.objective import Objective
+from bpstudio.core.objective import Objective, count
 from bpstudio.core.single_unit import SingleUnit
 
 _FACTOR_CELLS = 2**17  # weights × rows of one block, sized to stay in the processor's cache
@@ -42,6 +41,7 @@ class NetworkObjective(Objective):
     """J = mean row loss + decay/2 · Σw², where the sum leaves out the biases."""
 
     has_gauss_newton = True
+    _share: Fraction | int = 1  # of the rows, for a subset: what one evaluation counts as
 
     def __init__(self, network: Network, loss: Loss, rows: Rows, decay: float = 0.0) -> None:
         super().__init__(len(network.free))
@@ -52,36 +52,33 @@ class NetworkObjective(Objective):
         if decay:
             self.decays[~self.topology.is_bias] = decay
         self.key = decay
-        matched = loss.name == "cross-entropy" or self.output.name == "linear"
-        self.convex = matched and not self.topology.hidden
+        self.convex = loss.convex_with(self.output) and not self.topology.hidden
+        # A generalised linear model, whose Hessian is its Gauss-Newton matrix.
+        self.canonical = self.convex and loss.canonical_with(self.output)
         self._rate_factors: dict[bool, Floats] = {}
         self._unit = None
-        if self.convex and self.topology.outputs == 1:
-            shares, logistic = rows.sample_weight / len(rows), loss.name == "cross-entropy"
+        if self.canonical and self.topology.outputs == 1:
+            shares, logistic = rows.sample_weight / len(rows), not self.output.is_identity
             self._unit = SingleUnit(rows.inputs, rows.targets[:, 0], shares, logistic)
 
     def subset(self, which: slice | Ints) -> Self:
-        return type(self)(self.network, self.loss, self.rows[which], self.decay)
-
-    def uncounted(self) -> Self:
-        """The same error, for work that is not the optimiser's and must not count as its cost."""
-        twin = copy(self)
-        twin.evaluations = Counter()
-        return twin
+        part = type(self)(self.network, self.loss, self.rows[which], self.decay)
+        part._share = Fraction(len(part.rows), len(self.rows))
+        return part
 
     def value(self, weights: Floats) -> float:
-        self.evaluations["value"] += 1
+        count("value", self._share)
         return self._pass_over_rows(self.network.expand(weights), None) + self.penalty(weights)
 
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
-        self.evaluations["gradient"] += 1
+        count("gradient", self._share)
         every_weight = self.network.expand(weights)
         gradient = self.decays * every_weight
         error = self._pass_over_rows(every_weight, gradient)
         return error + self.penalty(weights), gradient[self.network.free]
 
     def hessian_product(self, weights: Floats, direction: Floats) -> Floats:
-        self.evaluations["product"] += 1
+        count("product", self._share)
         along = np.zeros(self.topology.n_weights)
         along[self.network.free] = direction
         product = self.decays * along
@@ -90,14 +87,14 @@ class NetworkObjective(Objective):
         return product[self.network.free]
 
     def hessian(self, weights: Floats) -> Floats:
-        return self._matrix(weights, exact=not self.convex)  # if convex, the two are equal
+        return self._matrix(weights, exact=not self.canonical)
 
     def gauss_newton(self, weights: Floats) -> Floats:
         return self._matrix(weights, exact=False)
 
     def _matrix(self, weights: Floats, exact: bool) -> Floats:
         limits.HESSIAN.check(self.size, "This network")
-        self.evaluations["matrix"] += 1
+        count("matrix", self._share)
         free, n_weights = self.network.free, self.topology.n_weights
         matrix = np.zeros((self.size, self.size))
         most = max(_FACTOR_CELLS // n_weights, 256)
@@ -120,10 +117,10 @@ class NetworkObjective(Objective):
         return matrix
 
     def _curvatures(self, weights: Floats, exact: bool, most: int = 8192) -> Iterator[Curvature]:
-        every_weight, count = self.network.expand(weights), len(self.rows)
-        for block in row_blocks(self.topology, count, most):
+        every_weight, size = self.network.expand(weights), len(self.rows)
+        for block in row_blocks(self.topology, size, most):
             rows = self.rows[block]
-            shares = rows.sample_weight / count
+            shares = rows.sample_weight / size
             yield Curvature(
                 self.topology, self.loss, every_weight, rows.inputs, rows.targets, shares, exact
             )
@@ -145,13 +142,13 @@ class NetworkObjective(Objective):
         """The mean loss. Adds its gradient to `gradient`, if given."""
         if self._unit:
             return self._unit.error(weights, gradient)
-        topology, rows, count = self.topology, self.rows, len(self.rows)
+        topology, rows, size = self.topology, self.rows, len(self.rows)
         total = 0.0
-        for block in row_blocks(topology, count):
+        for block in row_blocks(topology, size):
             z, a = forward(topology, weights, rows.inputs[block])
             y, t, sample_weight = z[-len(a) :], rows.targets[block].T, rows.sample_weight[block]
             total += float(self.loss.of_rows(a, y, t) @ sample_weight)
             if gradient is not None:
-                output_delta = self.loss.delta(self.output, y, t) * (sample_weight / count)
+                output_delta = self.loss.delta(self.output, y, t) * (sample_weight / size)
                 add_gradient(topology, z, backward(topology, weights, z, output_delta), gradient)
-        return total / count
+        return total / size

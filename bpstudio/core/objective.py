@@ -1,23 +1,49 @@
 """What an optimiser sees: a function of one flat vector."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from bpstudio.arrays import Floats
 
+_counts: ContextVar[defaultdict[str, Fraction] | None] = ContextVar("counts", default=None)
+
+
+@contextmanager
+def counting() -> Iterator[Mapping[str, Fraction]]:
+    """This thread's evaluations: "value", "gradient", "product" (Hv) and "matrix"."""
+    counts = defaultdict[str, Fraction](Fraction)
+    token = _counts.set(counts)
+    try:
+        yield counts
+    finally:
+        _counts.reset(token)
+
+
+def count(kind: str, share: Fraction | int = 1) -> None:
+    """One evaluation, on this share of the rows."""
+    if (counts := _counts.get()) is not None:
+        counts[kind] += share
+
 
 @dataclass(frozen=True, eq=False)
 class Point:
+    """Weights, with the objective's value there."""
+
     weights: Floats
     value: float
     gradient: Floats | None = None  # None until something needs it
 
 
 class Objective(ABC):
+    """A function to minimise, with its first and second derivatives."""
+
     convex = False
     has_gauss_newton = False
     # Two objectives on the same weights with the same key have the same values.
@@ -25,8 +51,6 @@ class Objective(ABC):
 
     def __init__(self, size: int) -> None:
         self.size = size
-        # By kind: "value", "gradient", "product" (Hv) and "matrix" (Hessian or Gauss-Newton).
-        self.evaluations: Counter[str] = Counter()
 
     @abstractmethod
     def value(self, weights: Floats) -> float: ...

@@ -74,7 +74,7 @@ class Best:
 @dataclass(frozen=True, eq=False)
 class Run:
     point: Point
-    seed: tuple[int, ...]
+    seed: int
     first_value: float
     history: History
     epoch: int = 0
@@ -86,6 +86,7 @@ class Run:
     flat_epochs: int = 0
     stop: Stop | None = None
     restored: bool = False  # whether the run ended by going back to its best
+    restart: int = 0  # which start from random weights this is
 
     @property
     def weights(self) -> Floats:
@@ -95,6 +96,10 @@ class Run:
     @property
     def kept_epoch(self) -> int:
         return self.best.epoch if self.restored and self.best else self.epoch
+
+    def random(self, *occasion: int) -> np.random.Generator:
+        """The same numbers for the same seed, restart and occasion."""
+        return np.random.default_rng((self.seed, self.restart, *occasion))
 
     def resumed(self) -> "Run":
         """A stopped run made ready to go on from its last epoch, with a new allowance."""
@@ -114,16 +119,16 @@ class Run:
 def begin(
     objective: Objective,
     weights: Floats,
-    seed: tuple[int, ...],
+    seed: int,
     validation: Objective | None = None,
     after: Run | None = None,
+    restart: int = 0,
 ) -> Run:
     """A run at its start. `after` an edit, it carries on that run's epochs and error curves."""
     epoch, history = (after.epoch, after.history.without_path()) if after else (0, History())
     with np.errstate(all="ignore"):
         point = Point(weights, objective.value(weights))
         history, best = _recorded(history, None, point, epoch, objective, validation)
-    objective_key = objective.key
     return Run(
         point,
         seed,
@@ -131,8 +136,9 @@ def begin(
         history,
         epoch,
         best,
-        objective_key=objective_key,
+        objective_key=objective.key,
         resumed_at=epoch,
+        restart=restart,
     )
 
 
@@ -158,7 +164,7 @@ def advance(
             objective,
             at,
             optimizer_state,
-            lambda: np.random.default_rng((*run.seed, run.epoch + 1)),
+            lambda: run.random(run.epoch + 1),
         )
         if _beyond(step.point.value, _RUNAWAY, run) or not np.isfinite(step.point.weights).all():
             return replace(run, stop="diverged")

@@ -14,18 +14,17 @@ _OUTLIERS = 0.05  # of the rows: a sound fit under squared error may give up on 
 
 def on_flat_end(f: Activation, values: Floats) -> Mask:
     """Which of these outputs of a bounded activation are saturated."""
-    assert f.output_range
+    assert f.bounded
     flat: Mask = f.derivative(values) < _FLAT * f.derivative(np.array(np.mean(f.output_range)))
     return flat
 
 
 def is_stuck(error: NetworkObjective, weights: Floats) -> bool:
-    """Whether many rows have an output on the wrong flat end, where squared error has no pull."""
-    span = error.output.output_range
-    if span is None or error.loss.name != "squared":
+    """Whether many rows have an output on the wrong flat end, where the loss has no pull."""
+    if error.loss.cancels_derivative or not error.output.bounded:
         return False
     rows = error.rows[:: len(error.rows) // _MOST_ROWS + 1]
     with np.errstate(all="ignore"):
         y = outputs(error.topology, error.network.expand(weights), rows.inputs)
-    wrong = np.abs(y - rows.targets) > np.ptp(span) / 2
+    wrong = np.abs(y - rows.targets) > np.ptp(error.output.output_range) / 2
     return bool((wrong & on_flat_end(error.output, y)).any(axis=1).mean() > _OUTLIERS)

@@ -14,8 +14,9 @@ import numpy as np
 
 from bpstudio import limits
 from bpstudio.arrays import Floats
+from bpstudio.core.activations.sigmoid import Sigmoid
 from bpstudio.core.linear_algebra import generalised_inverse, solve_regular
-from bpstudio.core.losses import LOSSES
+from bpstudio.core.losses.cross_entropy import CrossEntropy
 from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.objective import Objective, Point
 from bpstudio.core.optimizers.backtracking import backtrack
@@ -41,7 +42,7 @@ def separation(objective: Objective, at: Point, thorough: bool = False) -> Separ
         return None  # it would be the wrong diagnosis: larger weights make these rows worse
     if objective in _known:
         return _known[objective]
-    problems = [(objective.uncounted(), at)] if objective.convex else _by_output(objective, at)
+    problems = [(objective, at)] if objective.convex else _by_output(objective, at)
     if all(_margins(error, hint.weights).min() > 0 for error, hint in problems):
         _known[objective] = "perfect"
     elif objective.size <= (limits.HESSIAN.most if thorough else _CHEAP_WEIGHTS):
@@ -55,19 +56,19 @@ def _can_separate(error: NetworkObjective) -> bool:
     if error.topology.hidden or error.decay or not error.size:
         return False
     targets, span = error.rows.targets, error.output.output_range
-    return span is not None and bool(((targets == span[0]) | (targets == span[1])).all())
+    return error.output.bounded and bool(((targets == span[0]) | (targets == span[1])).all())
 
 
-def _by_output(squared: NetworkObjective, at: Point) -> list[tuple[NetworkObjective, Point]]:
-    """Under squared error the outputs share nothing, so each is a logistic regression's rows."""
-    whole = squared.network.with_weights(squared.network.expand(at.weights))
+def _by_output(given: NetworkObjective, at: Point) -> list[tuple[NetworkObjective, Point]]:
+    """Under a residual loss the outputs share nothing, so each is a logistic regression."""
+    whole = given.network.with_weights(given.network.expand(at.weights))
     inputs, outputs = whole.layers
     problems = []
-    for unit, targets in zip(outputs.units, squared.rows.targets.T, strict=True):
-        network = whole.rebuilt([inputs, Layer((unit,), "sigmoid")])
+    for unit, targets in zip(outputs.units, given.rows.targets.T, strict=True):
+        network = whole.rebuilt([inputs, Layer((unit,), Sigmoid.name)])
         if len(network.free):
-            rows = replace(squared.rows, targets=np.maximum(targets, 0)[:, None])
-            error = NetworkObjective(network, LOSSES["cross-entropy"], rows)
+            rows = replace(given.rows, targets=np.maximum(targets, 0)[:, None])
+            error = NetworkObjective(network, CrossEntropy(), rows)
             problems.append((error, Point(network.weights[network.free], np.nan)))
     return problems
 

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.data.levels import recode
-from bpstudio.data.scaling import is_constant, logged, standard_deviation, unlogged
+from bpstudio.data.scaling import is_constant, logged, quartile_spread, standard_deviation, unlogged
 from bpstudio.data.table import Column
 from bpstudio.settings import Settings
 
@@ -34,11 +34,14 @@ class NumberTarget(Settings):
         centred: bool,
         span: tuple[float, float] | None,
         log_shift: float | None = None,
+        robust: bool = False,
     ) -> Self:
         values = logged(column.numbers[rows], log_shift)
         made = partial(cls, name=column.name, log_shift=log_shift)
         if is_constant(values):
             return made(center=values[0] if centred else 0, scale=1)
+        if span is None and robust and (spread := quartile_spread(values)):
+            return made(center=np.median(values) if centred else 0, scale=spread)
         if span is None:
             center = values.mean() if centred else 0
             return made(center=center, scale=standard_deviation(values))

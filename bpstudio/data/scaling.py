@@ -16,6 +16,11 @@ def standard_deviation(values: Floats) -> float:
     return float((values / size).std() * size)
 
 
+def quartile_spread(values: Floats) -> float:
+    """The standard deviation of a normal with these quartiles, which wild values hardly move."""
+    return float(np.ptp(np.percentile(values, (25, 75)))) / 1.349
+
+
 def log_shift_for(values: Floats) -> float:
     """0 for positive values; otherwise what lifts the least of them to 1."""
     least = float(np.nanmin(values))

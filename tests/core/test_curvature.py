@@ -6,6 +6,7 @@ import pytest
 from bpstudio.core import backprop, network_objective
 from bpstudio.core.linear_algebra import solve_definite, solve_least_norm
 from bpstudio.core.network_objective import NetworkObjective
+from bpstudio.core.objective import counting
 from tests.random_networks import OUTPUTS_AND_LOSSES, SHAPES, random_objective
 
 
@@ -19,10 +20,11 @@ def test_hessian_and_products_match_finite_differences(output, loss, shape):
         expected = [
             (objective.at(w + h).gradient - objective.at(w - h).gradient) / 2e-6 for h in steps
         ]
-        np.testing.assert_allclose(objective.hessian(w), expected, atol=1e-7)
         v = rng.normal(size=len(w))
-        np.testing.assert_allclose(objective.hessian_product(w, v), v @ expected, atol=1e-7)
-        assert (objective.evaluations["matrix"], objective.evaluations["product"]) == (1, 1)
+        with counting() as counts:
+            np.testing.assert_allclose(objective.hessian(w), expected, atol=1e-7)
+            np.testing.assert_allclose(objective.hessian_product(w, v), v @ expected, atol=1e-7)
+        assert (counts["matrix"], counts["product"]) == (1, 1)
 
 
 @pytest.mark.parametrize("few_outputs", [0, 99])

@@ -2,12 +2,9 @@ import numba
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.special import expit
 
 from bpstudio.core import kernels
-from bpstudio.core.kernels import elementary
 from bpstudio.core.kernels.compiling import kernel
-from bpstudio.core.kernels.simd import load, store
 from bpstudio.core.optimizers import gradient_descent as twin
 from bpstudio.core.optimizers.batches import Batches
 from tests.random_networks import HIDDEN_ACTIVATIONS, OUTPUTS_AND_LOSSES, SHAPES, random_objective
@@ -81,24 +78,6 @@ def test_the_error_matches_its_twin(output, loss, shape, monkeypatch):
         objective, weights = random_objective(rng, output, loss, shape=shape, rows=rows)
         expected = objective.value(weights * size)
         assert kernels.value(objective, weights * size) == pytest.approx(expected, rel=1e-11)
-
-
-@pytest.mark.parametrize(
-    ("ours", "theirs"),
-    [(elementary.tanh, np.tanh), (elementary.sigmoid, expit)],
-    ids=["tanh", "sigmoid"],
-)
-def test_elementary_functions_are_right_to_a_few_units_in_the_last_place(ours, theirs):
-    @numba.njit
-    def in_place(values):
-        for at in range(0, len(values), 8):
-            store(values, at, ours(load(values, at)))
-
-    sizes = np.geomspace(1e-200, 700, 2000), np.linspace(0, 40, 2000)
-    values = np.concatenate([*sizes, *np.negative(sizes), [np.inf, -np.inf, np.nan, 1e300] * 2])
-    expected = theirs(values)
-    in_place(values)
-    assert_allclose(values, expected, rtol=2e-15)
 
 
 def test_a_cache_that_was_cut_short_is_made_again(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from bpstudio.core.finite_differences import with_differences
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective, Rows
-from bpstudio.core.objective import Objective
+from bpstudio.core.objective import Objective, counting
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.core.optimizers.adam import Adam, adam
 from bpstudio.core.optimizers.batches import Batches
@@ -42,7 +42,7 @@ class Rosenbrock(Objective):
 
 
 def trained(objective, weights, optimizer, **stopping):
-    run, rules = begin(objective, weights, (0,)), Stopping(**stopping)
+    run, rules = begin(objective, weights, 0), Stopping(**stopping)
     while not run.stop:
         run = advance(run, objective, optimizer, rules)
     return run
@@ -121,7 +121,7 @@ def cancel_after(allowed):
 def test_stepped_paused_and_run_agree_bit_for_bit(optimizer):
     objective, weights = pruned_and_frozen()
     whole = trained(objective, weights, optimizer, epochs=6)
-    stepped = paused = begin(objective, weights, (0,))
+    stepped = paused = begin(objective, weights, 0)
     for epoch in range(6):
         stepped = advance(stepped.resumed(), pruned_and_frozen()[0], optimizer, Stopping(epochs=1))
         with suppress(Cancelled), watched(cancel_after(epoch)):
@@ -134,10 +134,11 @@ def test_stepped_paused_and_run_agree_bit_for_bit(optimizer):
 def test_finite_differences_take_the_same_path_and_their_cost_is_counted(optimizer):
     exact = trained(*pruned_and_frozen(), optimizer, epochs=2)
     objective, weights = pruned_and_frozen()
-    nudged = trained(objective, weights, optimizer.changed(gradient="central"), epochs=2)
+    with counting() as counts:
+        nudged = trained(objective, weights, optimizer.changed(gradient="central"), epochs=2)
     assert_allclose(nudged.weights, exact.weights, atol=1e-3)
-    assert objective.evaluations["gradient"] == 0
-    assert objective.evaluations["value"] >= 2 * 2 * objective.size
+    assert counts["gradient"] == 0
+    assert counts["value"] >= 2 * 2 * objective.size
 
 
 @pytest.mark.parametrize(("central", "order"), [(False, 1), (True, 2)])

@@ -45,7 +45,7 @@ def finished(run, *arguments):
 
 
 def down_the_bowl(rate, validation=None, momentum=0.0, **stopping):
-    run = begin(Bowl(), np.zeros(1), (0,), validation)
+    run = begin(Bowl(), np.zeros(1), 0, validation)
     optimizer = GradientDescent(rate=rate, momentum=momentum)
     return finished(run, Bowl(), optimizer, Stopping(**stopping), validation)
 
@@ -53,7 +53,7 @@ def down_the_bowl(rate, validation=None, momentum=0.0, **stopping):
 def started(batch_size, seed=0):
     objective, weights = random_objective(np.random.default_rng(5), shape="skips")
     optimizer = GradientDescent(rate=0.01, batch_size=batch_size)
-    return begin(objective, weights, (seed,)), objective, optimizer
+    return begin(objective, weights, seed), objective, optimizer
 
 
 @BATCH_SIZES
@@ -153,7 +153,7 @@ def test_descent_finds_the_least_squares_line():
     objective = NetworkObjective(
         Network.layered((3, 1)), LOSSES["squared"], Rows.of(inputs, targets)
     )
-    run = begin(objective, np.zeros(4), (0,))
+    run = begin(objective, np.zeros(4), 0)
     run = finished(run, objective, GradientDescent(batch_size=0), Stopping())
     exact = np.linalg.lstsq(np.column_stack([inputs, np.ones(50)]), targets[:, 0], rcond=None)[0]
     assert run.stop == "converged"
@@ -169,7 +169,7 @@ def test_a_unit_has_its_own_rate(batch_size):
     def after_an_epoch(network, rate, **more):
         objective = NetworkObjective(network, LOSSES["squared"], rows)
         optimizer = GradientDescent(rate=rate, batch_size=batch_size, **more)
-        run = advance(begin(objective, network.weights, (0,)), objective, optimizer, Stopping())
+        run = advance(begin(objective, network.weights, 0), objective, optimizer, Stopping())
         return run.weights.reshape(3, 3).T
 
     # With no hidden layer, each output learns by itself.

@@ -34,7 +34,7 @@ class Polynomial(Objective):
 
 
 def finish(objective, start, optimizer, **stopping):
-    run = begin(objective, np.array(start, float), (0,))
+    run = begin(objective, np.array(start, float), 0)
     while run.stop is None:
         run = advance(run, objective, optimizer, Stopping(**stopping))
     return run

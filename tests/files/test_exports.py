@@ -1,16 +1,13 @@
 """Each export, run by its own runtime, against the studio's predictions."""
 
-import ctypes
 import json
 import runpy
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 from bpstudio.core.backprop import outputs
@@ -19,25 +16,30 @@ from bpstudio.core.topology import Layer
 from bpstudio.data.basis import Bump, Product, Sine
 from bpstudio.data.encoding import CategoryInput, NumberInput, column_inputs, input_labels
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs, NumberTarget
-from bpstudio.data.reading import table_from_columns
 from bpstudio.files.exports import export
 from bpstudio.study.evaluation.uncertainty import ErrorBars
 from bpstudio.study.model.model import Model
 from bpstudio.study.model.provenance import Provenance
+from tests.random_networks import HIDDEN_ACTIVATIONS
+from tests.runtimes import (
+    assert_agree,
+    every_runtime,
+    onnx_answers,
+    python_answers,
+    studio_answers,
+)
 
 AWKWARD = [
     'say "hi"', "it's", "*/ int x; /*", "/*/", "what??/", "???)", "größe", "温度", "湿度", "int",
     "a b", "a-b", "a_b", "a_b_2", "back\\", "'''\"\"\"", "{x} %s", "1st", "prediction", "constant",
     "Cast", "highest(", "x" * 90, "x" * 91, "\u202eflip",
 ]  # fmt: skip
-HIDDEN = ["tanh", "sigmoid", "relu", "linear"]
 # The number of classes (0 for regression), the output activation, and "not this class".
 HEADS = [
     (0, "linear", 0), (0, "tanh", 0), (0, "relu", 0), (2, "sigmoid", 0), (2, "tanh", -1),
     (2, "relu", 0), (4, "softmax", 0), (3, "tanh", -1), (3, "linear", 0), (3, "sigmoid", 0),
 ]  # fmt: skip
 ROWS = 40
-needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
 
 
 def some_names(rng, count):
@@ -69,7 +71,10 @@ def random_inputs(rng):
 def random_network(rng, inputs, count, activation):
     """With skip links and pruned links; layers of one unit make a cascade."""
     layers, used = [Layer(tuple(range(inputs)))], inputs
-    hidden = [(int(rng.integers(1, 5)), str(rng.choice(HIDDEN))) for _ in range(rng.integers(4))]
+    hidden = [
+        (int(rng.integers(1, 5)), str(rng.choice(HIDDEN_ACTIVATIONS)))
+        for _ in range(rng.integers(4))
+    ]
     for size, kind in [*hidden, (count, activation)]:
         layers.append(Layer(tuple(range(used, used + size)), kind, int(rng.integers(len(layers)))))
         used += size
@@ -90,73 +95,6 @@ def random_cells(rng, code):
         return [[*code.levels, "unseen", None][i] for i in rng.integers(-2, len(code.levels), ROWS)]
     values = rng.normal(1, 2, ROWS).astype(np.float32).tolist()
     return rng.permutation(np.array([None, -999.0, 0.0, *values[3:]], object)).tolist()
-
-
-def studio_answers(model, columns):
-    """The class names, if any, and the probabilities or targets."""
-    answers = model.predict(table_from_columns("rows", columns)).columns
-    if isinstance(model.outputs, ClassOutputs):
-        shares = [answers[f"p_{name}"] for name in model.outputs.classes]
-        return answers[f"predicted_{model.outputs.name}"].tolist(), np.column_stack(shares)
-    return None, np.column_stack([answers[f"predicted_{name}"] for name in model.outputs.labels])
-
-
-def python_answers(model, columns, folder):
-    export(model, folder / "m.py")
-    module = runpy.run_path(folder / "m.py")
-    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    assert module["predict"]([]) == []
-    if "CLASSES" in module:
-        return module["predict"](rows), module["predict_proba"](rows)
-    return None, np.reshape(module["predict"](rows), (len(rows), -1))
-
-
-def c_answers(model, columns, folder):
-    export(model, folder / "m.c")
-    flags = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-O1", "-shared", "-fPIC"]
-    subprocess.run(["gcc", *flags, "m.c", "-o", "m.so", "-lm"], cwd=folder, check=True)
-    library, raw = ctypes.CDLL(str(folder / "m.so")), []
-    for code in column_inputs(model.inputs):
-        cells = columns[code.name]
-        if code.type == "category":
-            places = {None: np.nan, **{level: i for i, level in enumerate(code.levels)}}
-            cells = [places.get(cell, len(code.levels)) for cell in cells]
-        raw.append(np.array(cells, float))
-    classes = getattr(model.outputs, "classes", ())
-    values = np.empty((len(raw[0]), len(classes or model.outputs.labels)))
-    for row, written in zip(np.column_stack(raw), values, strict=True):
-        library.predict(row.ctypes, written.ctypes)
-    if not classes:
-        return None, values
-    names = (ctypes.c_char_p * len(classes)).in_dll(library, "class_names")
-    return [names[library.predicted_class(row.ctypes)].decode() for row in values], values
-
-
-def onnx_answers(model, columns, folder):
-    export(model, folder / "m.onnx")
-    onnx.checker.check_model(folder / "m.onnx", full_check=True)
-    feed = {
-        code.name: np.array(columns[code.name], np.float32)[:, None]
-        if code.type == "number"
-        else np.array([cell or "" for cell in columns[code.name]], object)[:, None]
-        for code in column_inputs(model.inputs)
-    }
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    *names, values = onnxruntime.InferenceSession(folder / "m.onnx", options).run(None, feed)
-    return (names[0].tolist() if names else None), values
-
-
-every_runtime = pytest.mark.parametrize(
-    ("run", "tolerance"),
-    [(python_answers, 1e-9), pytest.param(c_answers, 1e-9, marks=needs_gcc), (onnx_answers, 1e-4)],
-)
-
-
-def assert_agree(got, expected, tolerance):
-    assert got[0] == expected[0]
-    spread = np.ptp(expected[1], axis=0)
-    assert (abs(got[1] - expected[1]) <= tolerance * np.where(spread > 1e-2, spread, 1)).all()
 
 
 @every_runtime

@@ -5,8 +5,8 @@ what it reads there meets a weight or a rate of 0.
 """
 
 from bpstudio.arrays import Floats
-from bpstudio.core.kernels.activations import SOFTMAX, activated, slope, softmax
 from bpstudio.core.kernels.compiling import ONE, ZERO, inlined, unsigned
+from bpstudio.core.kernels.dispatch import across_layer, activated, derivative, loss_derivative
 from bpstudio.core.kernels.epoch import Epoch
 from bpstudio.core.kernels.simd import WIDTH, SimdVector, load, prefetch, repeated, store, summed
 
@@ -65,8 +65,7 @@ def _forward(epoch: Epoch, row: int) -> SimdVector:
                 offset += (start - first + ONE) * WIDTH
             latest = activated(layer["activation"], a)
             store(z, j, latest)
-        if layer["activation"] == SOFTMAX:
-            softmax(z, start, stop)
+        across_layer(layer["activation"], z, start, stop)
     return latest
 
 
@@ -79,17 +78,18 @@ def _backward(epoch: Epoch, row: int, share: float, output: SimdVector) -> None:
         store(upstream_gradient, j, 0.0)
     share *= epoch.sample_weight[row]
     for k in range(unsigned(epoch.targets.shape[1])):
-        upstream_gradient[first_output + k] = (z[first_output + k] - epoch.targets[row, k]) * share
+        upstream_gradient[first_output + k] = z[first_output + k] - epoch.targets[row, k]
     for back in range(last + ONE):
         layer = epoch.layers[last - back]
         first, start, stop, offset = layer["first"], layer["start"], layer["stop"], layer["weights"]
-        activation = layer["activation"] if back else unsigned(epoch.output_slope)
+        activation = layer["activation"] if back else unsigned(epoch.output_derivative)
         hidden = max(first, inputs)  # the first source that needs a δ
         if stop - start == ONE:
             if back:
-                only = upstream_gradient[start] * slope(activation, repeated(z[start]))
+                only = upstream_gradient[start] * derivative(activation, repeated(z[start]))
             else:
-                only = (output - epoch.targets[row, 0]) * (share * slope(activation, output))
+                only = loss_derivative(unsigned(epoch.loss), output - epoch.targets[row, 0])
+                only = only * (share * derivative(activation, output))
             store(delta, offset, only)
             for i in range((hidden - first) // WIDTH * WIDTH, start - first, WIDTH):
                 _add(upstream_gradient, first + i, only * load(w, offset + WIDTH + i))
@@ -97,7 +97,10 @@ def _backward(epoch: Epoch, row: int, share: float, output: SimdVector) -> None:
             length = (start - first + ONE) * WIDTH
             end = offset
             for j in range(start, stop, WIDTH):
-                store(delta, end, load(upstream_gradient, j) * slope(activation, load(z, j)))
+                upstream = load(upstream_gradient, j)
+                if not back:  # the outputs' entries hold y − t
+                    upstream = loss_derivative(unsigned(epoch.loss), upstream) * share
+                store(delta, end, upstream * derivative(activation, load(z, j)))
                 end += length
             for i in range(hidden, start):
                 total, strip = repeated(0.0), offset

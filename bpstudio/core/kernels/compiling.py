@@ -30,7 +30,11 @@ _OPTIONS = {
 }
 _INLINED = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_SOURCES = b"".join(
+    path.read_bytes()
+    for package in ("kernels", "activations", "losses")
+    for path in sorted((Path(__file__).parents[1] / package).glob("*.py"))
+)
 _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
 
 
@@ -43,7 +47,7 @@ def kernel(function: Function) -> Function:
     """Compiled at its first call, and kept on disk.
 
     numba falls back to the user's cache folder where the install is read-only. But it checks only
-    the kernel's own file for changes, so the cache entry is named after all of this package.
+    the kernel's own file for changes, so the cache entry is named after all that it is made from.
     """
     function.__qualname__ += f"_{_DIGEST}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
@@ -57,6 +61,8 @@ def kernel(function: Function) -> Function:
                     return compiled(*arguments)
                 except (EOFError, UnpicklingError):  # a cache that a power cut left short
                     compiled.recompile()  # empties it
+                except numba.core.errors.NumbaError as error:
+                    raise ImportError("it cannot compile the kernels") from error
         return compiled(*arguments)
 
     return cast(Function, call)

@@ -1,12 +1,33 @@
-"""exp, tanh and the sigmoid of a vector, in plain arithmetic: libm takes one number at a time.
+"""What the kernel code of activations and losses is written with.
 
-Each is right to a few units in the last place, takes any argument, and turns NaN into NaN.
+exp is plain arithmetic, since libm takes one number at a time. It is right to a few units in the
+last place, takes any argument, and turns NaN into NaN.
 """
 
 import math
 
 from bpstudio.core.kernels.compiling import inlined
-from bpstudio.core.kernels.simd import SimdVector, if_less, low_bits_as_exponent, magnitude
+from bpstudio.core.kernels.simd import (
+    WIDTH,
+    SimdVector,
+    if_less,
+    load,
+    low_bits_as_exponent,
+    magnitude,
+    repeated,
+    store,
+)
+
+__all__ = [
+    "WIDTH",
+    "exp_of_minus",
+    "exp_parts",
+    "if_less",
+    "load",
+    "magnitude",
+    "repeated",
+    "store",
+]
 
 _LOG2_E = 1 / math.log(2)
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10  # k·high is exact
@@ -15,7 +36,7 @@ _UNDERFLOW = -709.0  # here k = −1023, whose exponent bits spell 0.0
 
 
 @inlined
-def _exp_parts(x: SimdVector) -> tuple[SimdVector, SimdVector, SimdVector]:
+def exp_parts(x: SimdVector) -> tuple[SimdVector, SimdVector, SimdVector]:
     """For x ≤ 0, eˣ = scale · (even + odd) / (even − odd).
 
     x = k ln 2 + r, scale = 2ᵏ, and the fraction is the Padé approximant of eʳ of degree 6.
@@ -34,21 +55,5 @@ def _exp_parts(x: SimdVector) -> tuple[SimdVector, SimdVector, SimdVector]:
 @inlined
 def exp_of_minus(x: SimdVector) -> SimdVector:
     """exp(−|x|)."""
-    scale, even, odd = _exp_parts(-1.0 * magnitude(x))
+    scale, even, odd = exp_parts(-1.0 * magnitude(x))
     return scale * (even + odd) / (even - odd)
-
-
-@inlined
-def tanh(a: SimdVector) -> SimdVector:
-    """(1 − e) / (1 + e) with e = exp(−2|a|), arranged so that nothing cancels near 0."""
-    scale, even, odd = _exp_parts(-2.0 * magnitude(a))
-    less, more = 1.0 - scale, 1.0 + scale
-    sign = if_less(a, 0.0, -1.0, 1.0)
-    return (sign * less * even - sign * more * odd) / (more * even - less * odd)
-
-
-@inlined
-def sigmoid(a: SimdVector) -> SimdVector:
-    scale, even, odd = _exp_parts(-1.0 * magnitude(a))
-    small, large = scale * (even + odd), even - odd
-    return if_less(a, 0.0, small, large) / (small + large)

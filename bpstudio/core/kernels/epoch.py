@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.core.kernels.activations import CODES, LINEAR
+from bpstudio.core.kernels.dispatch import ACTIVATION_NUMBERS, IDENTITY, LOSS_NUMBERS
 from bpstudio.core.kernels.simd import WIDTH, aligned_zeros, padded
 from bpstudio.core.live_updates import show_weights
 from bpstudio.core.network import Network
@@ -29,12 +29,15 @@ _layouts: WeakKeyDictionary[NetworkObjective, "Epoch"] = WeakKeyDictionary()
 
 
 class Epoch(NamedTuple):
+    """A network, its rows and the room to work in."""
+
     layers: NDArray[np.void]
     free: Ints  # the offset of each free weight
     inputs: Floats
     targets: Floats
     sample_weight: Floats
-    output_slope: int  # the activation whose slope multiplies y − t
+    loss: int
+    output_derivative: int  # the activation whose derivative is a factor of the outputs' δ
     decay: float
     order: NDArray[np.uint64]
     weights: Floats  # padding included; the kernel changes them in place
@@ -91,14 +94,16 @@ def _lay_out(objective: NetworkObjective) -> Epoch:
     layers, offsets, size = _strips(topology)
     weights, units = np.zeros(size), np.zeros(topology.starts[-1] + WIDTH)
     weights[offsets] = network.weights
-    output_slope = {"squared": CODES[objective.output.name], "cross-entropy": LINEAR}
     return Epoch(
         layers,
         offsets[network.free],
         _read_only(rows.inputs, np.float64),
         _read_only(rows.targets, np.float64),
         _read_only(rows.sample_weight, np.float64),
-        output_slope[objective.loss.name],
+        LOSS_NUMBERS[objective.loss.name],
+        IDENTITY
+        if objective.loss.cancels_derivative
+        else ACTIVATION_NUMBERS[objective.output.name],
         float(objective.decay),
         order=np.zeros(0, np.uint64),
         weights=weights,
@@ -113,7 +118,7 @@ def _strips(topology: Topology) -> tuple[NDArray[np.void], Ints, int]:
     layers, offsets, size, width = [], np.empty(topology.n_weights, np.int64), 0, int(WIDTH)
     for block in topology.blocks:
         first, start, stop = block.sources.start, block.units.start, block.units.stop
-        layers.append((first, start, stop, size, CODES[block.activation.name]))
+        layers.append((first, start, stop, size, ACTIVATION_NUMBERS[block.activation.name]))
         sources, matrix = start - first, block.matrix(offsets)
         strip, lane = np.divmod(np.arange(stop - start), width)
         step = 1 if stop - start == 1 else width

@@ -3,12 +3,13 @@
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.core.kernels.activations import activated
 from bpstudio.core.kernels.backprop import weighted_sum
 from bpstudio.core.kernels.compiling import ONE, ZERO, kernel, unsigned
+from bpstudio.core.kernels.dispatch import activated
 from bpstudio.core.kernels.epoch import Epoch
 from bpstudio.core.kernels.simd import WIDTH, aligned_zeros, load, padded, store
 from bpstudio.core.network_objective import NetworkObjective
+from bpstudio.core.objective import count
 
 
 def value(objective: NetworkObjective, weights: Floats) -> float:
@@ -22,7 +23,7 @@ def value(objective: NetworkObjective, weights: Floats) -> float:
         a = room[:, : stop - start]
         losses = objective.loss.of_rows(a, objective.output.apply(a), rows.targets[start:stop].T)
         total += float(losses @ rows.sample_weight[start:stop])
-    objective.evaluations["value"] += 1
+    count("value")
     return total / len(rows) + objective.penalty(weights)
 
 

@@ -51,17 +51,14 @@ class Adam(Optimizer):
         if batches is None:
             weights, state = _moved(at.weights, objective.gradient_at(at), state, rates)
             return Step(objective.at(weights), state)
-        if self.gradient != "backprop":
-            parts = batches.objectives(self.differentiated)
-            weights, state = adam(parts, at.weights, state, rates)
-            return Step(Point(weights, objective.value(weights)), state)
-
-        from bpstudio.core import kernels  # numba is slow to import
-
         whole, order, size = batches
-        weights, state = kernels.adam(whole, at.weights, state, order, size, rates, _KEPT, _FLOOR)
-        objective.evaluations["gradient"] += 1
-        return Step(Point(weights, kernels.value(whole, weights)), state)
+        return Step(
+            *batches.learn(
+                self,
+                lambda k: k.adam(whole, at.weights, state, order, size, rates, _KEPT, _FLOOR),
+                lambda parts: adam(parts, at.weights, state, rates),
+            )
+        )
 
 
 def adam(

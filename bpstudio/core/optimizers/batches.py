@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
-from bpstudio.arrays import Ints
+from bpstudio.arrays import Floats, Ints
+from bpstudio.core.acceleration import accelerated, epoch_value
 from bpstudio.core.network_objective import NetworkObjective
-from bpstudio.core.objective import Objective
-from bpstudio.core.optimizers.base import Randomness
+from bpstudio.core.objective import Objective, Point, count
+from bpstudio.core.optimizers.base import Optimizer, Randomness
 from bpstudio.settings import setting
+
+T = TypeVar("T")
 
 
 def batch_size_setting() -> Any:
@@ -39,7 +42,22 @@ class Batches(NamedTuple):
         self, wrap: Callable[[Objective], Objective] = lambda batch: batch
     ) -> Iterator[Objective]:
         for start in range(0, len(self.order), self.size):
-            batch = self.whole.subset(self.order[start : start + self.size])
-            if start == 0:  # all cost the same, and together they cover the rows once
-                batch.evaluations = self.whole.evaluations
-            yield wrap(batch)
+            yield wrap(self.whole.subset(self.order[start : start + self.size]))
+
+    def learn(
+        self,
+        optimizer: Optimizer,
+        compiled: Callable[[Any], tuple[Floats, T]],
+        plain: Callable[[Iterator[Objective]], tuple[Floats, T]],
+    ) -> tuple[Point, T]:
+        """One epoch by a kernel or its NumPy twin, each of which gives the weights and a state."""
+
+        def counted(kernels: Any) -> tuple[Floats, T]:
+            count("gradient")
+            return compiled(kernels)
+
+        if optimizer.gradient != "backprop":
+            weights, state = plain(self.objectives(optimizer.differentiated))
+            return Point(weights, self.whole.value(weights)), state
+        weights, state = accelerated(self.whole, counted, lambda: plain(self.objectives()))
+        return Point(weights, epoch_value(self.whole, weights)), state

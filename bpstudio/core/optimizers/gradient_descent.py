@@ -59,19 +59,13 @@ class GradientDescent(Optimizer):
         if batches is None:
             velocity = self.momentum * velocity - rates * objective.gradient_at(at)
             return Step(objective.at(at.weights + velocity), {"velocity": velocity})
-        if self.gradient != "backprop":
-            parts = batches.objectives(self.differentiated)
-            weights, velocity = descend(parts, at.weights, velocity, rates, self.momentum)
-            return Step(Point(weights, objective.value(weights)), {"velocity": velocity})
-
-        from bpstudio.core import kernels  # numba is slow to import
-
         whole, order, size = batches
-        weights, velocity = kernels.descend(
-            whole, at.weights, velocity, order, size, rates, self.momentum
+        point, velocity = batches.learn(
+            self,
+            lambda k: k.descend(whole, at.weights, velocity, order, size, rates, self.momentum),
+            lambda parts: descend(parts, at.weights, velocity, rates, self.momentum),
         )
-        objective.evaluations["gradient"] += 1
-        return Step(Point(weights, kernels.value(whole, weights)), {"velocity": velocity})
+        return Step(point, {"velocity": velocity})
 
 
 def descend(

@@ -32,7 +32,7 @@ class Pool(Objective):
             z = forward(topology, every_weight, rows.inputs[block])[0]
             self.sources[:feeding, block], y[:, block] = z[:feeding], z[feeding:]
         errors = error.loss.delta(error.output, y, rows.targets.T)
-        if error.loss.name == "squared" and error.output.output_range:
+        if error.output.bounded and not error.loss.cancels_derivative:
             errors = errors + _SLOPE_OFFSET * (y - rows.targets.T)
         shares = rows.sample_weight / rows.sample_weight.sum()
         # With the errors centred, the candidates' values need not be.

@@ -6,6 +6,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats, Mask
 from bpstudio.core import editing
+from bpstudio.core.activations import DEFAULT_HIDDEN
 from bpstudio.core.network import Network
 from bpstudio.core.topology import BIAS, Layer
 
@@ -13,7 +14,7 @@ _INCOMING, _OUTGOING = 1.0, 0.1  # a new unit says little at first, so the error
 
 
 def hidden_activation(network: Network) -> str:
-    return network.layers[-2].activation if network.topology.hidden else "tanh"
+    return network.layers[-2].activation if network.topology.hidden else DEFAULT_HIDDEN
 
 
 def with_random_unit(network: Network, index: int, rng: np.random.Generator) -> tuple[Network, int]:

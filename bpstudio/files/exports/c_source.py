@@ -8,7 +8,7 @@ from bpstudio.data.basis import Bump, Product, Sine
 from bpstudio.data.encoding import CategoryInput, NumberInput, column_inputs
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs
 from bpstudio.files.exports.naming import Names, c_identifier, c_string
-from bpstudio.files.exports.rules import missing_codes
+from bpstudio.files.exports.rules import missing_codes, written_as
 from bpstudio.study.model.model import Model
 
 _HEAD = """\
@@ -26,6 +26,7 @@ _ACTIVATIONS = {
     "tanh": "tanh(unit[i])",
     "sigmoid": "1 / (1 + exp(-unit[i]))",
     "relu": "unit[i] < 0 ? 0 : unit[i]",
+    "softplus": "fmax(unit[i], 0) + log1p(exp(-fabs(unit[i])))",
 }
 
 # Only those that a model calls are written, since an unused function is a warning.
@@ -183,10 +184,11 @@ def _layers(model: Model) -> Iterator[str]:
         first, own, end = block.sources.start, block.units.start, block.units.stop
         sources, units = f"unit + {first}, {own - first}", f"unit + {own}, {end - own}"
         yield f"weighted_sums({sources}, weights_{number}, {units});"
-        if (name := block.activation.name) == "softmax":
+        if not block.activation.elementwise:
             yield f"softmax({units});"
-        elif name != "linear":
-            yield f"for (int i = {own}; i < {end}; i++) unit[i] = {_ACTIVATIONS[name]};"
+        elif not block.activation.is_identity:
+            code = written_as(_ACTIVATIONS, block.activation, "C")
+            yield f"for (int i = {own}; i < {end}; i++) unit[i] = {code};"
 
 
 def _decoding(model: Model) -> Iterator[str]:

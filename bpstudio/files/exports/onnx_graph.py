@@ -1,6 +1,6 @@
 """An ONNX graph from raw columns to answers. It reads and writes floats, and works in doubles."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, BinaryIO, assert_never
 
@@ -12,18 +12,22 @@ from bpstudio.data.encoding import CategoryInput, NumberInput, column_inputs
 from bpstudio.data.levels import level_key
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs
 from bpstudio.files.exports.naming import Names
-from bpstudio.files.exports.rules import missing_codes
+from bpstudio.files.exports.rules import missing_codes, written_as
 from bpstudio.study.model.model import Model
 
 # Older than the library's defaults, so that older runtimes load the file.
 _OPSETS = {"": 17, "ai.onnx.ml": 2}
 _IR_VERSION = 8
-_ACTIVATIONS = {
-    "tanh": "Tanh",
-    "sigmoid": "Sigmoid",
-    "relu": "Relu",
-    "linear": "Identity",
-    "softmax": "Softmax",
+_ACTIVATIONS: dict[str, Callable[[Callable[..., str], str], str]] = {
+    "tanh": lambda add, a: add("Tanh", a),
+    "sigmoid": lambda add, a: add("Sigmoid", a),
+    "relu": lambda add, a: add("Relu", a),
+    # ONNX Runtime has no Softplus for doubles.
+    "softplus": lambda add, a: add(
+        "Add", add("Relu", a), add("Log", add("Add", add("Exp", add("Neg", add("Abs", a))), 1.0))
+    ),
+    "linear": lambda add, a: add("Identity", a),
+    "softmax": lambda add, a: add("Softmax", a),
 }
 
 
@@ -145,7 +149,7 @@ def _layers(graph: _Graph, model: Model, encoded: str) -> str:
         matrix = block.matrix(network.weights)
         sources = graph.add("Concat", *values[layer.first_source :], axis=1)
         sums = graph.add("Gemm", sources, matrix[:-1], matrix[-1])
-        values.append(graph.add(_ACTIVATIONS[layer.activation], sums))
+        values.append(written_as(_ACTIVATIONS, block.activation, "ONNX")(graph.add, sums))
     return values[-1]
 
 

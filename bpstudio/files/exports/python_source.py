@@ -7,7 +7,7 @@ from typing import BinaryIO
 from bpstudio.data import levels
 from bpstudio.data.outputs import ClassOutputs
 from bpstudio.data.reading import patterns
-from bpstudio.files.exports.rules import missing_codes
+from bpstudio.files.exports.rules import missing_codes, written_as
 from bpstudio.study.model.model import Model
 
 _HEAD = '''\
@@ -23,6 +23,15 @@ from decimal import Context, Decimal
 
 import numpy as np
 '''
+
+_ACTIVATIONS = {
+    "tanh": "np.tanh",
+    "sigmoid": "lambda a: np.exp(-np.logaddexp(0, -a))",
+    "relu": "lambda a: np.maximum(a, 0)",
+    "softplus": "lambda a: np.logaddexp(0, a)",
+    "linear": "lambda a: a",
+    "softmax": "_softmax",
+}
 
 _NETWORK = """\
 def _cell(row, name):
@@ -85,15 +94,6 @@ def _basis_function(code, z):
 def _softmax(a):
     powers = np.exp(a - a.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)
-
-
-_ACTIVATIONS = {
-    "tanh": np.tanh,
-    "sigmoid": lambda a: np.exp(-np.logaddexp(0, -a)),
-    "relu": lambda a: np.maximum(a, 0),
-    "linear": lambda a: a,
-    "softmax": _softmax,
-}
 
 
 def _outputs(rows):
@@ -172,7 +172,10 @@ def write(model: Model, file: BinaryIO) -> None:
         f"_NUMBER = re.compile({levels._NUMBER.pattern!r}, re.ASCII)\n\n\n"
         f"{inspect.getsource(levels.level_key)}"
     )
-    file.write("\n\n".join([f"{_HEAD}\n{data}{spelling}", _NETWORK, answer_code]).encode())
+    used = dict.fromkeys(block.activation for block in model.network.topology.blocks)
+    table = "".join(f'    "{f.name}": {written_as(_ACTIVATIONS, f, "Python")},\n' for f in used)
+    parts = [f"{_HEAD}\n{data}{spelling}", _NETWORK, f"_ACTIVATIONS = {{\n{table}}}\n", answer_code]
+    file.write("\n\n".join(parts).encode())
 
 
 def _answers(model: Model) -> tuple[dict[str, object], str]:

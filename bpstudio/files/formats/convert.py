@@ -10,7 +10,6 @@ from bpstudio.core.losses import LOSSES
 from bpstudio.core.topology import Layer
 from bpstudio.files.formats.schema import Record
 from bpstudio.settings import Settings
-from bpstudio.study.experiment.architecture import matched_output
 
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
@@ -44,9 +43,6 @@ def check_layers(layers: Sequence[Layer], loss_name: str) -> None:
     for index, layer in enumerate(layers):
         activation = registered(ACTIVATIONS, layer.activation, "activation")
         is_last = index == len(layers) - 1
-        if is_last and loss.name == "cross-entropy":
-            fits = activation.name == matched_output(len(layer.units))
-        else:
-            fits = activation.name != "softmax"
+        fits = loss.allows(activation, len(layer.units)) if is_last else activation.elementwise
         if not fits:
             raise ValueError(f"layer {index} cannot be {layer.activation} under this loss")

@@ -158,7 +158,7 @@ class SelectionPanel(DocumentWidget):
         self.delete.setVisible(hidden and selected)
         self.units.show_value(len(self._layer_units))
         if hidden:
-            options = {(n, None): a.title for n, a in ACTIVATIONS.items() if n != "softmax"}
+            options = {(n, None): a.title for n, a in ACTIVATIONS.items() if a.elementwise}
             self.activation.set_options(options)
         else:
             pairs = network_edits.output_choices(experiment)

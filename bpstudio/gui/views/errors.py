@@ -50,8 +50,7 @@ class ErrorCurves(PlotView):
             plot.line("kept", [run.kept_epoch] * 2, span, colours.quiet, dashed=True, layer=0)
         plot.end()
         plot.y_axis.set_scale(logarithmic=log)
-        loss = experiment.setup.loss
-        plot.name_axes("epoch", "½ MSE (scaled)" if loss == "squared" else LOSSES[loss].title)
+        plot.name_axes("epoch", LOSSES[experiment.setup.loss].axis_title)
         last = max(epochs[-1], 10)
         plot.frame((-0.02 * last, 1.02 * last), span, steady=bool(self.document.running))
         notes = ["┊ kept"] * kept + ["0 is drawn at the bottom."] * zero

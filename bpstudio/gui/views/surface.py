@@ -199,7 +199,7 @@ class SurfaceView(PlotView):
 
 def _plane(experiment: Experiment, kind: Kind, work: float) -> Plane:
     weights, path = experiment.run.weights, np.array(experiment.run.history.path)
-    objective = experiment.setup.objective.subset(slice(None))  # its evaluations are not the run's
+    objective = experiment.setup.objective
     if isinstance(kind, tuple):
         names = [link_name(experiment, int(experiment.network.free[index])) for index in kind]
         return Plane.of_weights(weights, kind, names)
@@ -222,6 +222,6 @@ def _slice(
     sample = surface.sample
     if sample and not running:
         drawn = surface.objective.value(run.weights)
-        true = objective.subset(slice(None)).value(run.weights)
+        true = objective.value(run.weights)
         sample += f" At the marker it gives {figure(drawn, 3)}; all rows give {figure(true, 3)}."
     return _Slice(experiment, kind, RenderedSurface.of(surface), sample)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.core.activations import ACTIVATIONS, sigmoid, softmax
+from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network_objective import Rows
 
@@ -89,8 +89,8 @@ class MemberObjective:
             np.dot(layers[0].T, self.x, out=z)
             np.tanh(z, out=z) if tanh else np.multiply(z, z > 0, out=z)
         y = a = np.dot(layers[-1].T, self.z)
-        if self.loss.name == "cross-entropy":
-            y = sigmoid(a) if len(a) == 1 else softmax(a)
+        if self.loss.likelihood == "categorical":
+            y = self.loss.outputs_for("classification", len(a))[0].apply(a)
         gradient = self.decays * weights
         value = float(self.loss.of_rows(a, y, self.t) @ self.shares + gradient @ weights / 2)
         delta, into = (y - self.t) * self.shares, self.layers(gradient)

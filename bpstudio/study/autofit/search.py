@@ -48,6 +48,7 @@ class Search:
         stopped: Callable[[], bool],
     ) -> None:
         self.rows, self.loss, self.seed = setup.encoded.train, setup.loss, seed
+        self._classes = LOSSES[self.loss].likelihood == "categorical"
         self._train, self._report, self._stopped = workers.train, report, stopped
         self._row_work = self.rows.inputs.shape[1] + self.rows.targets.shape[1] + 20
         most = max(int(_SAMPLE_WORK / self._row_work), _LEAST_SAMPLE)
@@ -72,7 +73,7 @@ class Search:
         return Standing(tuple(s.trial for s in (*self.ranked, *failed)), self.measure, done, doing)
 
     def run(self) -> None:
-        priors = (_STEP, 1.0) if self.loss == "cross-entropy" else (1.0, 1 / _STEP)
+        priors = (_STEP, 1.0) if self._classes else (1.0, 1 / _STEP)
         self._try([Candidate(0, "linear", alpha) for alpha in priors], 0.02)
         self._try([Candidate(*shape, alpha) for alpha in priors for shape in _SHAPES], 0.25)
         for walk in range(1, _WALKS + 1):
@@ -99,7 +100,7 @@ class Search:
     def _epochs(self, committee: bool) -> int:
         if not committee:
             return _QUICK_EPOCHS
-        return _LONG_EPOCHS if self.loss == "squared" else _LONG_EPOCHS // 2
+        return _LONG_EPOCHS // 2 if self._classes else _LONG_EPOCHS
 
     def _size(self, candidate: Candidate) -> int:
         work = len(self.rows) * self._row_work * candidate.units * self._epochs(True)
@@ -174,7 +175,7 @@ class Search:
         if not math.isfinite(score + spread):
             return self._score(candidate, committee, "the error overflowed")
         noise: tuple[float, ...] = ()
-        if self.loss == "squared":
+        if not self._classes:
             noise = tuple(np.sqrt(np.square(a - t).mean(axis=0)).tolist())
             rmse = self._unit * math.sqrt(2 * score / t.shape[1])
             score, spread = rmse, rmse * spread / (2 * score) if score else 0.0  # the delta method

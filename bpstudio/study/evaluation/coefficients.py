@@ -139,7 +139,7 @@ def _mixes(inputs: Sequence[Input]) -> list[dict[int, float]]:
 def _output_scaling(experiment: Experiment) -> tuple[float, float]:
     """Through any output but a linear one, the coefficients are those of its pre-activation."""
     outputs = experiment.encoded.outputs
-    if isinstance(outputs, NumberOutputs) and experiment.setup.objective.output.name == "linear":
+    if isinstance(outputs, NumberOutputs) and experiment.setup.objective.output.is_identity:
         return outputs.targets[0].center, outputs.targets[0].scale
     return 0.0, 1.0
 
@@ -151,22 +151,24 @@ def _uncertainty(experiment: Experiment) -> tuple[Floats, Floats, int | None] | 
     None except at the finite optimum of a plain, unweighted likelihood.
     """
     objective, run = experiment.setup.objective, experiment.run
-    plain = objective.convex and not objective.decay and (objective.rows.sample_weight == 1).all()
+    plain = (
+        objective.canonical and not objective.decay and (objective.rows.sample_weight == 1).all()
+    )
     if not plain or run.stop == "diverged" or not 0 < objective.size <= limits.HESSIAN.most:
         return None
-    uncounted, rows = objective.uncounted(), len(objective.rows)
+    rows = len(objective.rows)
     with np.errstate(all="ignore"):
-        at, hessian = uncounted.at(run.weights), uncounted.hessian(run.weights)
+        at, hessian = objective.at(run.weights), objective.hessian(run.weights)
     if not (np.isfinite(hessian).all() and np.isfinite(at.value)):
         return None
     inverse, null = generalised_inverse(hessian)
     noise, spare_rows = 1.0, None
-    if objective.loss.name == "squared":
+    if objective.loss.likelihood == "gaussian":
         spare_rows = rows - objective.size + null.shape[1]
         if spare_rows <= 0:
             return None
         noise = 2 * rows * at.value / spare_rows
-    gradient = uncounted.gradient_at(at)
+    gradient = objective.gradient_at(at)
     # The second term lets an exact fit pass, whose noise is rounding error.
     if rows * (gradient @ inverse @ gradient) > _NEAR_OPTIMUM**2 * noise + 1e-20 * rows:
         return None

@@ -14,8 +14,9 @@ def no_gain_note(experiment: Experiment) -> str:
     if run.epoch and is_stuck(setup.objective, run.weights):
         cure = ", or with cross-entropy" if experiment.dataset.task == "classification" else ""
         return (
-            "The output is saturated on rows that it gets wrong, where squared error has next to "
-            f"no gradient. Start again with scaled inputs or smaller weights{cure}."
+            f"The output is saturated on rows that it gets wrong, where "
+            f"{setup.objective.loss.title} has next to no gradient. Start again with scaled inputs "
+            f"or smaller weights{cure}."
         )
     if not (run.restored and run.best and setup.validation):
         return ""
@@ -35,8 +36,8 @@ def _error_of_constant(setup: TrainingSetup) -> float:
     """The validation error of always answering with the mean training target."""
     train, held_out = setup.encoded.train, setup.encoded.validation
     mean, targets = np.average(train.targets, axis=0, weights=train.sample_weight), held_out.targets
-    if setup.loss == "squared":
-        losses = 0.5 * np.square(targets - mean).sum(axis=1)
+    if (loss := setup.objective.loss).likelihood != "categorical":
+        losses = loss.of_rows(mean[:, None], mean[:, None], targets.T)
     else:
         if len(mean) == 1:
             mean, targets = np.r_[mean, 1 - mean], np.c_[targets, 1 - targets]

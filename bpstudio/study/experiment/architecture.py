@@ -1,12 +1,14 @@
 """Making a network that fits a dataset."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from bpstudio.core import editing
+from bpstudio.core.activations import ACTIVATIONS, DEFAULT_HIDDEN
+from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.topology import BIAS, Layer
 from bpstudio.data.dataset import Dataset
@@ -15,15 +17,24 @@ from bpstudio.data.splitting import TINY_TABLE
 from bpstudio.errors import StudioError
 from bpstudio.settings import Settings, setting
 
-ActivationName = Literal["tanh", "sigmoid", "relu", "linear"]
-LossName = Literal["squared", "cross-entropy"]
+if TYPE_CHECKING:
+    ActivationName = str
+    LossName = str
+else:  # so that forms and flags offer what is registered
+    ActivationName = Literal[*(name for name, f in ACTIVATIONS.items() if f.elementwise)]
+    LossName = Literal[*LOSSES]
+
+_DEFAULT_LOSSES = {"classification": "cross-entropy", "regression": "squared"}
+_OTHER_TARGETS = {"classification": "numbers", "regression": "classes"}
 
 
 class Architecture(Settings):
     hidden: tuple[Annotated[int, Field(ge=0)], ...] | None = setting(
         None, "Hidden units", "Units in each hidden layer, as in 8,4. 0 is no hidden layer."
     )
-    activation: ActivationName = setting("tanh", "Activation", "The hidden units' function.")
+    activation: ActivationName = setting(
+        DEFAULT_HIDDEN, "Activation", "The hidden units' function."
+    )
     output_activation: ActivationName | None = setting(
         None,
         "Output activation",
@@ -31,31 +42,36 @@ class Architecture(Settings):
         "classes tanh (targets ±1) if that is the activation, else sigmoid (targets 0 and 1).",
     )
     loss: LossName | None = setting(
-        None, "Error", "Unless given: cross-entropy for classes, squared error for numbers."
+        None,
+        "Error",
+        "Unless given: cross-entropy for classes, squared error for numbers. "
+        "Huber is for numbers with wild values among them.",
     )
     hidden_bias: bool = setting(True, "Hidden biases", "Give each hidden unit a bias.")
     output_bias: bool = setting(True, "Output bias", "Give each output a bias.")
 
-    def loss_for(self, dataset: Dataset) -> LossName:
-        classes = dataset.task == "classification"
-        if self.loss == "cross-entropy" and not classes:
+    def loss_for(self, dataset: Dataset) -> str:
+        task, wanted = dataset.task, self.output_activation
+        suited = {name: loss.outputs_for(task, 1) for name, loss in LOSSES.items()}
+        if self.loss and not suited[self.loss]:
+            others = " or ".join(LOSSES[name].title for name in LOSSES if suited[name])
             raise StudioError(
-                "Cross-entropy is for classes, and this task is regression. "
-                "Use squared error, or make the task classification."
+                f"{LOSSES[self.loss].title.capitalize()} is for {_OTHER_TARGETS[task]}, and this "
+                f"task is {task}. Use {others}, or change the task."
             )
-        unmatched = self.output_activation not in (None, "sigmoid")
-        if self.loss == "cross-entropy" and unmatched:
-            raise StudioError(f"A {self.output_activation} output needs squared error.")
-        return self.loss or ("cross-entropy" if classes and not unmatched else "squared")
+        takers = [name for name in LOSSES if not wanted or ACTIVATIONS[wanted] in suited[name]]
+        if self.loss and self.loss not in takers:
+            raise StudioError(f"A {wanted} output needs {LOSSES[takers[0]].title}.")
+        return self.loss or (
+            _DEFAULT_LOSSES[task] if _DEFAULT_LOSSES[task] in takers else takers[0]
+        )
 
     def output_for(self, dataset: Dataset) -> str:
-        if self.loss_for(dataset) == "cross-entropy":
-            return matched_output(output_count(dataset))
-        if self.output_activation:
-            return self.output_activation
-        if dataset.task == "regression":
-            return "linear"
-        return "tanh" if self.activation == "tanh" else "sigmoid"
+        allowed = LOSSES[self.loss_for(dataset)].outputs_for(dataset.task, output_count(dataset))
+        # Classes take the hidden units' function, if its two ends can stand for no and yes.
+        alike = dataset.task == "classification" and ACTIVATIONS[self.activation].bounded
+        wanted = self.output_activation or (self.activation if alike else None)
+        return next((f for f in allowed if f.name == wanted), allowed[0]).name
 
     def network_for(self, dataset: Dataset) -> Network:
         """With every weight 0."""
@@ -66,11 +82,6 @@ class Architecture(Settings):
             if not (self.output_bias if index == len(sizes) - 1 else self.hidden_bias):
                 network = editing.with_biases(network, index, False)
         return without_redundant_levels(network, dataset)
-
-
-def matched_output(outputs: int) -> str:
-    """The output activation that goes with cross-entropy."""
-    return "sigmoid" if outputs == 1 else "softmax"
 
 
 def output_count(dataset: Dataset) -> int:

@@ -23,5 +23,5 @@ def with_basis(experiment: Experiment, basis: Sequence[str]) -> Experiment:
     fed = editing.consumers(network, 0)
     network = network.rebuilt([replace(inputs, units=units), *later])
     network = network.with_links(network.mask | network.topology.between(new, fed))
-    setup = replace(experiment.setup, encoded=Encoded.of(dataset, network))
+    setup = replace(experiment.setup, encoded=Encoded.of(dataset, network, experiment.setup.loss))
     return replace(experiment, setup=setup).with_network(network)

@@ -7,6 +7,7 @@ import numpy as np
 
 from bpstudio.arrays import Ints
 from bpstudio.core import editing
+from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import Rows
 from bpstudio.data.dataset import Dataset
@@ -24,9 +25,9 @@ class Encoded:
     test: Rows
 
     @classmethod
-    def of(cls, dataset: Dataset, network: Network, earlier: Self | None = None) -> Self:
+    def of(cls, dataset: Dataset, network: Network, loss: str, earlier: Self | None = None) -> Self:
         """`earlier` is reused if this network asks for the same encoding."""
-        inputs, outputs = _inputs_for(dataset, network), _outputs_for(dataset, network)
+        inputs, outputs = _inputs_for(dataset, network), _outputs_for(dataset, network, loss)
         same_inputs = earlier and earlier.dataset is dataset and earlier.inputs == inputs
         if earlier and same_inputs and earlier.outputs == outputs:
             return earlier
@@ -65,23 +66,25 @@ def _inputs_for(dataset: Dataset, network: Network) -> tuple[Input, ...]:
     return with_terms(codes, dataset.terms, dataset.inputs, dataset.split.train, scaled)
 
 
-def _outputs_for(dataset: Dataset, network: Network) -> Outputs:
+def _outputs_for(dataset: Dataset, network: Network, loss: str) -> Outputs:
     output = network.topology.blocks[-1].activation
     if dataset.task == "classification":
         target = dataset.targets[0]
-        negative_target = -1 if output.name == "tanh" else 0
+        negative_target = -1 if output.output_range[0] == -1 else 0
         return ClassOutputs.of(
             name=target.name, classes=target.levels, negative_target=negative_target
         )
-    centred = _has_output_bias(network) and output.name != "relu"
+    # An output that has a floor and no ceiling could not reach the lower half of centred targets.
+    centred = _has_output_bias(network) and (output.bounded or output.output_range[0] == -np.inf)
     return NumberOutputs(
         targets=tuple(
             NumberTarget.fit(
                 column,
                 dataset.split.train,
                 centred,
-                output.output_range,
+                output.output_range if output.bounded else None,
                 dataset.target_shift(column),
+                LOSSES[loss].robust,
             )
             if dataset.settings.scale_target
             else NumberTarget(

@@ -12,6 +12,7 @@ import numpy as np
 
 from bpstudio import limits
 from bpstudio.core import editing
+from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.collinearity import collinear_inputs
 from bpstudio.core.evidence import Posterior, reestimated_decay
 from bpstudio.core.losses import LOSSES
@@ -103,12 +104,12 @@ class TrainingSetup:
     def error_on(self, rows: Rows, decay: float = 0.0) -> NetworkObjective:
         return NetworkObjective(self.structure, LOSSES[self.loss], rows, decay)
 
-    def fresh_run(self, start: int) -> Run:
-        seed = (self.requested.seed, start)
-        rng = np.random.default_rng((*seed, 0))
+    def fresh_run(self, restart: int) -> Run:
+        seed = self.requested.seed
+        rng = np.random.default_rng((seed, restart, 0))
         network = self.structure.randomised(rng, spread=self.requested.start_size)
         weights = np.zeros(len(network.free)) if self.is_irls else network.weights[network.free]
-        return begin(self.objective, weights, seed, self.validation)
+        return begin(self.objective, weights, seed, self.validation, restart=restart)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +133,11 @@ class Experiment:
         network = architecture.network_for(dataset)
         loss = architecture.loss_for(dataset)
         setup = TrainingSetup(
-            Encoded.of(dataset, network), network, loss, settings or TrainingSettings(), optimizer
+            Encoded.of(dataset, network, loss),
+            network,
+            loss,
+            settings or TrainingSettings(),
+            optimizer,
         )
         return cls(setup, setup.fresh_run(0))
 
@@ -156,19 +161,17 @@ class Experiment:
     def advance(self) -> Self:
         """One more epoch; when a start ends and more are due, the beginning of the next."""
         setup = self.setup
-        if setup.estimates_decay and (
-            why := limits.HESSIAN.refusal(setup.objective.size, "This network")
-        ):
-            raise StudioError(f"An automatic weight decay needs second derivatives. {why}")
+        if setup.estimates_decay:
+            _check_evidence(setup.objective)
         run = advance(self.run, setup.objective, setup.optimizer, setup.settings, setup.validation)
         if setup.estimates_decay:
             setup, run = _reestimated(setup, run)
         scores, best_restart = self.restart_scores, self.best_restart
         if run.stop is None:
             return type(self)(setup, run, scores, best_restart)
-        start, score = run.seed[-1], self._score(run)
+        start, score = run.restart, self._score(run)
         was_resumed = start < len(scores)  # the best restart itself, trained further
-        if best_restart is None or was_resumed or score < scores[best_restart.seed[-1]]:
+        if best_restart is None or was_resumed or score < scores[best_restart.restart]:
             best_restart = run
         scores = (*scores[:start], score, *scores[start + 1 :])
         if len(scores) < setup.settings.restarts:
@@ -219,16 +222,15 @@ class Experiment:
 
     def with_network(self, network: Network, loss: LossName | None = None) -> Self:
         """Carry on from these weights, with the optimiser and the path begun again."""
-        encoded = Encoded.of(self.dataset, network, self.encoded)
-        setup = replace(
-            self.setup, encoded=encoded, structure=network, loss=loss or self.setup.loss
-        )
+        loss = loss or self.setup.loss
+        encoded = Encoded.of(self.dataset, network, loss, self.encoded)
+        setup = replace(self.setup, encoded=encoded, structure=network, loss=loss)
         comparable = encoded is self.encoded and setup.loss == self.setup.loss
         weights, after = (
             network.weights[network.free],
             self.run if comparable and self.run.epoch else None,
         )
-        run = begin(setup.objective, weights, (setup.requested.seed, 0), setup.validation, after)
+        run = begin(setup.objective, weights, setup.requested.seed, setup.validation, after)
         return type(self)(setup, run)
 
     def with_unit_rates(self, units: tuple[int, ...], factor: float) -> Self:
@@ -242,7 +244,8 @@ class Experiment:
         """
         network, loss = self.network, self.setup.loss
         output = network.layers[-1].activation
-        if dataset.task != self.dataset.task or loss == "cross-entropy":
+        allowed = LOSSES[loss].outputs_for(dataset.task, output_count(dataset))
+        if dataset.task != self.dataset.task or ACTIVATIONS[output] not in allowed:
             loss, output = Architecture().loss_for(dataset), Architecture().output_for(dataset)
         labels, outputs = input_labels(dataset.encoders), output_count(dataset)
         ends = (input_labels(self.encoded.inputs), network.topology.outputs)
@@ -251,13 +254,23 @@ class Experiment:
         else:
             network = with_new_ends(network, len(labels), outputs, output)
             network = without_redundant_levels(network, dataset)
-        encoded = Encoded.of(dataset, network)
+        encoded = Encoded.of(dataset, network, loss)
         setup = replace(
             self.setup, encoded=encoded, structure=network, loss=loss, estimated_decay=None
         )
         if encoded.outputs != self.encoded.outputs:
             setup = replace(setup, threshold=Decision().threshold)
         return type(self)(setup, setup.fresh_run(0))
+
+
+def _check_evidence(objective: NetworkObjective) -> None:
+    if not objective.loss.likelihood:
+        raise StudioError(
+            f"An automatic weight decay needs a likelihood, which the {objective.loss.title} does "
+            "not have. Give the decay as a number, or choose another loss."
+        )
+    if why := limits.HESSIAN.refusal(objective.size, "This network"):
+        raise StudioError(f"An automatic weight decay needs second derivatives. {why}")
 
 
 def _reestimated(setup: TrainingSetup, run: Run) -> tuple[TrainingSetup, Run]:

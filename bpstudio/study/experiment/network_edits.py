@@ -7,12 +7,14 @@ import numpy as np
 from bpstudio import limits
 from bpstudio.arrays import Mask
 from bpstudio.core import editing
+from bpstudio.core.activations import DEFAULT_HIDDEN
+from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.structure.tidying import cut_off_outputs
 from bpstudio.errors import StudioError
 from bpstudio.study.experiment.architecture import (
+    Architecture,
     LossName,
-    matched_output,
     without_redundant_levels,
 )
 from bpstudio.study.experiment.experiment import Experiment
@@ -25,7 +27,7 @@ NEW_LAYER_UNITS = 4
 def random_for(experiment: Experiment) -> np.random.Generator:
     """The same edit of the same run draws the same weights."""
     run, network = experiment.run, experiment.network
-    return np.random.default_rng((*run.seed, run.epoch, network.size, len(network.layers)))
+    return run.random(run.epoch, network.size, len(network.layers))
 
 
 def with_layer_size(experiment: Experiment, layer: int, count: int) -> Experiment:
@@ -41,7 +43,7 @@ def with_layer_added(experiment: Experiment, after: int | None = None) -> Experi
     """After the given layer; without one, just before the outputs."""
     network, last = experiment.network, len(experiment.network.layers) - 1
     index = last if after is None else min(after + 1, last)
-    activation = network.layers[max(index - 1, 1)].activation if last > 1 else "tanh"
+    activation = network.layers[max(index - 1, 1)].activation if last > 1 else DEFAULT_HIDDEN
     random = random_for(experiment)
     return experiment.with_network(
         editing.with_layer_inserted(network, index, NEW_LAYER_UNITS, activation, random)
@@ -59,13 +61,16 @@ def without_units(experiment: Experiment, units: tuple[int, ...]) -> Experiment:
     return experiment.with_network(_trainable(editing.without_units(experiment.network, units)))
 
 
-def output_choices(experiment: Experiment) -> list[tuple[str, LossName]]:
-    """The pairs of output activation and error that suit the task, the usual one first."""
-    if experiment.dataset.task == "regression":
-        return [(name, "squared") for name in ("linear", "tanh", "sigmoid", "relu")]
-    matched = matched_output(experiment.network.topology.outputs)
-    squared: list[tuple[str, LossName]] = [(n, "squared") for n in ("sigmoid", "tanh", "linear")]
-    return [(matched, "cross-entropy"), *squared]
+def output_choices(experiment: Experiment) -> list[tuple[str, str]]:
+    """The pairs of output activation and loss that suit the task, the usual loss first."""
+    task, count = experiment.dataset.task, experiment.network.topology.outputs
+    usual = Architecture().loss_for(experiment.dataset)
+    return [
+        (f.name, loss)
+        for loss in sorted(LOSSES, key=lambda name: name != usual)
+        for f in LOSSES[loss].outputs_for(task, count)
+        if task == "regression" or f.bounded or f.is_identity
+    ]
 
 
 def with_activation(
@@ -142,7 +147,7 @@ def with_frozen(experiment: Experiment, where: Mask, frozen: bool) -> Experiment
 def randomised(experiment: Experiment, where: Mask) -> Experiment:
     """Frozen weights stay. The seed takes in the weights, so that each try differs."""
     network = experiment.network
-    random = np.random.default_rng((*experiment.run.seed, zlib.crc32(network.weights.tobytes())))
+    random = experiment.run.random(zlib.crc32(network.weights.tobytes()))
     return experiment.with_network(network.randomised(random, where & ~network.frozen))
 
 

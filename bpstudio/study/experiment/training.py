@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 
 from threadpoolctl import threadpool_limits
 
+from bpstudio.core.acceleration import fallback_note
 from bpstudio.core.run import FLAT_EPOCHS
 from bpstudio.core.separation import separation
 from bpstudio.study.experiment.advice import no_gain_note
@@ -41,6 +42,13 @@ def training_notes(experiment: Experiment) -> list[str]:
         )
         if setup.is_irls and not setup.objective.decay:
             notes[-1] += " Newton takes the minimum-norm step, which shares the effect out."
+    if not setup.objective.loss.likelihood:
+        notes.append(
+            f"The {setup.objective.loss.title} has no likelihood, so there are no standard errors, "
+            "and intervals count the noise alone."
+        )
+    if note := fallback_note():
+        notes.append(note)
     # With every convergence test off, separation does not end the run, but is no less true.
     ran_out = experiment.run.stop in ("max-epochs", "early-stopping") and experiment.run.epoch
     if ran_out and (note := _separation_note(experiment)):
@@ -96,6 +104,6 @@ def why_stopped(experiment: Experiment) -> str:
         sentences.append(note)
     if len(experiment.restart_scores) > 1:
         sentences.append(
-            f"Start {run.seed[-1] + 1} was the best of {len(experiment.restart_scores)}."
+            f"Start {run.restart + 1} was the best of {len(experiment.restart_scores)}."
         )
     return " ".join(sentences)

@@ -25,7 +25,7 @@ def experiment_from_model(model: Model, table: Table) -> Experiment:
     provenance = model.provenance
     if provenance.settings_problem:
         raise StudioError(f"This model's settings are damaged: {provenance.settings_problem}")
-    encoded = Encoded.of(_dataset(model, table), model.network)
+    encoded = Encoded.of(_dataset(model, table), model.network, model.loss)
     network = _rescaled(model.network, model.outputs, encoded.outputs)
     if network is None or encoded.inputs != model.inputs:
         raise StudioError(
@@ -36,7 +36,7 @@ def experiment_from_model(model: Model, table: Table) -> Experiment:
     setup = TrainingSetup(
         encoded, network, model.loss, settings, provenance.optimizer, model.threshold
     ).with_estimated_decay(provenance.estimated_decay)
-    weights, seed, epochs = network.weights[network.free], (settings.seed, 0), provenance.epochs
+    weights, seed, epochs = network.weights[network.free], settings.seed, provenance.epochs
     earlier = replace(begin(setup.objective, weights, seed), epoch=epochs, history=History())
     run = begin(setup.objective, weights, seed, setup.validation, earlier)
     return Experiment(setup, run, held_out_noise=_held_out_noise(model, encoded.outputs))
@@ -100,7 +100,7 @@ def _rescaled(network: Network, old: Outputs, new: Outputs) -> Network | None:
     last = network.topology.blocks[-1]
     if not (isinstance(old, NumberOutputs) and isinstance(new, NumberOutputs)):
         return None
-    if last.activation.name not in ("linear", "relu"):
+    if not last.activation.homogeneous:
         return None
     weights = network.weights.copy()
     for unit, (was, now) in enumerate(zip(old.targets, new.targets, strict=True)):

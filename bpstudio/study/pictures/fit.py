@@ -89,7 +89,7 @@ def curve(experiment: Experiment) -> Curve:
     network, coding = experiment.network, experiment.encoded.outputs
     topology, last = network.topology, network.topology.blocks[-1]
     shares = np.empty((0, len(xs)))
-    adds_up = topology.outputs == 1 and last.activation.name == "linear"
+    adds_up = topology.outputs == 1 and last.activation.is_identity
     if adds_up and not isinstance(coding, ClassOutputs) and sum(topology.hidden) <= _MOST_SHARES:
         z, _ = forward(topology, network.weights, inputs)
         w = last.matrix(network.weights)[:, 0]

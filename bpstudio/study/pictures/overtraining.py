@@ -37,7 +37,7 @@ class Trend:
         structure, history = experiment.setup.structure, experiment.run.history
         topology, inputs = structure.topology, experiment.encoded.train.inputs
         inputs = inputs[spread_rows(len(inputs), _MOST_ROWS)]
-        bounded = [block for block in topology.blocks[:-1] if block.activation.output_range]
+        bounded = [block for block in topology.blocks[:-1] if block.activation.bounded]
         count = min(len(history.path), _MOST_POINTS) if bounded else 0
         points, shares = np.linspace(0, len(history.path) - 1, count).round().astype(int), []
         for point in points:
@@ -50,7 +50,7 @@ class Trend:
 
 
 def can_saturate(experiment: Experiment) -> bool:
-    return any(block.activation.output_range for block in experiment.network.topology.blocks[:-1])
+    return any(block.activation.bounded for block in experiment.network.topology.blocks[:-1])
 
 
 def with_starts(experiment: Experiment, count: int) -> Experiment:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,8 +14,16 @@ from bpstudio.progress import check_cancelled
 from bpstudio.study.pictures.fit import spread_rows
 from bpstudio.wording import counted, figure
 
-Box = tuple[float, float, float, float]  # left, right, bottom, top
 _PRODUCTS = 40  # Hessian-vector products spent on finding the greatest curvatures
+
+
+class Box(NamedTuple):
+    """A rectangle in a plane. Along one weight it has no height."""
+
+    left: float
+    right: float
+    bottom: float = 0
+    top: float = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +112,7 @@ class Plane:
         points = self.project(weights)
         low, high = points.min(axis=0), points.max(axis=0)
         margin = max(0.35 * float((high - low).max()), 1.5)
-        return (low[0] - margin, high[0] + margin, low[-1] - margin, high[-1] + margin)
+        return Box(low[0] - margin, high[0] + margin, low[-1] - margin, high[-1] + margin)
 
 
 def _orthonormal(*candidates: Floats) -> Floats:
@@ -143,8 +151,8 @@ class Surface:
         """
         flat = len(plane.axes) == 1
         mark = np.full(2, np.nan) if exact_at is None else plane.project(exact_at)
-        xs = _steps(box[0], box[1], 8 * side if flat else side, mark[0])
-        ys = np.zeros(1) if flat else _steps(box[2], box[3], side, mark[-1])
+        xs = _steps(box.left, box.right, 8 * side if flat else side, mark[0])
+        ys = np.zeros(1) if flat else _steps(box.bottom, box.top, side, mark[-1])
         objective, sample = _within(objective, work / (len(xs) * len(ys)))
         values = np.empty((len(ys), len(xs)))
         with np.errstate(all="ignore"):
@@ -177,5 +185,5 @@ def _within(objective: Objective, work: float) -> tuple[Objective, str]:
         return objective, ""
     rows, most = len(objective.rows), max(int(work / _row_work(objective)), 32)
     if rows <= most:
-        return objective.subset(slice(None)), ""  # a copy, whose evaluations are not the run's
+        return objective, ""
     return objective.subset(spread_rows(rows, most)), f"From a sample of {counted(most, 'row')}."

@@ -49,7 +49,8 @@ def responses(experiment: Experiment) -> dict[int, Floats]:
     z, _ = forward(topology, network.weights, encoded_grid(experiment, _GRID)[1])
     scaled = _by_largest(z)
     for block in topology.blocks:
-        if span := block.activation.output_range:
+        if block.activation.bounded:
+            span = block.activation.output_range
             scaled[block.units] = np.interp(z[block.units], span, (-1, 1))
     scaled = np.nan_to_num(scaled)
     shaped = scaled if axes == 1 else scaled.reshape(-1, _GRID, _GRID)[:, ::-1]
@@ -76,7 +77,7 @@ def diagnoses(experiment: Experiment) -> dict[int, UnitDiagnosis]:
     found = {}
     for block in topology.blocks[:-1]:
         units, outputs, f = topology.unit_ids[block.units], z[block.units], block.activation
-        if f.output_range:
+        if f.bounded:
             flat = on_flat_end(f, outputs).mean(axis=1)
             for index in np.flatnonzero(flat >= _NEARLY_ALL):
                 found[int(units[index])] = UnitDiagnosis(

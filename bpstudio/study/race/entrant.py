@@ -1,14 +1,12 @@
 """One optimiser in a race, and what its steps have cost."""
 
-import copy
 import time
 from bisect import bisect_right
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any, Self, cast
 
 from bpstudio.arrays import Floats
-from bpstudio.core.objective import Objective
+from bpstudio.core.objective import Objective, counting
 from bpstudio.core.optimizers import Optimizer
 from bpstudio.core.optimizers.base import Step
 from bpstudio.core.run import Run, Stopping, advance
@@ -42,29 +40,27 @@ class _Metered:
         return getattr(self._optimizer, name)
 
     def step(self, objective: Objective, *others: Any) -> Step:
-        objective.evaluations.clear()
         began = time.thread_time()  # processor time, so that the window's work does not count
-        step = self._optimizer.step(objective, *others)
+        with counting() as counts:
+            step = self._optimizer.step(objective, *others)
         self.seconds = time.thread_time() - began
         prices = {"value": 0.5, "gradient": 1, "product": 2, "matrix": objective.size}
-        self.cost = sum(prices[kind] * count for kind, count in objective.evaluations.items())
+        self.cost = sum(prices[kind] * float(count) for kind, count in counts.items())
         return step
 
 
 @dataclass(frozen=True, eq=False)
 class Entrant:
     optimizer: Optimizer
-    objective: Objective  # its own, so that its evaluations alone are counted
+    objective: Objective
     run: Run
     marks: tuple[Mark, ...]  # every early step, then ever fewer; the last is the latest
     refusal: str
 
     @classmethod
     def of(cls, optimizer: Optimizer, objective: Objective, run: Run) -> Self:
-        own = copy.copy(objective)
-        own.evaluations = Counter()
         start = Mark(0, run.point.value, run.point.weights)
-        return cls(optimizer, own, run, (start,), optimizer.refusal(objective))
+        return cls(optimizer, objective, run, (start,), optimizer.refusal(objective))
 
     @property
     def finished(self) -> bool:

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.core.activations import sigmoid
+from bpstudio.core.activations import ACTIVATIONS
+from bpstudio.core.activations.sigmoid import Sigmoid
 from bpstudio.core.landscapes import DoubleWell, Quadratic, Rosenbrock
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
@@ -50,37 +51,39 @@ def _network(experiment: Experiment, _: float) -> Problem:
 
 def _parabola(*_: object) -> Problem:
     objective = Quadratic(np.array([[2.0]]), np.array([3.0]), floor=2)
-    return Problem(objective, np.array([-3.0]), ("x",), (-5, 11, 0, 0), 0.1)
+    return Problem(objective, np.array([-3.0]), ("x",), Box(-5, 11), 0.1)
 
 
 def _double_well(*_: object) -> Problem:
-    return Problem(DoubleWell(), np.array([2.3]), ("x",), (-2.6, 2.6, 0, 0), 0.05)
+    return Problem(DoubleWell(), np.array([2.3]), ("x",), Box(-2.6, 2.6), 0.05)
 
 
 def _valley(_: Experiment, condition: float) -> Problem:
     cosine, sine = np.cos(0.5), np.sin(0.5)
     turn = np.array([[cosine, -sine], [sine, cosine]])
     objective = Quadratic(turn @ np.diag([1, condition]) @ turn.T, np.zeros(2))
-    return Problem(objective, np.array([-3.5, -0.5]), ("x", "y"), (-4.5, 2, -3, 2), 1.8 / condition)
+    return Problem(
+        objective, np.array([-3.5, -0.5]), ("x", "y"), Box(-4.5, 2, -3, 2), 1.8 / condition
+    )
 
 
 def _saddle(*_: object) -> Problem:
     objective = Quadratic(np.diag([2.0, -2.0]), np.zeros(2))
-    return Problem(objective, np.array([-2.5, 0.02]), ("x", "y"), (-3, 3, -3, 3), 0.05)
+    return Problem(objective, np.array([-2.5, 0.02]), ("x", "y"), Box(-3, 3, -3, 3), 0.05)
 
 
 def _rosenbrock(*_: object) -> Problem:
-    return Problem(Rosenbrock(), np.array([-1.2, 1.0]), ("x", "y"), (-2, 2, -1, 2.5), 0.001)
+    return Problem(Rosenbrock(), np.array([-1.2, 1.0]), ("x", "y"), Box(-2, 2, -1, 2.5), 0.001)
 
 
 def _regression(output: str, loss: str, start: tuple[float, float], *_: object) -> Problem:
     """One input and a bias, on 60 rows whose classes overlap."""
     rng = np.random.default_rng(3)
     x = rng.uniform(-1, 4, (60, 1))
-    labels = (rng.random((60, 1)) < sigmoid(1.6 * x - 2.4)).astype(np.float64)
-    rows = Rows.of(x, 2 * labels - 1 if output == "tanh" else labels)
+    labels = (rng.random((60, 1)) < Sigmoid().apply(1.6 * x - 2.4)).astype(np.float64)
+    rows = Rows.of(x, np.where(labels, 1.0, ACTIVATIONS[output].output_range[0]))
     objective = NetworkObjective(Network.layered((1, 1), output=output), LOSSES[loss], rows)
-    return Problem(objective, np.array(start), ("weight", "bias"), (-2, 4.5, -5, 2), 0.2)
+    return Problem(objective, np.array(start), ("weight", "bias"), Box(-2, 4.5, -5, 2), 0.2)
 
 
 PROBLEMS = {

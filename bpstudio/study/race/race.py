@@ -67,7 +67,9 @@ class Race:
         problem = PROBLEMS[settings.problem].make(experiment, settings.condition)
         if settings.start is not None and len(settings.start) == len(problem.start):
             problem = replace(problem, start=np.array(settings.start))
-        run = begin(problem.objective, problem.start, experiment.run.seed)
+        run = begin(
+            problem.objective, problem.start, experiment.run.seed, restart=experiment.run.restart
+        )
         stopping = Stopping(
             epochs=settings.steps, tolerance=training.tolerance, min_change=training.min_change
         )

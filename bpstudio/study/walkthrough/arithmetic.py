@@ -4,24 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
+from bpstudio.core.activations.base import Activation
 from bpstudio.core.backprop import row_blocks
+from bpstudio.core.losses import LOSSES
 from bpstudio.core.topology import BIAS
 from bpstudio.study.walkthrough.notation import MOST_TERMS, Step, abridged, factor, number, product
 from bpstudio.study.walkthrough.symbols import Symbols
 from bpstudio.study.walkthrough.update import NUDGE, Update
 
-_FUNCTIONS = {
-    "tanh": "tanh({a})",
-    "sigmoid": "1 / (1 + exp(−{a}))",
-    "relu": "max(0, {a})",
-    "linear": "{a}",
-}
-_SLOPES = {
-    "tanh": " × (1 − {z}^{{2}})",
-    "sigmoid": " × {z} × (1 − {z})",
-    "relu": " × (1 if {z} > 0 else 0)",
-    "linear": "",
-}
+_FACTORS = {0.5: "½{times}", 1: "", -1: "−"}
 
 
 class Arithmetic:
@@ -39,10 +30,10 @@ class Arithmetic:
             done = update.over(update.shown_row)
         self._z = {BIAS: 1.0, **dict(zip(ids, done.z[:, 0].tolist(), strict=True))}
         self._delta = dict(zip(ids, (self._sign * done.delta[:, 0]).tolist(), strict=True))
-        self._error = float(done.errors[0])
+        self._error, self._loss = float(done.errors[0]), LOSSES[update.experiment.setup.loss]
 
-    def _function(self, unit: int) -> str:
-        return self._topology.layers[self._topology.place(unit)[0]].activation
+    def _function(self, unit: int) -> Activation:
+        return self._topology.blocks[self._topology.place(unit)[0] - 1].activation
 
     def _a(self, unit: int) -> float:
         weights = self._network.weights
@@ -81,39 +72,39 @@ class Arithmetic:
         )
 
     def activation(self, unit: int) -> Step:
-        name, a, z = self._function(unit), self._a(unit), self._z[unit]
+        f, a, z = self._function(unit), self._a(unit), self._z[unit]
         symbol = f"a_{{{self._symbols.tag(unit)}}}"
-        if name == "softmax":
+        formula = f.formula.format(a=symbol, factor=symbol)
+        filled = f.formula.format(a=number(a), factor=factor(a))
+        if not f.elementwise:
             sums = [self._a(each) for each in self._outputs]
-            below = abridged(lambda k: f"exp({number(sums[k])})", np.exp(sums).tolist())
-            formula = f"exp({symbol}) / Σ_{{k}} exp(a_{{k}})"
-            filled = f"exp({number(a)}) / ({below})"
-        else:
-            formula = _FUNCTIONS[name].format(a=symbol)
-            filled = _FUNCTIONS[name].format(a=factor(a) if name == "sigmoid" else number(a))
+            below = abridged(lambda k: f.formula.format(a=number(sums[k])), np.exp(sums).tolist())
+            formula += " / Σ_{k} " + f.formula.format(a="a_{k}")
+            filled += f" / ({below})"
         return Step(
             f"Activation of {self._symbols.names[unit]}",
             f"{self._symbols.z(unit)} = {formula}",
             tuple(dict.fromkeys((f"= {filled}", f"= {number(z)}"))),
-            *(z, f"This is a {name} unit.", (unit,)),
+            *(z, f"This is a {f.name} unit.", (unit,)),
         )
 
     def row_error(self) -> Step:
         t = self.update.shown_row.targets[0]
-        y = np.array([self._z[unit] for unit in self._outputs])
-        if self.update.experiment.setup.loss == "squared":
-            formula = "½ Σ_{k} (y_{k} − t_{k})^{2}" if len(y) > 1 else "½ (y − t)^{2}"
-            squares = ((y - t) ** 2).tolist()
-            terms = abridged(lambda k: f"({number(y[k])} − {factor(t[k])})^{{2}}", squares)
-            filled = f"½ × ({terms})" if len(y) > 1 else f"½ × {terms}"
-        elif len(y) == 1:
-            formula = "−(t ln(y) + (1 − t) ln(1 − y))"
-            on, out = number(t[0]), number(y[0], 8)
-            filled = f"−({on} × ln({out}) + (1 − {on}) × ln(1 − {out}))"
-        else:
-            formula = "−Σ_{k} t_{k} ln(y_{k})"
-            kept = [f"{number(t[k])} × ln({number(y[k], 8)})" for k in np.flatnonzero(t)]
-            filled = f"−({' + '.join(kept)})"
+        y, a = np.array([(self._z[unit], self._a(unit)) for unit in self._outputs]).T
+        size, term = self._loss.formula(len(y))
+        values = self._loss.terms(a[:, None], y[:, None], t[:, None])[:, 0] / size
+        chances = self._loss.likelihood == "categorical"  # ln needs more digits; 0 × ln is left out
+        shown = np.flatnonzero(t) if chances and len(y) > 1 else np.arange(len(y))
+        numbers = [(number(y[k], 8 if chances else 5), factor(t[k])) for k in shown]
+        filled = abridged(
+            lambda k: term.format(y=numbers[k][0], t=numbers[k][1], times=" × "),
+            values[shown].tolist(),
+        )
+        formula = term.format(y="y", t="t", times=" ")
+        if len(y) > 1:
+            formula, filled = "Σ_{k} " + term.format(y="y_{k}", t="t_{k}", times=" "), f"({filled})"
+        formula = _FACTORS[size].format(times=" ") + formula
+        filled = _FACTORS[size].format(times=" × ") + filled
         note = "t is the target, in the network's units."
         if self._weight != 1:
             formula, filled = f"c × ({formula})", f"{factor(self._weight)} × ({filled})"
@@ -124,40 +115,32 @@ class Arithmetic:
         return Step(title, f"{symbol} = {formula}", working, self._error, note, self._outputs)
 
     def delta(self, unit: int) -> Step:
-        z, w, tag, weight_indices = (
-            self._z[unit],
-            self._network.weights,
-            self._symbols.tag(unit),
-            [],
-        )
-        slope, note = _SLOPES.get(self._function(unit), ""), f"δ = {self.update.settings.sign}."
+        z, w, tag = self._z[unit], self._network.weights, self._symbols.tag(unit)
+        slope, note = self._function(unit).derivative_formula, f"δ = {self.update.settings.sign}."
+        leaving = np.flatnonzero(self._network.mask & (self._topology.sources == unit)).tolist()
         if unit in self._outputs:
             t = self.update.shown_row.targets[0, self._outputs.index(unit)]
             symbols = (self._symbols.z(unit), self._symbols.output("t", unit))[:: self._sign]
             first, second = (z, t)[:: self._sign]
-            formula, filled = f"({' − '.join(symbols)})", f"({number(first)} − {factor(second)})"
-            if self.update.experiment.setup.loss != "squared":
-                slope, note = "", f"{note} With cross-entropy, the output's slope cancels."
+            formula = self._loss.derivative_formula.format(r=" − ".join(symbols))
+            filled = self._loss.derivative_formula.format(r=f"{number(first)} − {factor(second)}")
+            if self._loss.cancels_derivative:
+                slope, note = "", f"{note} With {self._loss.title}, the output's slope cancels."
             if self._weight != 1:
                 formula, filled = f"c × {formula}", f"{factor(self._weight)} × {filled}"
         else:
-            weight_indices = np.flatnonzero(
-                self._network.mask & (self._topology.sources == unit)
-            ).tolist()
-            pairs = [
-                (w[weight_index], self._delta[self._topology.ends(weight_index)[1]])
-                for weight_index in weight_indices
-            ]
+            pairs = [(w[i], self._delta[self._topology.ends(i)[1]]) for i in leaving]
             formula = f"(Σ_{{k}} w_{{k,{tag}}} δ_{{k}})"
             filled = f"({abridged(lambda k: product(*pairs[k]), [a * b for a, b in pairs])})"
             note += " k runs over the units that this one feeds."
         if slope:
+            slope = f" × {slope}"
             note += " After the first bracket comes the activation's slope."
         return Step(
             f"δ of {self._symbols.names[unit]}",
             f"δ_{{{tag}}} = {formula}{slope.format(z=self._symbols.z(unit))}",
             (f"= {filled}{slope.format(z=factor(z))}", f"= {number(self._delta[unit])}"),
-            *(self._delta[unit], note, (unit,), tuple(weight_indices)),
+            *(self._delta[unit], note, (unit,), tuple(leaving)),
         )
 
     @cached_property

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bpstudio.core.losses import LOSSES
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
@@ -75,10 +76,11 @@ def exercise(
     shape: ExerciseShape, rows: list[list[float]], weights: Mapping[str, float]
 ) -> Experiment:
     """`weights` are by the links' names; one that is not given keeps its random start."""
-    values, classes = np.array(rows), shape.loss == "cross-entropy"
+    values, classes = np.array(rows), not LOSSES[shape.loss].outputs_for("regression", 1)
     targets = values[:, shape.inputs :]
     if classes and (shape.outputs > 1 or not np.isin(targets, (0, 1)).all()):
-        raise StudioError("Cross-entropy here takes one output, whose target is 0 or 1.")
+        title = LOSSES[shape.loss].title.capitalize()
+        raise StudioError(f"{title} here takes one output, whose target is 0 or 1.")
     # A dataset needs targets that vary, and an exercise may have a single row. So it is made with
     # two more rows, which are then taken out of the split.
     spare = np.repeat([[0.0], [1.0]], values.shape[1], axis=1)

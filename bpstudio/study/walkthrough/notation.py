@@ -79,7 +79,7 @@ def as_html(formula: str) -> str:
 
 
 def as_tex(formula: str) -> str:
-    text = re.sub(r"\b(tanh|exp|ln|max)\b", r"\\\1 ", formula)
+    text = re.sub(r"\b(tanh|exp|ln|max|min)\b", r"\\\1 ", formula)
     text = re.sub(r" (more terms:|if|else) ", r"\\text{ \1 }", text)
     return text.translate(str.maketrans(_TEX_SYMBOLS))
 

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.topology import BIAS
 from bpstudio.study.walkthrough.arithmetic import Arithmetic
 from bpstudio.study.walkthrough.notation import Step
@@ -42,7 +43,7 @@ class Walk:
         for layer in topology.layers[1:]:
             here = [unit for unit in layer.units if unit in units]
             pairs = list(product(here, (arithmetic.weighted_sum, arithmetic.activation)))
-            if layer.activation == "softmax":  # each output needs every sum
+            if not ACTIVATIONS[layer.activation].elementwise:  # each output needs every sum
                 pairs = pairs[::2] + pairs[1::2]
             writers += [partial(write, unit) for unit, write in pairs]
         writers.append(arithmetic.row_error)

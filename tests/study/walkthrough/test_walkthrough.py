@@ -1,5 +1,4 @@
 import math
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +18,7 @@ from bpstudio.study.walkthrough.notation import latex, markdown
 from bpstudio.study.walkthrough.settings import WalkSettings
 from bpstudio.study.walkthrough.update import Update
 from bpstudio.study.walkthrough.walk import Walk
+from tests.formulas import calculated
 
 KINDS = [(0, "linear"), (0, "tanh"), (2, "sigmoid"), (3, "softmax")]
 
@@ -78,13 +78,6 @@ def test_all_rows_averaged_carries_on_from_batch_training():
     np.testing.assert_allclose(update.applied().advance().run.weights, expected, atol=1e-12)
     summed = Update(trained, WalkSettings(rows="all-summed"))
     np.testing.assert_allclose(summed.gradient, 11 * update.gradient)
-
-
-def calculated(line):
-    text = re.sub(r"\[\d+ more terms: (.*?)\]", r"(\1)", line.removeprefix("= "))
-    text = re.sub(r"×10\^\{(.*?)\}", r"e\1", text).replace("^{2}", "**2")
-    text = text.translate(str.maketrans({"×": "*", "−": "-", "½": "0.5"}))
-    return eval(text, {"exp": math.exp, "ln": math.log, "tanh": math.tanh})
 
 
 @pytest.mark.parametrize("rows", ["this-row", "all-averaged", "all-summed"])

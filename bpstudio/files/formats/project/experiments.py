@@ -55,7 +55,7 @@ def experiment_from(
     record: ExperimentRecord, archive: Archive, dataset: Dataset, earlier: Encoded | None
 ) -> Experiment:
     network = _network(record.network, archive, record.loss)
-    encoded, topology = Encoded.of(dataset, network, earlier), network.topology
+    encoded, topology = Encoded.of(dataset, network, record.loss, earlier), network.topology
     ends = (encoded.train.inputs.shape[1], encoded.train.targets.shape[1])
     scores = tuple(archive.get(record.restart_scores, "f", None).tolist())
     if ends != (topology.inputs, topology.outputs):
@@ -93,8 +93,6 @@ def _run_record(run: Run, archive: Archive) -> RunRecord:
     return archive.record(
         RunRecord,
         run,
-        seed=run.seed[0],
-        restart=run.seed[1],
         weights=point.weights,
         gradient=point.gradient,
         value=recorded(Element, values, index=0),
@@ -124,14 +122,13 @@ def _run(record: RunRecord, archive: Archive, size: int) -> Run:
     if record.stop not in (None, *get_args(Stop)):
         raise ValueError(f'"{record.stop}" is not a reason to stop')
     best, lowest = record.best_weights, archive.number(record.best_validation)
-    plain = {"epoch", "resumed_at", "flat_epochs", "stop", "restored"}
+    plain = {"seed", "restart", "epoch", "resumed_at", "flat_epochs", "stop", "restored"}
     return Run(
         point=Point(weights(record.weights), archive.number(record.value), gradient),
         first_value=archive.number(record.first_value),
         history=History(records, tuple(path), record.path_epochs),
         best=Best(weights(best), lowest, record.best_epoch) if best else None,
         optimizer_state=state,
-        seed=(record.seed, record.restart),
         **record.model_dump(include=plain | {"optimizer", "objective_key"}),
     )
 

@@ -24,7 +24,7 @@ def is_one_unit(objective: Objective) -> bool:
         isinstance(objective, NetworkObjective)
         and not objective.topology.hidden
         and objective.topology.outputs == 1
-        and objective.output.output_range is not None
+        and objective.output.bounded
     )
 
 
@@ -91,7 +91,7 @@ class RowWeightsView(PlotView):
         weights = objective.network.expand(self._focus.mark.weights)
         with np.errstate(all="ignore"):
             z, (sums,) = forward(objective.topology, weights, rows.inputs)
-        one_input, irls = objective.topology.inputs == 1, objective.loss.name == "cross-entropy"
+        one_input, irls = objective.topology.inputs == 1, objective.canonical
         x, h, t = rows.inputs[:, 0] if one_input else sums, z[-1], rows.targets[:, 0]
         span = extent(x) if one_input else extent(x, [-4, 4])
         xs = np.linspace(*span, 120)
@@ -103,6 +103,6 @@ class RowWeightsView(PlotView):
         plot.line("fit", xs, ys, colours.ink, 2)
         plot.end()
         plot.name_axes("input" if one_input else "weighted sum", "h")
-        plot.frame(span, extent(objective.output.output_range or (), margin=0.15))
+        plot.frame(span, extent(objective.output.output_range, margin=0.15))
         sample = " A sample of the rows." if len(objective.rows) > _MOST_ROWS else ""
         self.say(f"A row's area grows with h(1 − h).{sample}" if irls else sample)

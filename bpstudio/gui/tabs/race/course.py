@@ -191,4 +191,4 @@ def _to_scale(box: Box, aspect: float) -> Box:
     left, right, bottom, top = box
     half = max(right - left, (top - bottom) * aspect) / 2
     x, y = (left + right) / 2, (bottom + top) / 2
-    return x - half, x + half, y - half / aspect, y + half / aspect
+    return Box(x - half, x + half, y - half / aspect, y + half / aspect)

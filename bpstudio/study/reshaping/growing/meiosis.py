@@ -174,7 +174,7 @@ class Meiosis(Grower):
         classes = experiment.dataset.task == "classification"
         # An SD settles near gain × rows × |gradient| / (1 − decay). Where the error cannot reach
         # 0, a large gain feeds noise on noise until the weights mean nothing.
-        if classes and rows < TINY_TABLE and experiment.setup.objective.output.output_range:
+        if classes and rows < TINY_TABLE and experiment.setup.objective.output.bounded:
             rate, gain = 0.1, min(0.1, 0.8 / rows)
         else:
             rate, gain = min(0.03, (20 if classes else 3) / rows), 0.03 / rows

@@ -2,9 +2,11 @@
 
 from typing import ClassVar
 
+from bpstudio.core.acceleration import accelerated
 from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.objective import Objective, Point
 from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step
+from bpstudio.core.structure.meiosis import stochastic_delta_rule
 
 
 class StochasticDelta(Optimizer):
@@ -17,13 +19,13 @@ class StochasticDelta(Optimizer):
     def step(
         self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
     ) -> Step:
-        # numba is slow to import
-        from bpstudio.core.kernels.stochastic_delta import stochastic_delta_rule
-
         assert isinstance(objective, NetworkObjective)
         rng, rates = random(), self.rate * objective.rate_factors(False)
         order = rng.permutation(len(objective.rows))
-        means, sds = stochastic_delta_rule(
-            objective, at.weights, state["sds"], order, rng, rates, self.gain
+        given = (objective, at.weights, state["sds"], order, rng, rates, self.gain)
+        means, sds = accelerated(
+            objective,
+            lambda kernels: kernels.stochastic_delta_rule(*given),
+            lambda: stochastic_delta_rule(*given),
         )
         return Step(Point(means, objective.value(means)), {"sds": sds * self.decay})

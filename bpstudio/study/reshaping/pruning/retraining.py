@@ -40,7 +40,7 @@ def retrained(experiment: Experiment, epochs: int, keep_best: bool) -> tuple[Exp
         experiment.run, setup.objective, retrainer(experiment)[0], stopping, setup.validation
     )
     if run.stop and run.best and keep_best and setup.settings.patience:
-        run = begin(setup.objective, run.best.weights, run.seed, setup.validation, after=run)
+        run = begin(setup.objective, run.best.weights, run.seed, setup.validation, run, run.restart)
         return replace(experiment, run=run, held_out_noise=()), True
     # These limits are not the user's, so the run is left ready to go on under their own.
     return replace(experiment, run=run.resumed(), held_out_noise=()), run.stop is not None

@@ -41,7 +41,7 @@ class Activity(ABC):
             parts.append(f"kept {run.kept_epoch}")
         parts += [f"{part} {figure(error, 3)}" for part, error in errors.items()]
         if starts > 1:
-            parts.append(f"start {run.seed[-1] + 1} of {starts}")
+            parts.append(f"start {run.restart + 1} of {starts}")
         return " · ".join(parts)
 
 

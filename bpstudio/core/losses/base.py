@@ -1,0 +1,105 @@
+"""What every loss is.
+
+`a` is the outputs' pre-activation, `y` their activation and `t` the target, all outputs × rows.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal
+
+from bpstudio.arrays import Floats
+from bpstudio.core.activations import ACTIVATIONS, Activation
+
+TASKS = ("regression", "classification")
+
+
+class Loss(ABC):
+    """The error of one row. For a function of y − t alone, derive from `ResidualLoss`."""
+
+    name: ClassVar[str]  # in flags and files
+    title: ClassVar[str]
+    axis_title: ClassVar[str]  # of its mean over the rows
+    # The noise that it is the negative log likelihood of. With None, the evidence and standard
+    # errors are refused.
+    likelihood: ClassVar[Literal["gaussian", "categorical"] | None] = None
+    cancels_derivative: ClassVar[bool] = False  # δ has no factor f'(a)
+    robust: ClassVar[bool] = False  # targets are then scaled by their median and quartiles
+    derivative_formula: ClassVar[str] = "({r})"  # what multiplies f'(a) in δ; r is y − t
+
+    @abstractmethod
+    def terms(self, a: Floats, y: Floats, t: Floats) -> Floats:
+        """Returns each output's part of each row's loss."""
+
+    def of_rows(self, a: Floats, y: Floats, t: Floats) -> Floats:
+        losses: Floats = self.terms(a, y, t).sum(axis=0)
+        return losses
+
+    @abstractmethod
+    def delta(self, output: Activation, y: Floats, t: Floats) -> Floats:
+        """Returns δ = ∂E/∂a."""
+
+    @abstractmethod
+    def curvature(self, output: Activation, y: Floats, t: Floats, exact: bool) -> Floats:
+        """Returns ∂δ/∂a at each output. Unless `exact`, a stand-in that is never negative."""
+
+    @abstractmethod
+    def outputs_for(self, task: str, count: int) -> list[Activation]:
+        """Returns what `count` outputs may be, the default first. Empty if it does not suit."""
+
+    def allows(self, output: Activation, count: int) -> bool:
+        return any(output in self.outputs_for(task, count) for task in TASKS)
+
+    @abstractmethod
+    def convex_with(self, output: Activation) -> bool:
+        """Whether it is convex in a, so that a network with no hidden layer has one minimum."""
+
+    def canonical_with(self, output: Activation) -> bool:
+        """Whether δ is y − t, as in linear and logistic regression. It opts in to `SingleUnit`."""
+        return self.likelihood is not None and self.convex_with(output)
+
+    @abstractmethod
+    def formula(self, count: int) -> tuple[float, str]:
+        """For the Backprop tab: a factor of ½, 1 or −1, and a term of {y}, {t} and {times}."""
+
+    def kernel_code(self, simd: Any) -> Callable[[Any], Any] | None:
+        """`derivative_formula` on a vector of y − t, as for `Activation.kernel_code`."""
+        return None
+
+
+class ResidualLoss(Loss):
+    """Σ ρ(r) over the outputs, for a convex ρ of the residual r = y − t."""
+
+    tasks: ClassVar[tuple[str, ...]] = ("regression",)
+
+    @abstractmethod
+    def of_residual(self, r: Floats) -> Floats:
+        """Returns ρ(r)."""
+
+    @abstractmethod
+    def derivative(self, r: Floats) -> Floats:
+        """Returns ρ'(r)."""
+
+    @abstractmethod
+    def second_derivative(self, r: Floats, exact: bool) -> Floats | float:
+        """Returns ρ''(r); unless `exact`, the weight that Gauss-Newton gives the residual."""
+
+    def terms(self, a: Floats, y: Floats, t: Floats) -> Floats:
+        return self.of_residual(y - t)
+
+    def delta(self, output: Activation, y: Floats, t: Floats) -> Floats:
+        return self.derivative(y - t) * output.derivative(y)
+
+    def curvature(self, output: Activation, y: Floats, t: Floats, exact: bool) -> Floats:
+        r = y - t
+        curvature = self.second_derivative(r, exact) * output.derivative(y) ** 2
+        return curvature + self.derivative(r) * output.second_derivative(y) if exact else curvature
+
+    def outputs_for(self, task: str, count: int) -> list[Activation]:
+        def is_usual(f: Activation) -> bool:
+            return f.is_identity if task == "regression" else f.output_range == (0, 1)
+
+        allowed = [f for f in ACTIVATIONS.values() if f.elementwise and task in self.tasks]
+        return sorted(allowed, key=is_usual, reverse=True)
+
+    def convex_with(self, output: Activation) -> bool:
+        return output.is_identity
