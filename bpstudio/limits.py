@@ -7,6 +7,8 @@ from bpstudio.errors import StudioError
 
 @dataclass(frozen=True)
 class Limit:
+    """A largest size, with the advice to give to someone who exceeds it."""
+
     most: int
     unit: str
     advice: str

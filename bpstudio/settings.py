@@ -34,6 +34,8 @@ class Declaration:
 
 
 class Settings(BaseModel):
+    """An immutable group of checked values, each declared with `setting`."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod

@@ -25,6 +25,8 @@ _MOST_CHANGE = 4.0  # in one round: a network that has yet to fit must not be sh
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
+    """A Gaussian over the weights, centred on the trained ones, with the evidence for it."""
+
     root: Floats  # lower triangular; the free weights' covariance is root' root / β
     gamma: float  # the effective number of weights, biases included
     alpha: float  # re-estimated, as is β

@@ -16,6 +16,8 @@ _MOST_PATH_CELLS = 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class History:
+    """The errors at each recorded epoch, and a thinned path of the weights."""
+
     records: Floats = field(default_factory=lambda: np.empty((0, len(_FIELDS))))
     path: tuple[Floats, ...] = ()  # the weights at `path_epochs`; the last is the latest
     path_epochs: tuple[int, ...] = ()

@@ -9,6 +9,8 @@ from bpstudio.core.objective import Objective, count
 
 
 class Landscape(Objective):
+    """A function given by formulas for its height, gradient and Hessian."""
+
     @abstractmethod
     def height(self, w: Floats) -> float: ...
 

@@ -20,6 +20,8 @@ _MOST_EPOCHS = 500
 
 @dataclass(frozen=True, eq=False)
 class Logistic:
+    """Fitted weights, and the class scores that they give."""
+
     weights: Floats  # (inputs + 1) × classes, with the biases last
 
     @classmethod

@@ -16,6 +16,8 @@ from bpstudio.core.topology import BIAS, Layer, Topology
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    """A topology with its weights, and masks for the links that exist or are frozen."""
+
     topology: Topology
     weights: Floats  # one for each weight; 0 where the link does not exist
     mask: Mask  # the links that exist

@@ -22,6 +22,8 @@ _FEW_OUTPUTS = 4  # up to here, a pass for each output is cheaper than a pass fo
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    """Encoded inputs and targets, with an optional weight for each row."""
+
     inputs: Floats  # rows × inputs
     targets: Floats  # rows × outputs
     sample_weight: Floats  # each row's weight in the mean error; 1 unless classes are balanced

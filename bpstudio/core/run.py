@@ -36,6 +36,8 @@ _ENDED_FAR_WORSE = 100  # the same, for a run that ends for another reason
 
 
 class Stopping(Settings):
+    """When a run ends."""
+
     epochs: int = setting(
         2000, "Epochs", "Stop after this many passes through the training rows.", ge=0
     )
@@ -66,6 +68,8 @@ class Stopping(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Best:
+    """The weights with the lowest validation error so far."""
+
     weights: Floats
     validation: float
     epoch: int
@@ -73,6 +77,8 @@ class Best:
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """Training as it stands after some epochs: enough to go on from exactly."""
+
     point: Point
     seed: int
     first_value: float

@@ -24,6 +24,8 @@ BIAS = -1  # stands for the source of a bias, where a unit's id would
 
 @dataclass(frozen=True)
 class Layer:
+    """Units that share an activation and read the same earlier layers."""
+
     units: tuple[int, ...]  # ids, which last through every edit
     activation: str = "linear"
     first_source: int = 0  # the earliest layer that may feed this one
@@ -45,6 +47,8 @@ class Block:
 
 @dataclass(frozen=True)
 class Topology:
+    """The layers, and each one's place among the units and in the flat weight vector."""
+
     layers: tuple[Layer, ...]  # the inputs first, the outputs last
 
     def __post_init__(self) -> None:

@@ -31,7 +31,8 @@ analysis = Analysis(
     ],
     module_collection_mode={
         "bpstudio": "pyz+py",  # the Python export copies a function's source
-        "bpstudio.core.kernels": "py",  # numba names its cache after the source's true path
+        # numba names its cache after the source's true path
+        **{f"bpstudio.core.{name}": "py" for name in ("kernels", "activations", "losses")},
     },
 )
 program = EXE(

@@ -16,6 +16,8 @@ _FLOOR = 1e-8
 
 
 class Adam(Optimizer):
+    """Steps by the gradient's running mean over its running root mean square."""
+
     name: ClassVar[str] = "adam"
     title: ClassVar[str] = "Adam"
     summary: ClassVar[str] = "Divides each weight's average gradient by its usual size."

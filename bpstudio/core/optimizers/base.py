@@ -27,12 +27,16 @@ def shapes(state: OptimizerState) -> dict[str, tuple[int, ...]]:
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """Where one epoch ended, and what the optimiser must remember."""
+
     point: Point
     state: OptimizerState = field(default_factory=dict)
     stalled: bool = False  # no step that the method can take lowers the error
 
 
 class Optimizer(Settings):
+    """A way to lower an objective. Its fields are its settings."""
+
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str]

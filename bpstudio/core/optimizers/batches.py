@@ -25,6 +25,8 @@ def batch_size_setting() -> Any:
 
 
 class Batches(NamedTuple):
+    """An epoch's order of rows, and how many go into each update."""
+
     whole: NetworkObjective
     order: Ints
     size: int

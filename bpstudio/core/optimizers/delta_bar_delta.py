@@ -10,6 +10,8 @@ from bpstudio.settings import setting
 
 
 class DeltaBarDelta(Optimizer):
+    """Gives each weight its own rate, which rises while its gradient keeps its sign."""
+
     name: ClassVar[str] = "delta-bar-delta"
     title: ClassVar[str] = "Delta-bar-delta"
     summary: ClassVar[str] = (

@@ -13,6 +13,8 @@ from bpstudio.settings import setting
 
 
 class GradientDescent(Optimizer):
+    """Δw = −rate × gradient + momentum × the last Δw."""
+
     name: ClassVar[str] = "gd"
     title: ClassVar[str] = "Gradient descent"
     summary: ClassVar[str] = "Steps downhill along the gradient that backpropagation finds."

@@ -14,6 +14,8 @@ _TRIALS = 30
 
 
 class Lbfgs(Optimizer):
+    """Estimates the inverse Hessian from the last few steps and changes of gradient."""
+
     name: ClassVar[str] = "lbfgs"
     title: ClassVar[str] = "L-BFGS"
     summary: ClassVar[str] = "Approximates Newton's step from how the last few gradients changed."

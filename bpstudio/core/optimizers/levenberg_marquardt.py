@@ -16,6 +16,8 @@ _FACTOR = 10
 
 
 class LevenbergMarquardt(Optimizer):
+    """Solves (G + λI) Δw = −gradient, raising λ until the error falls."""
+
     name: ClassVar[str] = "lm"
     title: ClassVar[str] = "Levenberg-Marquardt"
     summary: ClassVar[str] = (

@@ -15,6 +15,8 @@ from bpstudio.settings import setting
 
 
 class Newton(Optimizer):
+    """Solves H Δw = −gradient, with or without damping."""
+
     name: ClassVar[str] = "newton"
     title: ClassVar[str] = "Newton-Raphson"
     can_rest_on_saddles: ClassVar[bool] = True

@@ -12,6 +12,8 @@ from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness,
 
 
 class NewtonCG(Optimizer):
+    """Truncated Newton, which never forms the Hessian."""
+
     name: ClassVar[str] = "newton-cg"
     title: ClassVar[str] = "Newton-CG"
     summary: ClassVar[str] = (

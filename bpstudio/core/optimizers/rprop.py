@@ -13,6 +13,8 @@ _SHORTEST, _LONGEST = 1e-6, 50.0
 
 
 class Rprop(Optimizer):
+    """Uses the gradient's sign alone, with a step size for each weight."""
+
     name: ClassVar[str] = "rprop"
     title: ClassVar[str] = "Rprop"
     summary: ClassVar[str] = "Uses only the gradient's signs, and adapts each weight's step."

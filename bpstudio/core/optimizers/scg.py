@@ -12,6 +12,8 @@ _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-6, 1e-15, 1e20
 
 
 class ScaledConjugateGradient(Optimizer):
+    """Conjugate directions, with a damped curvature in place of a line search."""
+
     name: ClassVar[str] = "scg"
     title: ClassVar[str] = "Scaled conjugate gradient"
     summary: ClassVar[str] = (

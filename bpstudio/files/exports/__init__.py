@@ -14,6 +14,8 @@ from bpstudio.study.model.model import Model
 
 @dataclass(frozen=True)
 class Format:
+    """`write(model, file)` fills an open file, or raises `StudioError` to say why it cannot."""
+
     title: str
     write: Callable[[Model, BinaryIO], object]
 

@@ -16,7 +16,10 @@ _HEADINGS = {
     "Coefficient": "The change in the output, or in its log-odds, for one unit of this input.",
     "Std. error": "How much the coefficient would vary from one sample of rows to another.",
 }
-_NO_ERRORS = "Standard errors need the finite optimum, with no weight decay or class weights."
+_NO_ERRORS = (
+    "Standard errors need the finite optimum of a likelihood, "
+    "with no weight decay or class weights."
+)
 _Row = tuple[str, list[float | None]]
 
 

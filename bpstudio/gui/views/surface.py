@@ -143,7 +143,7 @@ class SurfaceView(PlotView):
     def _measure(
         self, experiment: Experiment, kind: Kind, plane: Plane | None, *details: tuple[int, float]
     ) -> None:
-        box = self.plot.held_ranges
+        box = self.plot.held_ranges and Box(*self.plot.held_ranges)
         self._asked_at, running = time.monotonic(), bool(self.document.running)
 
         def work() -> _Slice:

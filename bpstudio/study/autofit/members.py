@@ -24,6 +24,8 @@ _HALVINGS = 20
 
 @dataclass(frozen=True)
 class Candidate:
+    """A size, an activation and a strength of weight decay to try."""
+
     units: int  # 0 is no hidden layer
     activation: str
     alpha: float  # decay × rows, which means the same however many rows train
@@ -31,6 +33,8 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Member:
+    """One trained network of an ensemble."""
+
     activation: str
     layers: tuple[Floats, ...]  # each (sources + 1) × units; the last row holds the biases
     epochs: int
@@ -46,6 +50,8 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Job:
+    """All that a worker needs to train one member."""
+
     candidate: Candidate
     rows: Rows
     loss: str

@@ -7,6 +7,8 @@ from bpstudio.study.experiment.experiment import Experiment
 
 
 class FitSettings(Settings):
+    """What a search may spend, and its seed."""
+
     budget: float | None = setting(
         None,
         "Time budget",
@@ -19,6 +21,8 @@ class FitSettings(Settings):
 
 @dataclass(frozen=True)
 class Trial:
+    """One candidate's cross-validated score, or why it has none."""
+
     title: str  # as in "8 tanh, decay 0.001"
     weights: int
     score: float  # on rows held out by cross-validation; lower is better; NaN if it failed
@@ -28,6 +32,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Standing:
+    """The trials so far, and what the search is doing."""
+
     trials: tuple[Trial, ...]  # the best first
     measure: str  # what a score is: "RMSE" or "log loss"
     done: float  # from 0 to 1
@@ -36,6 +42,8 @@ class Standing:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
+    """The best network, and the smallest that is about as good."""
+
     best: Experiment
     smallest: Experiment | None  # the smallest network that is nearly as good, if there is one
     standing: Standing

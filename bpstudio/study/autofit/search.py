@@ -30,6 +30,8 @@ _LEAST_SAMPLE = 500
 
 @dataclass(frozen=True, eq=False)
 class Scored:
+    """A candidate with its fold models and its score."""
+
     candidate: Candidate
     committee: bool
     trial: Trial
@@ -38,6 +40,8 @@ class Scored:
 
 
 class Search:
+    """One cross-validated search, within a budget of work."""
+
     def __init__(
         self,
         setup: TrainingSetup,

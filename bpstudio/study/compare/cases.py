@@ -13,6 +13,8 @@ from bpstudio.errors import StudioError
 
 @dataclass(frozen=True, eq=False)
 class Cases:
+    """Numbers, category codes and class labels for each row."""
+
     number_columns: tuple[Column, ...]
     category_columns: tuple[Column, ...]
     classes: tuple[str, ...]  # only those that occur

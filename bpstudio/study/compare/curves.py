@@ -19,6 +19,8 @@ _WORK = 8_000_000  # splits × rows × inputs × classes: a few seconds' worth
 
 @dataclass(frozen=True, eq=False)
 class Curves:
+    """Each classifier's test error at each training-set size, for the splits done so far."""
+
     dataset: Dataset
     cases: Cases
     settings: CompareSettings

@@ -22,6 +22,8 @@ _MANY_ROWS = 5_000
 
 
 class CompareSettings(Settings):
+    """How the classifiers are compared, and which of them makes up rows."""
+
     splits: int | None = setting(
         None, "Splits", "How many random splits to average. Fewer for a big table.", ge=2, le=5000
     )

@@ -22,6 +22,8 @@ _NEAR_OPTIMUM = 0.01  # in standard errors
 
 @dataclass(frozen=True)
 class Coefficient:
+    """One regression coefficient, with its standard error where it has one."""
+
     name: str
     value: float
     std_error: float | None  # None where the usual formula does not hold

@@ -15,6 +15,8 @@ from bpstudio.wording import figure
 
 @dataclass(frozen=True)
 class Score:
+    """The loss on some rows, with their accuracy or RMSE."""
+
     rows: int
     loss: float
     accuracy: float | None = None

@@ -31,6 +31,8 @@ _posteriors: WeakKeyDictionary[Experiment, Posterior | None] = WeakKeyDictionary
 
 @dataclass(frozen=True, eq=False)
 class ErrorBars:
+    """Each target's noise, and perhaps a factor of the weights' covariance."""
+
     kind: IntervalKind
     noise: tuple[float, ...]  # each target's SD, in the units of the network's outputs
     factor: Floats | None = None  # the weights' covariance is factor' factor

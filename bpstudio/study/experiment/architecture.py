@@ -29,6 +29,8 @@ _OTHER_TARGETS = {"classification": "numbers", "regression": "classes"}
 
 
 class Architecture(Settings):
+    """The layers, activations and loss that a user asks for."""
+
     hidden: tuple[Annotated[int, Field(ge=0)], ...] | None = setting(
         None, "Hidden units", "Units in each hidden layer, as in 8,4. 0 is no hidden layer."
     )

@@ -17,6 +17,8 @@ from bpstudio.data.outputs import ClassOutputs, NumberOutputs, NumberTarget, Out
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
+    """The training, validation and test rows as matrices, with the encoding that made them."""
+
     dataset: Dataset
     inputs: tuple[Input, ...]
     outputs: Outputs

@@ -114,6 +114,8 @@ class TrainingSetup:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
+    """A training set-up with its run, and the best of its earlier restarts."""
+
     setup: TrainingSetup
     run: Run
     restart_scores: tuple[float, ...] = ()  # of each start that has ended; lower is better

@@ -22,6 +22,8 @@ _WHOLE_SET_WORK = 2e7  # rows × weights; past it, hundreds of passes take too l
 
 
 class TrainingSettings(Stopping):
+    """Stopping, weight decay, restarts and the starting weights."""
+
     decay: Annotated[float, Field(ge=0)] | Literal["auto"] | None = setting(
         None,
         "Weight decay",
@@ -55,6 +57,8 @@ class TrainingSettings(Stopping):
 
 
 class Decision(Settings):
+    """The probability from which the positive class is chosen."""
+
     threshold: float = setting(
         0.5,
         "Threshold",

@@ -19,6 +19,8 @@ _WORK = 2e9  # multiplications, over all columns and shuffles
 
 @dataclass(frozen=True)
 class Importance:
+    """The rise in error when one column is shuffled, and its spread over the shuffles."""
+
     name: str
     rise: float  # in the error: RMSE in the target's units, or for classes the loss
     spread: float  # the standard deviation over shuffles
@@ -26,6 +28,8 @@ class Importance:
 
 @dataclass(frozen=True)
 class Importances:
+    """Permutation importance of every input column, and the rows that measured it."""
+
     columns: list[Importance]  # the most important first
     unshuffled: float
     part: str

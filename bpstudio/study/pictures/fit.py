@@ -19,6 +19,8 @@ _MOST_SHARES = 40
 
 @dataclass(frozen=True, eq=False)
 class Curve:
+    """The answer along one input, with its error band."""
+
     xs: Floats
     answers: Floats  # xs × targets, or each class's probability
     shares: Floats  # hidden units × xs: what each adds to a lone linear output, about its level
@@ -27,6 +29,8 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    """The answer over a grid of two inputs."""
+
     xs: Floats
     ys: Floats
     answers: Floats  # ys × xs × targets or classes
@@ -35,12 +39,16 @@ class Field:
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
+    """Predicted against actual values."""
+
     pairs: dict[str, tuple[Floats, Floats]]  # predicted and actual, for each part
     rows: dict[str, Ints]  # the rows of the table that those are
 
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
+    """Counts of each actual class against each predicted one."""
+
     counts: Ints  # actual × predicted
 
 

@@ -18,6 +18,8 @@ _MOST_ROWS = 200
 
 @dataclass(frozen=True, eq=False)
 class Trend:
+    """One measure of the weights at each recorded epoch."""
+
     epochs: Floats
     values: Floats
 

@@ -18,6 +18,8 @@ _MOST_CORNERS = 1000
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """The lines and dots of one plot, with its axes."""
+
     names: tuple[str, str]  # of the axes
     spans: tuple[Span, Span]
     guide: tuple[Span, Span]  # the xs and the ys of a dashed line

@@ -128,6 +128,8 @@ def _orthonormal(*candidates: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
+    """The objective on a grid over a plane of weights."""
+
     plane: Plane
     xs: Floats
     ys: Floats

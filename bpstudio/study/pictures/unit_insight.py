@@ -22,12 +22,16 @@ _NEARLY_ALL = 0.95
 
 @dataclass(frozen=True)
 class UnitDiagnosis:
+    """What is wrong with a unit, and the evidence."""
+
     kind: Literal["saturated", "dead"]
     reason: str
 
 
 @dataclass(frozen=True, eq=False)
 class UnitInsight:
+    """A small picture of each unit, and a diagnosis for those that need one."""
+
     # From −1 to 1, by unit: a curve, or an image with its top row first.
     pictures: Mapping[int, Floats] = field(default_factory=dict)
     of_weights: bool = False  # or of responses

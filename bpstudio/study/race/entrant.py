@@ -51,6 +51,8 @@ class _Metered:
 
 @dataclass(frozen=True, eq=False)
 class Entrant:
+    """An optimiser's run in a race, with the time and evaluations spent at each step."""
+
     optimizer: Optimizer
     objective: Objective
     run: Run

@@ -13,6 +13,8 @@ _SINGULAR = 1e-13  # of the largest eigenvalue
 
 @dataclass(frozen=True, eq=False)
 class LocalShape:
+    """The value, gradient and Hessian at one point."""
+
     weights: Floats
     value: float
     gradient: Floats

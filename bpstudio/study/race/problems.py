@@ -23,6 +23,8 @@ NETWORK = "network"
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """An objective, with its start and the region worth drawing."""
+
     objective: Objective
     start: Floats
     names: tuple[str, ...]  # of the weights, if there are only one or two
@@ -33,6 +35,8 @@ class Problem:
 
 @dataclass(frozen=True)
 class ProblemKind:
+    """An entry in the list of problems, which makes its problem on request."""
+
     title: str
     summary: str
     make: Callable[[Experiment, float], Problem]  # from the open work, and a condition number

@@ -30,6 +30,8 @@ def plain_racer(name: str) -> Optimizer:
 
 
 class RaceSettings(Settings):
+    """The problem, the start and the number of steps."""
+
     problem: str = "logistic"
     condition: float = setting(
         25.0,
@@ -44,6 +46,8 @@ class RaceSettings(Settings):
 
 @dataclass(frozen=True)
 class RaceSetup:
+    """A race's settings and its entrants' optimisers."""
+
     settings: RaceSettings = RaceSettings()  # noqa: RUF009  it is immutable
     optimizers: tuple[Optimizer, ...] = (plain_racer("gd"), plain_racer("newton"))
 
@@ -57,6 +61,8 @@ class RaceSetup:
 
 @dataclass(frozen=True, eq=False)
 class Race:
+    """Every entrant, after the same number of rounds."""
+
     problem: Problem
     stopping: Stopping
     entrants: tuple[Entrant, ...]

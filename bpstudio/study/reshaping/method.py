@@ -17,6 +17,8 @@ from bpstudio.study.experiment.experiment import Experiment
 
 @dataclass(frozen=True)
 class Option:
+    """One change that a method could make, with its score."""
+
     title: str  # as in "Remove x1 → h2"
     score: float  # a saliency, a correlation, …
     weight_indices: tuple[int, ...] = ()  # the links and
@@ -26,6 +28,8 @@ class Option:
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
+    """The changes on offer, and the reason for their order."""
+
     reason: str  # a sentence or two on why the first option is the best
     score_name: str
     options: tuple[Option, ...]  # the best first
@@ -46,6 +50,8 @@ class Chart:
 
 @dataclass(frozen=True, eq=False)
 class StepState:
+    """The experiment in the middle of a step, with what the method remembers."""
+
     experiment: Experiment  # the network as it is at this moment
     method_state: object = None  # the method's own, and immutable
     settled: bool = False  # retraining is over
@@ -56,6 +62,8 @@ class StepState:
 
 @dataclass(frozen=True)
 class Ending:
+    """Why a method stopped: a code, and a sentence."""
+
     stop: str  # for the JSON report, as in "size-limit"
     sentence: str
 
@@ -86,6 +94,8 @@ class Stage:
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether a changed network is kept, and whether the method ends."""
+
     keep: bool = True  # if not, the next option is tried in its place, up to `tries` of them
     ending: Ending | None = None  # ends the run; if not `keep`, only once the tries are used up
 

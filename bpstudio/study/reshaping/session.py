@@ -23,6 +23,8 @@ class _Change:
 
 @dataclass(frozen=True, eq=False)
 class Session:
+    """A method, the networks that it has made, and the one in hand."""
+
     method: Method
     work: StepState
     stages: tuple[Stage, ...] = ()  # all that were reached, in order

@@ -16,6 +16,8 @@ _FACTORS = {0.5: "½{times}", 1: "", -1: "−"}
 
 
 class Arithmetic:
+    """Writes out the steps of one update."""
+
     def __init__(self, update: Update, symbols: Symbols, links: list[int]) -> None:
         """`links` are the weights whose gradients may be asked for."""
         self.update, self._symbols, self._links = update, symbols, links

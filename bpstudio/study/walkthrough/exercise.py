@@ -22,6 +22,8 @@ from bpstudio.wording import counted
 
 
 class ExerciseShape(Settings):
+    """The size, activations and loss of a typed exercise."""
+
     inputs: int = setting(2, "Inputs", "How many inputs there are.", ge=1, le=10)
     hidden: int = setting(2, "Hidden units", "In one layer. 0 is no hidden layer.", ge=0, le=10)
     outputs: int = setting(1, "Outputs", "How many targets each row has.", ge=1, le=10)

@@ -38,6 +38,8 @@ _TEX_TEXT = {
 
 @dataclass(frozen=True)
 class Step:
+    """One line of working: a formula, its numbers and its value."""
+
     title: str
     formula: str
     working: tuple[str, ...]  # the formula with its numbers, a line at a time

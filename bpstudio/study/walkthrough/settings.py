@@ -6,6 +6,8 @@ from bpstudio.settings import Settings, setting
 
 
 class WalkSettings(Settings):
+    """The rows, rate, momentum and sign convention of the written update."""
+
     row: int = setting(1, "Training row", "The row to work through, counted from 1.", ge=1)
     rows: Literal["this-row", "all-averaged", "all-summed"] = setting(
         "this-row",

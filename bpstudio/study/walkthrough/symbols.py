@@ -6,6 +6,8 @@ from bpstudio.study.experiment.names import names_of
 
 
 class Symbols:
+    """The symbols for one network's units and weights."""
+
     def __init__(self, experiment: Experiment) -> None:
         self._topology = experiment.network.topology
         self._outputs = self._topology.layers[-1].units

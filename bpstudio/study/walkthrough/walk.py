@@ -18,6 +18,8 @@ _MOST_LINKS = 40  # of one unit, in a bigger network
 
 
 class Walk:
+    """The steps of one update, forward and then backward."""
+
     def __init__(self, update: Update, selected: int | None = None, source: int = BIAS) -> None:
         """A big network shows only the `selected` unit, and its link from `source` for certain."""
         self.update, network = update, update.experiment.network

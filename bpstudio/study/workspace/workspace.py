@@ -25,6 +25,8 @@ from bpstudio.study.walkthrough.settings import WalkSettings
 
 
 class ExampleChoice(Settings):
+    """A bundled or generated data set, with its size, noise and seed."""
+
     key: str
     size: int | None = setting(None, "Size", "How much data to generate.", ge=1)
     noise: float | None = setting(None, "Noise", "How far rows are moved from the ideal.", ge=0)
@@ -40,6 +42,8 @@ class ExampleChoice(Settings):
 
 @dataclass(frozen=True, eq=False)
 class KeptRun:
+    """An experiment set aside under a name, for comparison."""
+
     name: str
     experiment: Experiment
     example: ExampleChoice | None
@@ -47,6 +51,8 @@ class KeptRun:
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
+    """The open experiment, and each tab's settings and results."""
+
     experiment: Experiment
     example: ExampleChoice | None = None  # None for the user's own data
     race_setup: RaceSetup = field(default_factory=RaceSetup)

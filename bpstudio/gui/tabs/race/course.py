@@ -128,7 +128,7 @@ class CourseView(PlotView):
         self.invalidate_soon()
 
     def _measure(self, race: Race, *details: tuple[int, float]) -> None:
-        box = self.plot.held_ranges
+        box = self.plot.held_ranges and Box(*self.plot.held_ranges)
         aspect = max(self.plot.box.width(), 1) / max(self.plot.box.height(), 1)
         moves = self._moves
 

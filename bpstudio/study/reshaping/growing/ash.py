@@ -16,6 +16,8 @@ Errors = tuple[float, ...]  # the objective at each epoch since the last additio
 
 
 class Ash(Grower):
+    """Adds a hidden unit when the error has stopped falling."""
+
     name: ClassVar[str] = "ash"
     title: ClassVar[str] = "Node creation (Ash)"
     summary: ClassVar[str] = "Trains every weight, and adds a unit when the error curve flattens."

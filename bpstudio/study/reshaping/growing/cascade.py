@@ -71,6 +71,8 @@ class _Search:
 
 
 class Cascade(Grower):
+    """Adds frozen units, each chosen for its correlation with the remaining error."""
+
     name: ClassVar[str] = "cascade"
     title: ClassVar[str] = "Cascade correlation"
     summary: ClassVar[str] = (

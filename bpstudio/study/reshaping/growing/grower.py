@@ -35,6 +35,8 @@ def margin_setting(default: float) -> Any:
 
 
 class Grower(Method):
+    """A method that adds units, until more no longer help."""
+
     grows: ClassVar[bool] = True
 
     max_units: int = max_units_setting(12)

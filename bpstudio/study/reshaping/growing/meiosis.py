@@ -39,6 +39,8 @@ class _Phase:
 
 
 class Meiosis(Grower):
+    """Splits a unit in two when its weights' spread outgrows their means."""
+
     name: ClassVar[str] = "meiosis"
     title: ClassVar[str] = "Meiosis (Hanson)"
     summary: ClassVar[str] = (

@@ -10,6 +10,8 @@ from bpstudio.core.structure.meiosis import stochastic_delta_rule
 
 
 class StochasticDelta(Optimizer):
+    """Samples each weight from a Gaussian, and learns its mean and spread."""
+
     name: ClassVar[str] = "stochastic-delta"
 
     rate: float

@@ -28,6 +28,8 @@ class Ranking:
 
 
 class LinkPruner(Pruner):
+    """A method that ranks single links."""
+
     per_step: int | None = setting(
         None,
         "Weights at a step",

@@ -10,6 +10,8 @@ from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 
 
 class Magnitude(LinkPruner):
+    """Ranks links by |w|."""
+
     name: ClassVar[str] = "magnitude"
     title: ClassVar[str] = "Smallest weight"
     summary: ClassVar[str] = (

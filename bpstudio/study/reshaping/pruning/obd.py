@@ -9,6 +9,8 @@ from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 
 
 class BrainDamage(LinkPruner):
+    """Ranks links by ½ Hᵢᵢ wᵢ²."""
+
     name: ClassVar[str] = "obd"
     title: ClassVar[str] = "Optimal Brain Damage"
     summary: ClassVar[str] = (

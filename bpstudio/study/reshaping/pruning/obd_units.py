@@ -14,6 +14,8 @@ from bpstudio.study.reshaping.pruning.pruner import Cut, Pruner, Survey
 
 
 class UnitDamage(Pruner):
+    """Ranks hidden units by the saliency of their links."""
+
     name: ClassVar[str] = "obd-units"
     title: ClassVar[str] = "Optimal Brain Damage, by units"
     summary: ClassVar[str] = (

@@ -17,6 +17,8 @@ _LIMIT = replace(
 
 
 class BrainSurgeon(LinkPruner):
+    """Ranks links by wᵢ² / (2 [H⁻¹]ᵢᵢ), and moves the others to make up for a cut."""
+
     name: ClassVar[str] = "obs"
     title: ClassVar[str] = "Optimal Brain Surgeon"
     summary: ClassVar[str] = (

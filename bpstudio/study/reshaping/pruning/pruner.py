@@ -24,17 +24,23 @@ _FIRST_TRAINING = 10  # times the epochs that follow a removal
 
 @dataclass(frozen=True, eq=False)
 class Cut:
+    """An option, and the network that taking it leaves."""
+
     option: Option
     network: Network  # just after it, not yet tidied
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
+    """The best cuts, and a score for each link to show on the diagram."""
+
     cuts: Iterable[Cut]  # the best first; only the first few are drawn
     link_values: Floats
 
 
 class Pruner(PruningRule):
+    """A method that removes links or units. A subclass supplies `survey`."""
+
     grows: ClassVar[bool] = False
     score_name: ClassVar[str] = "Saliency"
     why: ClassVar[str]  # what puts the first option first

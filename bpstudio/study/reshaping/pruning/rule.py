@@ -15,6 +15,8 @@ _SLIGHT_NATS, _SLIGHT_SPREAD = 0.01, 0.001
 
 
 class PruningRule(Method):
+    """The settings and the test that end a run of pruning."""
+
     tries: ClassVar[int] = 5
 
     error_tolerance: float = setting(

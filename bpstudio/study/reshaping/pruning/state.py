@@ -9,6 +9,8 @@ from bpstudio.study.reshaping.method import StepState
 
 @dataclass(frozen=True, eq=False)
 class PruningState:
+    """The loss before pruning, and how the cuts so far turned out."""
+
     given_loss: float  # of the network as it was handed over
     epochs: int = 0  # of the training under way
     last_cut: int | None = None  # how many links the last step chose

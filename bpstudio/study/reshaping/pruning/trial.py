@@ -9,6 +9,8 @@ from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 
 
 class Trial(LinkPruner):
+    """Ranks links by the error measured without each."""
+
     name: ClassVar[str] = "trial"
     title: ClassVar[str] = "Try each weight"
     summary: ClassVar[str] = (

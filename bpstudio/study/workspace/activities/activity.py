@@ -8,6 +8,8 @@ from bpstudio.wording import figure
 
 
 class Activity(ABC):
+    """Work that the toolbar takes forward one step at a time, from workspace to workspace."""
+
     verb: str  # on the button, and in the Undo menu
 
     @property
@@ -46,6 +48,8 @@ class Activity(ABC):
 
 
 class Training(Activity):
+    """One step is one epoch."""
+
     verb = "Train"
 
     def resumed(self, state: Workspace) -> Workspace:

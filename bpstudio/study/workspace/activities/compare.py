@@ -14,6 +14,8 @@ def curves_of(state: Workspace) -> Curves | None:
 
 
 class Comparing(Activity):
+    """One step scores the classifiers on one more split."""
+
     verb = "Compare"
 
     def resumed(self, state: Workspace) -> Workspace:

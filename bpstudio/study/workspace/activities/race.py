@@ -8,6 +8,8 @@ from bpstudio.wording import counted, figure
 
 
 class Racing(Activity):
+    """One step moves every entrant once."""
+
     verb = "Race"
 
     def resumed(self, state: Workspace) -> Workspace:

@@ -53,6 +53,8 @@ def stage_behind(state: Workspace) -> Stage | None:
 
 @dataclass(frozen=True)
 class Reshaping(Activity):
+    """Steps through proposing a change, making it and retraining."""
+
     verb = "Run"
     by_hand: bool = False  # stop at the next proposal, and let no rule decide
     train_first: bool = True

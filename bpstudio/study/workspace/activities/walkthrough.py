@@ -28,6 +28,8 @@ def with_descent_setting(state: Workspace, name: str, value: Any) -> Workspace:
 
 
 class Updating(Activity):
+    """One step applies the update that is written out."""
+
     verb = "Train"
 
     def resumed(self, state: Workspace) -> Workspace:
