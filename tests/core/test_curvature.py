@@ -38,7 +38,9 @@ def test_gauss_newton_is_the_hessian_of_a_perfect_fit(output, loss, few_outputs,
     fitted = NetworkObjective(
         network, objective.loss, replace(rows, targets=answers), objective.decay
     )
-    np.testing.assert_allclose(objective.gauss_newton(w), fitted.hessian(w), atol=1e-12)
+    # A robust loss weighs each row by its residual, so there the targets matter.
+    anywhere = fitted if objective.loss.robust else objective
+    np.testing.assert_allclose(anywhere.gauss_newton(w), fitted.hessian(w), atol=1e-12)
 
 
 def test_solvers_match_numpy():

@@ -202,7 +202,7 @@ def test_compiled_adam_matches_its_twin(output, loss, batch_size):
     )
     assert_allclose(step.point.weights, expected, atol=1e-10)
     for key in optimizer_state:
-        assert_allclose(step.optimizer_state[key], remembered[key], atol=1e-10)
+        assert_allclose(step.state[key], remembered[key], atol=1e-10)
 
 
 @pytest.mark.parametrize("name", [name for name in OPTIMIZERS if name not in BATCHED])

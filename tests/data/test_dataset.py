@@ -35,14 +35,14 @@ def test_defaults(columns):
 def test_settings_overrule_the_guesses(columns):
     data = dataset(columns, target=["X"], input=["id"], ignore=["w"], categorical=["kind"])
     assert data.schema.roles == ("input", "target", "input", "ignored")
-    assert [code.type for code in data.codes] == ["number", "category"]
+    assert [code.type for code in data.encoders] == ["number", "category"]
 
 
 def test_held_out_rows_do_not_reach_the_encoding(columns):
     before = dataset(columns)
     columns["x"] = columns["x"].copy()
     columns["x"][np.r_[before.split.validation, before.split.test]] = 1e6
-    assert dataset(columns).codes == before.encoders
+    assert dataset(columns).encoders == before.encoders
 
 
 def test_a_regression_is_stratified_by_bands_of_its_target(columns):

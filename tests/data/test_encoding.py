@@ -56,7 +56,7 @@ def test_targets_decode_to_their_own_units(span):
     assert span is None or span[0] < encoded.min() < encoded.max() < span[1]
 
 
-@pytest.mark.parametrize("off", [0, -1])
+@pytest.mark.parametrize("negative_target", [0, -1])
 @pytest.mark.parametrize("classes", [("a", "b"), ("a", "b", "c")])
 def test_classes_decode_to_certainty(classes, negative_target):
     column = Column.of_codes("t", classes, TRAIN % len(classes))

@@ -102,7 +102,7 @@ def test_a_sample_of_each_version_opens_whole_and_resumes(name):
     experiment, stages = state.experiment, state.session.stages if state.session else ()
     found = {
         "epoch": experiment.run.epoch,
-        "restart": experiment.run.seed[1],
+        "restart": experiment.run.restart,
         "restart_scores": list(experiment.restart_scores),
         "answers": answers(experiment),
         "two_epochs_later": answers(advanced(experiment.resumed(), 2)),

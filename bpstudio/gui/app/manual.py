@@ -20,7 +20,7 @@ from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import described
 from bpstudio.resources import resource_path
 
-_PAGE_NAMES = {"reshape": "pruning"}  # where a tab's page is not named after it
+_PAGE_NAMES = {"reshaping": "pruning"}  # where a tab's page is not named after it
 
 
 def manual_folder() -> Path:
@@ -52,6 +52,10 @@ class ManualBrowser(QTextBrowser):
                 frame.setFormat(style)
         block = self.document().begin()
         while block.isValid():
+            if block.blockFormat().nonBreakableLines():  # a long command would widen the page
+                wrapping = block.blockFormat()
+                wrapping.setNonBreakableLines(False)
+                QTextCursor(block).setBlockFormat(wrapping)
             if block.blockFormat().headingLevel():
                 spacing = block.blockFormat()
                 spacing.setTopMargin(self.fontMetrics().height())
@@ -71,8 +75,9 @@ class ManualBrowser(QTextBrowser):
         room = round(ratio * (self.viewport().width() - 3 * document.documentMargin()))
         for style in document.allFormats():
             if style.isImageFormat():
-                name = QUrl(style.toImageFormat().name())
-                picture = QImage(self.source().resolved(name).toLocalFile())
+                # Not from source(), which is still the last page's while this one loads.
+                name = document.baseUrl().resolved(QUrl(style.toImageFormat().name()))
+                picture = QImage(name.toLocalFile())
                 if picture.width() > room > 0:
                     picture = picture.scaledToWidth(
                         room, Qt.TransformationMode.SmoothTransformation
@@ -105,6 +110,5 @@ def show_manual(window: QMainWindow, tab: Page) -> None:
         min(60 * window.fontMetrics().height(), window.width()), window.height() * 9 // 10
     )
     dialog.show()
-    name = type(tab).__name__.removesuffix("Page").lower()
-    page = manual_folder() / "docs" / f"{_PAGE_NAMES.get(name, name)}.md"
+    page = manual_folder() / "docs" / f"{_PAGE_NAMES.get(tab.id, tab.id)}.md"
     text.setSource(QUrl.fromLocalFile(page) if page.is_file() else contents)

@@ -62,7 +62,7 @@ def fitted():
 
 @pytest.mark.parametrize("sizes", [(3, 1), (3, 4, 1), (3, 4, 3)])
 @pytest.mark.parametrize("activation", ["tanh", "relu"])
-@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("loss", ["squared", "cross-entropy"])  # all that a search uses
 def test_a_member_has_the_ordinary_error_and_gradient(sizes, activation, loss):
     rng, outputs = np.random.default_rng(0), sizes[-1]
     targets = np.eye(3)[rng.integers(3, size=20), :outputs]

@@ -100,7 +100,7 @@ def test_a_test_file_gives_the_test_rows_and_nothing_else(tmp_path):
     experiment = experiment_from(DATA, {"test_file": path, "leave_out": 3})
     made = experiment.dataset
     assert made.table.column("x").numbers[made.split.test].tolist() == [2.5, 900.5]
-    assert made.codes == dataset(test=0, leave_out=3).codes
+    assert made.encoders == dataset(test=0, leave_out=3).encoders
     own, _ = without_test_rows(made.schema.source, made.settings)
     assert (own.rows, len(own.column("site").levels)) == (60, 10)
     reopened = experiment_from_model(Model.of(experiment), own)

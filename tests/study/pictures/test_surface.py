@@ -2,20 +2,20 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from bpstudio.study.experiment import network_edits
-from bpstudio.study.pictures.surface import Plane, Surface
+from bpstudio.study.pictures.surface import Box, Plane, Surface
 from bpstudio.study.workspace.workspace import Workspace
 
 
 def test_the_surface_of_a_line_is_its_squared_error():
     line = network_edits.with_layer_size(Workspace.of_example("sine").experiment, 1, 0)
     plane = Plane.of_weights(line.run.weights, (0, 1), ("slope", "bias"))
-    surface = Surface.of(line.setup.objective, plane, (-1, 2, -3, 1), 5, 1e9)
+    surface = Surface.of(line.setup.objective, plane, Box(-1, 2, -3, 1), 5, 1e9)
     x, t = line.encoded.train.inputs[:, 0], line.encoded.train.targets[:, 0]
     by_hand = [[np.mean((w * x + b - t) ** 2) / 2 for w in surface.xs] for b in surface.ys]
     assert_allclose(surface.values, by_hand)
     assert plane.whole
     assert not surface.sample
-    assert "32 rows" in Surface.of(line.setup.objective, plane, (0, 1, 0, 1), 5, 1).sample
+    assert "32 rows" in Surface.of(line.setup.objective, plane, Box(0, 1, 0, 1), 5, 1).sample
 
 
 def test_a_slice_follows_the_path():

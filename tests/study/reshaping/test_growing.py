@@ -51,10 +51,14 @@ def test_cascade_solves_the_spirals_and_its_input_weights_stay_frozen(csv_of):
 
 
 @every_method
-def test_a_grown_network_beats_a_linear_model(method, csv_of):
-    start = experiment_from(csv_of("friedman"), {"hidden": 0})
+def test_a_grown_network_beats_a_linear_model(method):
+    rng = np.random.default_rng(0)
+    a, b, c = rng.uniform(-2, 2, (3, 400))
+    target = a**2 + b + rng.normal(0, 0.3, 400)  # a line's RMSE is four times the noise
+    columns = {"a": a.tolist(), "b": b.tolist(), "c": c.tolist(), "target": target.tolist()}
+    start = experiment_from(columns, {"hidden": 0})
     end = grown(method, start, max_units=4).work.experiment
-    assert scores(end)["test"].rmse < 0.8 * scores(train_to_end(start))["test"].rmse
+    assert scores(end)["test"].rmse < 0.6 * scores(train_to_end(start))["test"].rmse
 
 
 @every_method
