@@ -27,9 +27,9 @@ from bpstudio.data.reading import ReadOptions
 from bpstudio.data.schema import Schema
 from bpstudio.errors import StudioError
 from bpstudio.files import exports
-from bpstudio.files.atomic import check_destination, replacing
+from bpstudio.files.atomic import check_destination
 from bpstudio.files.model_file import read_model
-from bpstudio.files.table_file import write_table
+from bpstudio.files.table_file import TABLE_KINDS, check_table_destination, save_table, write_table
 from bpstudio.study.evaluation.report import table_report, training_report
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.options import experiment_from, source_from, table_from
@@ -71,21 +71,22 @@ def train(data: Path, out: Path | None, as_json: bool, **options: Any) -> None:
 @click.command()
 @model_argument
 @data_argument
-@click.option("--out", type=PATH, metavar="CSV", help="Write here, not to standard output.")
+@click.option("--out", type=PATH, help=f"Write here, as {', '.join(TABLE_KINDS)}.")
 @flags(ReadOptions)
 def predict(model: Path, data: Path, out: Path | None, **options: Any) -> None:
     """Add the model's answers to each row of a file."""
     if out:
-        check_destination(out, data, model)
+        check_table_destination(out, data, model)
     loaded, table = read_model(model), table_from(data, options)
+    if out:
+        check_table_destination(out, rows=table.rows)
     with one_blas_thread():
         predictions = loaded.predict(table)
     printing.show_notes(predictions.notes)
     if out is None:
         write_table(sys.stdout.buffer, table, predictions.columns)
         return
-    with replacing(out) as file:
-        write_table(file, table, predictions.columns)
+    save_table(out, table, predictions.columns)
 
 
 @click.command()

@@ -19,11 +19,13 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if risky and not _SIGN_OR_NUMBER.fullmatch(cell.strip()) else cell
 
 
-def write_csv(file: BinaryIO, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """UTF-8, commas, and numbers in full precision."""
+def write_csv(
+    file: BinaryIO, header: Sequence[str], rows: Iterable[Iterable[object]], delimiter: str = ","
+) -> None:
+    """UTF-8, with numbers in full precision."""
     text = io.TextIOWrapper(file, encoding="utf-8", newline="")
     try:
-        writer = csv.writer(text, lineterminator="\n")
+        writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
         writer.writerow(map(_as_text, header))
         writer.writerows(map(_as_text, row) for row in rows)
     finally:

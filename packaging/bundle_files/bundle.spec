@@ -25,7 +25,7 @@ analysis = Analysis(
     ],
     # Optional imports of our dependencies, which a developer's environment happens to satisfy.
     excludes=[
-        *("pandas", "sklearn", "statsmodels", "matplotlib", "onnxruntime", "xlsxwriter"),
+        *("pandas", "sklearn", "statsmodels", "matplotlib", "onnxruntime"),
         *("pytest", "_pytest", "hypothesis", "mypy", "rich", "pygments", "narwhals"),
         *("setuptools", "tkinter", "readline", "pyqtgraph.examples"),
     ],

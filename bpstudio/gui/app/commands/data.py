@@ -5,11 +5,10 @@ from pathlib import Path
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from bpstudio.files.atomic import check_destination, replacing
-from bpstudio.files.table_file import write_table
+from bpstudio.files.table_file import TABLE_KINDS, check_table_destination, save_table
 from bpstudio.gui.dialogs.importing.importer import Importer
 from bpstudio.gui.dialogs.importing.paint_dialog import PaintDialog
-from bpstudio.gui.dialogs.importing.predicting import CSV_FILES, predict_on_file
+from bpstudio.gui.dialogs.importing.predicting import predict_on_file
 from bpstudio.gui.dialogs.importing.source import Source
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
@@ -28,14 +27,13 @@ def fill_data_menu(menu: QMenu, window: QWidget, document: Document, importer: I
     def save() -> None:
         table = document.experiment.dataset.table
         if not (
-            path := messages.ask_to_save(window, "Save Data", Path(table.name).stem, CSV_FILES)
+            path := messages.ask_to_save(window, "Save Data", Path(table.name).stem, TABLE_KINDS)
         ):
             return
 
         def write() -> None:
-            check_destination(path, *importer.paths)
-            with replacing(path) as file:
-                write_table(file, table, {})
+            check_table_destination(path, *importer.paths)
+            save_table(path, table, {})
 
         document.write(path, write)
 

@@ -6,15 +6,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from bpstudio.data.reading import read_table
-from bpstudio.files.atomic import check_destination, replacing
-from bpstudio.files.table_file import write_table
+from bpstudio.files.table_file import TABLE_KINDS, check_table_destination, save_table
 from bpstudio.gui.dialogs.importing.importer import TABLE_FILES
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
 from bpstudio.study.model.model import Model
 from bpstudio.wording import counted
 
-CSV_FILES = {".csv": "Table"}
 _MOST_SHOWN = 10
 
 
@@ -24,15 +22,14 @@ def predict_on_file(
     if not (source := messages.ask_to_open(parent, "Predict on File", TABLE_FILES)):
         return
     stem = f"{source.stem}-predictions"
-    if not (path := messages.ask_to_save(parent, "Save Predictions", stem, CSV_FILES)):
+    if not (path := messages.ask_to_save(parent, "Save Predictions", stem, TABLE_KINDS)):
         return
 
     def predict() -> list[str]:
-        check_destination(path, source, *protected)
+        check_table_destination(path, source, *protected)
         table = read_table(source)
         predictions = model().predict(table)
-        with replacing(path) as file:
-            write_table(file, table, predictions.columns)
+        save_table(path, table, predictions.columns)
         saved = f"Saved predictions for {counted(table.rows, 'row')} as {path}."
         return [saved, *predictions.notes]
 

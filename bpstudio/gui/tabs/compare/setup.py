@@ -6,8 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QPushButton
 
 from bpstudio.data.data_settings import DataSettings
-from bpstudio.files.atomic import check_destination, replacing
-from bpstudio.files.table_file import write_table
+from bpstudio.files.table_file import TABLE_KINDS, check_table_destination, save_table
 from bpstudio.gui.dialogs.importing.importer import Importer
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.compare.planes import Axes
@@ -89,17 +88,14 @@ class ComparePanel(DocumentWidget):
         self.document.edit("Change Comparison", change, carry_on=True)
 
     def _save_samples(self) -> None:
-        if not (path := messages.ask_to_save(self, "Save New Rows", "sampled", {".csv": "Table"})):
+        if not (path := messages.ask_to_save(self, "Save New Rows", "sampled", TABLE_KINDS)):
             return
         document, state = self.document, self.document.state
         sources = [p for each in self.window().findChildren(Importer) for p in each.paths]
 
         def write() -> None:
-            check_destination(path, *sources)
-            with replacing(path) as file:
-                write_table(
-                    file, sampled_table(state.experiment.dataset, state.compare_settings), {}
-                )
+            check_table_destination(path, *sources)
+            save_table(path, sampled_table(state.experiment.dataset, state.compare_settings), {})
 
         document.write(path, write)
 
