@@ -54,7 +54,7 @@ def coverage(ours: Experiment) -> float:
     network, test = ours.network, ours.encoded.test
     layers = tuple(block.matrix(network.weights) for block in network.topology.blocks)
     answers = Member(network.layers[1].activation, layers, 0).pre_activations(test.inputs)
-    return float(np.mean(np.abs(answers - test.targets) <= 1.96 * np.array(ours.held_out_noise)))
+    return float(np.mean(np.abs(answers - test.targets) <= 1.96 * np.array(ours.origin.noise)))
 
 
 def compare(path: Path, splits: int) -> float:
@@ -65,9 +65,9 @@ def compare(path: Path, splits: int) -> float:
         seconds.append(time.perf_counter() - start)
         test = scores(best)["test"]
         assert test is not None
-        measure = "rmse" if best.held_out_noise else "loss"
+        measure = "rmse" if best.origin.noise else "loss"
         errors.append([test.as_json()[measure], *peer_scores(best, seed)])
-        if best.held_out_noise:
+        if best.origin.noise:
             covered.append(coverage(best))
     ours, *peers = np.mean(errors, axis=0)
     print(

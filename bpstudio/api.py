@@ -14,6 +14,8 @@ from bpstudio.study.evaluation.report import training_report
 from bpstudio.study.experiment.options import experiment_from, refuse_unknown, table_from
 from bpstudio.study.experiment.training import train_to_end, why_stopped
 from bpstudio.study.model import model
+from bpstudio.study.model.evaluating import evaluation
+from bpstudio.study.model.reopening import experiment_going_on
 
 
 class Predictions(dict[str, Any]):
@@ -56,6 +58,27 @@ class Model:
         predictions = Predictions(answers.columns)
         predictions.notes = answers.notes
         return predictions
+
+    def evaluate(self, data: object, **options: Any) -> dict[str, Any]:
+        """Score the model on a table that has the target. Rows that it learned from are left out.
+
+        Parameters
+        ----------
+        data, **options
+            As for `predict`.
+
+        Returns
+        -------
+        dict
+            What `bpstudio evaluate --json` prints.
+
+        Raises
+        ------
+        StudioError
+            If the table cannot be read, or lacks a column or the target.
+        """
+        refuse_unknown(options, ReadOptions)
+        return evaluation(self._model, table_from(data, options))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file, which `load_model` reads.
@@ -104,13 +127,17 @@ class Result:
     report: dict[str, Any]
 
 
-def train(data: object, **options: Any) -> Result:
+def train(
+    data: object, *, from_model: Model | str | PathLike[str] | None = None, **options: Any
+) -> Result:
     """Train one network.
 
     Parameters
     ----------
     data : path, pandas or polars frame, or dict of columns
         The table to learn from.
+    from_model : Model or path, optional
+        Go on from this model, as `--from` does.
     **options
         The options of `bpstudio train`, with underscores for hyphens, such as `target="y"`,
         `hidden=[8, 4]` or `batch_size=32`. The studio chooses whatever is left out.
@@ -125,7 +152,12 @@ def train(data: object, **options: Any) -> Result:
     StudioError
         If the table cannot be used, an option is wrong, or training diverges.
     """
-    experiment = train_to_end(experiment_from(data, options))
+    if from_model is None:
+        experiment = experiment_from(data, options)
+    else:
+        earlier = from_model if isinstance(from_model, Model) else load_model(from_model)
+        experiment = experiment_going_on(earlier._model, data, options)
+    experiment = train_to_end(experiment)
     if experiment.run.stop == "diverged":
         raise StudioError(why_stopped(experiment))
     return Result(Model(model.Model.of(experiment)), training_report(experiment))

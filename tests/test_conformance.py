@@ -68,7 +68,6 @@ def test_an_activation_is_what_it_declares(name):
     ends = f.apply(np.array([-1e300, 1e300]))
     assert_allclose(np.clip(f.output_range, -1e300, 1e300), ends)
     assert f.is_identity == np.array_equal(z, a)
-    assert f.homogeneous == np.allclose(f.apply(3 * a), 3 * z)
     assert f.apply(a, out=a) is a and np.array_equal(a, z)
 
 

@@ -19,9 +19,9 @@ from bpstudio.cli.flags import (
     model_out_flag,
     optimizer_flag,
 )
+from bpstudio.cli.outputs import check_outputs, save_outputs, sets_out_flag
 from bpstudio.cli.racing import race
 from bpstudio.cli.reshaping import grow, prune
-from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.reading import ReadOptions
 from bpstudio.data.schema import Schema
@@ -31,11 +31,15 @@ from bpstudio.files.atomic import check_destination
 from bpstudio.files.model_file import read_model
 from bpstudio.files.table_file import TABLE_KINDS, check_table_destination, save_table, write_table
 from bpstudio.study.evaluation.report import table_report, training_report
-from bpstudio.study.experiment.architecture import Architecture
-from bpstudio.study.experiment.options import experiment_from, source_from, table_from
-from bpstudio.study.experiment.settings import Decision, TrainingSettings
+from bpstudio.study.experiment.options import (
+    TRAIN_OPTIONS,
+    experiment_from,
+    source_from,
+    table_from,
+)
 from bpstudio.study.experiment.training import one_blas_thread, train_to_end, why_stopped
-from bpstudio.study.model.model import Model
+from bpstudio.study.model.evaluating import evaluation
+from bpstudio.study.model.reopening import experiment_going_on
 
 
 @click.command()
@@ -51,20 +55,37 @@ def inspect(data: Path, as_json: bool, **options: Any) -> None:
 @click.command()
 @data_argument
 @model_out_flag
+@sets_out_flag
+@click.option(
+    "--from",
+    "model",
+    type=PATH,
+    metavar="MODEL",
+    help="Go on from this model. No row that it trained on validates or tests.",
+)
 @optimizer_flag
-@flags(ReadOptions, DataSettings, Architecture, TrainingSettings, Decision, *OPTIMIZERS.values())
+@flags(*TRAIN_OPTIONS)
 @json_flag
-def train(data: Path, out: Path | None, as_json: bool, **options: Any) -> None:
+def train(
+    data: Path,
+    out: Path | None,
+    sets_out: Path | None,
+    model: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Train the network you describe."""
-    if out:
-        check_destination(out, data, options["test_file"])
-    experiment = experiment_from(data, options)
+    check_outputs(out, sets_out, data, options["test_file"])
+    if model:
+        check_outputs(None, sets_out, model)
+        experiment = experiment_going_on(read_model(model), data, options)
+    else:
+        experiment = experiment_from(data, options)
     with tqdm(unit=" epochs", leave=False, disable=None) as bar:
         experiment = train_to_end(experiment, lambda _: bar.update())
     if experiment.run.stop == "diverged":
         raise StudioError(why_stopped(experiment))
-    if out:
-        exports.save(Model.of(experiment), out)
+    save_outputs(experiment, out, sets_out)
     printing.show(training_report(experiment), as_json, printing.training_text)
 
 
@@ -91,6 +112,19 @@ def predict(model: Path, data: Path, out: Path | None, **options: Any) -> None:
 
 @click.command()
 @model_argument
+@data_argument
+@flags(ReadOptions)
+@json_flag
+def evaluate(model: Path, data: Path, as_json: bool, **options: Any) -> None:
+    """Score a model on rows that have the target, and that it has not learned from."""
+    loaded = read_model(model)
+    with one_blas_thread():
+        report = evaluation(loaded, table_from(data, options))
+    printing.show(report, as_json, printing.evaluation_text)
+
+
+@click.command()
+@model_argument
 @click.option("--out", type=PATH, required=True, help=f"One of {', '.join(exports.FORMATS)}.")
 def export(model: Path, out: Path) -> None:
     """Write a model in the format that the extension names."""
@@ -98,4 +132,4 @@ def export(model: Path, out: Path) -> None:
     exports.export(read_model(model), out)
 
 
-COMMANDS = (inspect, train, fit, race, prune, grow, compare, predict, export)
+COMMANDS = (inspect, train, fit, race, prune, grow, compare, predict, evaluate, export)

@@ -8,8 +8,8 @@ from tqdm import tqdm
 
 from bpstudio.cli import printing
 from bpstudio.cli.flags import PATH, data_argument, flags, json_flag
+from bpstudio.cli.outputs import check_outputs, save_outputs, sets_out_flag
 from bpstudio.files import exports
-from bpstudio.files.atomic import check_destination
 from bpstudio.study.autofit.reporting import FIT_OPTIONS, fit_from, fit_report
 from bpstudio.study.evaluation.report import Report
 from bpstudio.study.model.model import Model
@@ -24,20 +24,25 @@ from bpstudio.study.model.model import Model
     metavar="MODEL",
     help="Save the smallest network that is nearly as good; failing that, the best.",
 )
+@sets_out_flag
 @flags(*FIT_OPTIONS)
 @json_flag
 def fit(
-    data: Path, out: Path | None, out_smallest: Path | None, as_json: bool, **options: Any
+    data: Path,
+    out: Path | None,
+    out_smallest: Path | None,
+    sets_out: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Choose a network by cross-validation, and train it."""
-    for path in filter(None, (out, out_smallest)):
-        check_destination(path, data, options["test_file"])
+    for path in (out, out_smallest):
+        check_outputs(path, sets_out, data, options["test_file"])
     if out and out_smallest and out.resolve() == out_smallest.resolve():
         raise click.UsageError("Give --out and --out-smallest different files.")
     with tqdm(total=100, bar_format="{l_bar}{bar}", leave=False, disable=None) as bar:
         fitted = fit_from(data, options, lambda now: bar.update(int(100 * now.done) - bar.n))
-    if out:
-        exports.save(Model.of(fitted.best), out)
+    save_outputs(fitted.best, out, sets_out)
     if out_smallest:
         exports.save(Model.of(fitted.smallest or fitted.best), out_smallest)
         if not fitted.smallest:

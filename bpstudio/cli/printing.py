@@ -67,3 +67,15 @@ def training_text(report: Report) -> list[str]:
         *aligned(["", "rows", "loss", measure, *(f"rmse {t}" for t in targets)], rows),
         *(["", *records(fitted, "name", "value", "std_error")] if fitted else []),
     ]
+
+
+def evaluation_text(report: Report) -> list[str]:
+    kind = "class" if "by_class" in report else "target"
+    parts = [{kind: name, **each} for name, each in report[f"by_{kind}"].items()]
+    overall = ("accuracy", "loss", "roc_auc", "average_precision")
+    return [
+        f"Scored on {report['scored_rows']:,} of {counted(report['rows'], 'row')}",
+        "",
+        *([*records([report], *overall), ""] if kind == "class" else []),
+        *records(parts, *parts[0]),
+    ]

@@ -17,12 +17,11 @@ from bpstudio.cli.flags import (
     model_out_flag,
     optimizer_flag,
 )
+from bpstudio.cli.outputs import check_outputs, save_outputs, sets_out_flag
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.reading import ReadOptions
 from bpstudio.errors import StudioError
-from bpstudio.files import exports
-from bpstudio.files.atomic import check_destination
 from bpstudio.files.model_file import read_model
 from bpstudio.settings import Settings
 from bpstudio.study.evaluation.report import Report
@@ -30,7 +29,6 @@ from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.options import experiment_from, pick, table_from
 from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import one_blas_thread, why_stopped
-from bpstudio.study.model.model import Model
 from bpstudio.study.model.reopening import experiment_from_model
 from bpstudio.study.reshaping.growing import GROWERS
 from bpstudio.study.reshaping.method import Method
@@ -56,6 +54,7 @@ def _method_flag(methods: Methods, default: str) -> Callable[[Command], Command]
 @data_argument
 @_method_flag(PRUNERS, "obd")
 @model_out_flag
+@sets_out_flag
 @click.option(
     "--train-first/--no-train-first",
     default=True,
@@ -68,13 +67,14 @@ def prune(
     data: Path,
     method: str,
     out: Path | None,
+    sets_out: Path | None,
     train_first: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Remove the weights that a model can do without."""
-    if out:
-        check_destination(out, data)
+    check_outputs(out, sets_out, data)
+    check_outputs(None, sets_out, model)
     pruner, options = _method_from(PRUNERS, method, options, ReadOptions)
     experiment = experiment_from_model(read_model(model), table_from(data, options))
     with one_blas_thread():
@@ -82,25 +82,33 @@ def prune(
         if objection := pruner.needs_training_reason(experiment):
             done = "It was trained further first." if train_first else "It was pruned as it stood."
             notes.append(f"{objection} {done}")
-        _finish(Session.start(pruner, experiment, train_first=train_first), notes, out, as_json)
+        _finish(
+            Session.start(pruner, experiment, train_first=train_first),
+            notes,
+            out,
+            sets_out,
+            as_json,
+        )
 
 
 @click.command()
 @data_argument
 @_method_flag(GROWERS, "cascade")
 @model_out_flag
+@sets_out_flag
 @optimizer_flag
 @flags(*GROWERS.values(), *_TRAINING, but=("restarts",))
 @json_flag
-def grow(data: Path, method: str, out: Path | None, as_json: bool, **options: Any) -> None:
+def grow(
+    data: Path, method: str, out: Path | None, sets_out: Path | None, as_json: bool, **options: Any
+) -> None:
     """Add hidden units until the network is big enough."""
-    if out:
-        check_destination(out, data, options["test_file"])
+    check_outputs(out, sets_out, data, options["test_file"])
     grower, options = _method_from(GROWERS, method, options, *_TRAINING)
     experiment = experiment_from(data, options)
     with one_blas_thread():
         session = Session.start(grower, experiment, carry_on="hidden" in options)
-        _finish(session, [], out, as_json)
+        _finish(session, [], out, sets_out, as_json)
 
 
 def _method_from(
@@ -116,7 +124,9 @@ def _method_from(
     return pick(kind, options), {key: options[key] for key in left}
 
 
-def _finish(session: Session, notes: list[str], out: Path | None, as_json: bool) -> None:
+def _finish(
+    session: Session, notes: list[str], out: Path | None, sets_out: Path | None, as_json: bool
+) -> None:
     with tqdm(unit=" epochs", leave=False, disable=None) as bar:
         while not session.ending:
             session = session.advance()
@@ -125,8 +135,7 @@ def _finish(session: Session, notes: list[str], out: Path | None, as_json: bool)
     experiment = session.work.experiment
     if experiment.run.stop == "diverged":
         raise StudioError(why_stopped(experiment))
-    if out:
-        exports.save(Model.of(experiment), out)
+    save_outputs(experiment, out, sets_out)
     printing.show(reshaping_report(session, notes), as_json, _text)
 
 

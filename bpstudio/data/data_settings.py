@@ -45,6 +45,7 @@ class DataSettings(Settings):
         None, "Test file", "Take the test rows from this file. Its columns match by name."
     )
     test_start: PositiveInt | None = None  # the index in the table of the test file's first row
+    validation_trains: bool = False  # for weights that cross-validation made from those rows too
     validation: float | None = setting(
         None,
         "Validation share",

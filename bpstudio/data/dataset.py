@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bpstudio import limits
 from bpstudio.arrays import Ints
@@ -13,11 +14,13 @@ from bpstudio.data.basis import Term
 from bpstudio.data.basis_families import Family, terms_of
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.encoding import CategoryInput, Input, NumberInput, input_labels, with_terms
+from bpstudio.data.fingerprints import fingerprints
+from bpstudio.data.levels import recode
 from bpstudio.data.reading import retype
 from bpstudio.data.roles import Task
 from bpstudio.data.scaling import log_shift_for, logged_name
 from bpstudio.data.schema import Schema, never_varies
-from bpstudio.data.split import Split
+from bpstudio.data.split import PARTS, Split
 from bpstudio.data.splitting import split_rows
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
@@ -38,13 +41,14 @@ class Dataset:
     families: tuple[Family, ...]
     terms: tuple[Term, ...]
     row_notes: tuple[str, ...]  # on the rows left out, and on the split
+    known: Ints | None = None  # each row's set when the network that goes on here last met it
 
     @classmethod
-    def of(cls, table: Table, settings: DataSettings) -> Self:
+    def of(cls, table: Table, settings: DataSettings, known: Ints | None = None) -> Self:
         schema = Schema.of(table, settings)
         inputs, targets = _checked_inputs(schema), _checked_targets(schema)
         _refuse_overflow((*inputs, *targets))
-        split, dealt = split_rows(schema, inputs, targets)
+        split, dealt = split_rows(schema, inputs, targets, known)
         codes = tuple(
             NumberInput.fit(
                 column, split.train, settings.scale_inputs, column.name in schema.logged
@@ -58,7 +62,25 @@ class Dataset:
         width = len(input_labels(codes)) + len(terms)
         limits.ENCODED_CELLS.check(sum(map(len, split)) * width, "The encoded table")
         every = with_terms(codes, terms, inputs, split.train, settings.scale_inputs)
-        return cls(schema, inputs, targets, split, every, families, terms, dealt)
+        return cls(schema, inputs, targets, split, every, families, terms, dealt, known)
+
+    def changed(self, **settings: object) -> Self:
+        """The same rows, with the encoders fitted again."""
+        return self.of(self.schema.source, self.settings.changed(**settings), self.known)
+
+    @cached_property
+    def fingerprints(self) -> Ints:
+        """Of each row's inputs and targets."""
+        return fingerprints((*self.inputs, *self.targets))
+
+    @property
+    def used_names(self) -> tuple[str, ...]:
+        return tuple(sorted(column.name for column in (*self.inputs, *self.targets)))
+
+    @property
+    def set_names(self) -> NDArray[np.str_]:
+        """Each row's set, or "" if it is left out."""
+        return np.array([*PARTS, ""])[self.split.sets(self.table.rows)]
 
     @cached_property
     def basis_columns(self) -> tuple[str, ...]:
@@ -110,6 +132,18 @@ class Dataset:
             notes.append(f"Filled {counted(gaps, 'missing cell')} with the training rows' average.")
         if not (len(self.split.validation) or len(self.split.test)):
             notes.append("Every row trains, so nothing measures the error on new rows.")
+        for code, column in zip(self.encoders, self.inputs, strict=False):
+            if isinstance(code, CategoryInput) and self.known is not None:
+                codes = np.unique(
+                    column.codes[self.split.train][
+                        recode(column, code.levels)[self.split.train] < 0
+                    ]
+                )
+                if new := [column.levels[index] for index in codes if index >= 0]:
+                    notes.append(
+                        f'"{code.name}": the network has no input for {listed(new)}, which is '
+                        "treated as missing. Reset, and train afresh, to give it one."
+                    )
         for family in self.families:
             if unusable := [name for name in family.columns if name not in self.basis_columns]:
                 notes.append(

@@ -81,6 +81,9 @@ class NumberInput(Settings):
     def encode(self, column: Column, rows: Ints | slice) -> Floats:
         return self.encode_values(column.numbers[rows])[:, None]
 
+    def column_of(self, values: Floats) -> Column:
+        return Column.of_numbers(self.name, values)
+
 
 class CategoryInput(Settings):
     """One 0/1 input for each level. A missing or new level gives each its share of the rows."""
@@ -116,6 +119,10 @@ class CategoryInput(Settings):
         encoded: Floats = (codes[:, None] == np.arange(len(self.levels))).astype(np.float64)
         encoded[codes < 0] = self.fill
         return encoded
+
+    def column_of(self, values: Floats) -> Column:
+        """From each row's index among the levels."""
+        return Column.of_codes(self.name, self.levels, values.astype(np.int64))
 
 
 ColumnInput = NumberInput | CategoryInput

@@ -10,6 +10,7 @@ from bpstudio.errors import StudioError
 from bpstudio.wording import counted
 
 PARTS = ("train", "validation", "test")
+TRAIN, VALIDATION, TEST, NEW = range(4)  # a row's set; NEW is none of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,13 @@ class Split:
 
     def __iter__(self) -> Iterator[Ints]:
         return iter((self.train, self.validation, self.test))
+
+    def sets(self, rows: int) -> Ints:
+        """The set of each of a table's rows."""
+        sets = np.full(rows, NEW)
+        for part, members in enumerate(self):
+            sets[members] = part
+        return sets
 
 
 def random_split(rows: Ints, strata: Ints, validation: float, test: float, seed: int) -> Split:

@@ -1,10 +1,21 @@
 """Which rows are used, and the set that each goes to."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.data.schema import Schema
-from bpstudio.data.split import Split, ordered_split, random_split
+from bpstudio.data.split import (
+    NEW,
+    PARTS,
+    TEST,
+    TRAIN,
+    VALIDATION,
+    Split,
+    ordered_split,
+    random_split,
+)
 from bpstudio.data.table import Column
 from bpstudio.data.times import times_of
 from bpstudio.errors import StudioError
@@ -15,9 +26,9 @@ _HELD_OUT = 0.15
 
 
 def split_rows(
-    schema: Schema, inputs: tuple[Column, ...], targets: tuple[Column, ...]
+    schema: Schema, inputs: tuple[Column, ...], targets: tuple[Column, ...], known: Ints | None
 ) -> tuple[Split, tuple[str, ...]]:
-    """The split, and notes on how it was made."""
+    """The split, and notes on how it was made. A row whose set is `known` stays in it."""
     settings, table = schema.settings, schema.table
     used, notes = _used_rows(schema, inputs, targets)
     rows, separate = np.split(used, [np.searchsorted(used, settings.test_start or table.rows)])
@@ -30,12 +41,32 @@ def split_rows(
     asked = (settings.validation, 0.0 if settings.test_start else settings.test)
     usual = min(usual, (1 - sum(share or 0 for share in asked)) / 2)
     validation, test = (usual if share is None else share for share in asked)
-    if settings.split == "random":
-        split = random_split(rows, _strata(targets[0], rows), validation, test, settings.seed)
+
+    def deal(rows: Ints) -> Split:
+        if settings.split == "random":
+            return random_split(rows, _strata(targets[0], rows), validation, test, settings.seed)
+        return ordered_split(rows, ordering_keys(schema, rows), validation, test)
+
+    if known is None:
+        split = deal(rows)
     else:
-        split = ordered_split(rows, ordering_keys(schema, rows), validation, test)
+        sets = known.copy()
+        if asked[0] == 0:
+            sets[sets == VALIDATION] = TRAIN
+        if asked[1] == 0:
+            sets[sets == TEST] = NEW
+        split = _around_known(schema, rows, sets, deal)
+        notes += _known_notes(schema, rows, known, split)
+        if repeated := np.count_nonzero(known[separate] < TEST):
+            notes.append(
+                f"Left out {counted(repeated, 'row')} of {settings.test_file} that the network "
+                "has already learned from."
+            )
+            separate = separate[known[separate] >= TEST]
     if len(split.train) < len(rows):
         notes += _split_notes(schema)
+    if settings.validation_trains:
+        split = Split(np.union1d(split.train, split.validation), rows[:0], split.test)
     if settings.test_start:
         split = Split(split.train, split.validation, separate)
         notes.append(
@@ -43,6 +74,44 @@ def split_rows(
             f"and are numbered from {settings.test_start + 1:,}."
         )
     return split, tuple(notes)
+
+
+def _around_known(schema: Schema, rows: Ints, sets: Ints, deal: Callable[[Ints], Split]) -> Split:
+    """Only the new rows are dealt. One in an old group, or at an old time, joins its fellows."""
+    keys = rows if schema.settings.split == "random" else ordering_keys(schema, rows)
+    group = np.unique(keys, return_inverse=True)[1]
+    earliest = np.full(len(rows), NEW)
+    np.minimum.at(earliest, group, sets[rows])
+    sets[rows] = earliest[group]
+    is_new = sets[rows] == NEW
+    if len(np.unique(group[is_new])) < len(PARTS):  # too few to give each set one
+        sets[rows[is_new]] = TRAIN
+    else:
+        sets = np.minimum(sets, deal(rows[is_new]).sets(len(sets)))
+    if not (sets[rows] == TRAIN).any():  # the table holds only rows that were held out before
+        raise StudioError(
+            f"Every row of {schema.table.name} was held out when this network was trained, so "
+            "none is left to train on. Add other rows, or set the held-out shares to 0."
+        )
+    return Split(*(rows[sets[rows] == part] for part in (TRAIN, VALIDATION, TEST)))
+
+
+def _known_notes(schema: Schema, rows: Ints, known: Ints, split: Split) -> list[str]:
+    trained, validated, tested, new = np.bincount(known[rows], minlength=NEW + 1).tolist()
+    notes = [
+        f"The network has met {trained + validated + tested:,} of these rows before: {trained:,} "
+        f"trained, {validated:,} validated and {tested:,} tested. No row that trained is held out "
+        f"now, and none that validated tests. {counted(new, 'row')} {'is' if new == 1 else 'are'} "
+        "new."
+    ]
+    if schema.settings.split == "time" and len(split.test):
+        times = (ordering_keys(schema, part) for part in (split.train, split.test))
+        if next(times).max() > next(times).min():
+            notes.append(
+                "Some training rows are now later than some test rows, so the test score is not "
+                "that of a forecast. Change the split to deal the rows afresh."
+            )
+    return notes
 
 
 def _used_rows(
@@ -59,6 +128,7 @@ def _used_rows(
     reasons: dict[str, Mask] = {
         f"by choice: {numbers}": chosen,
         "with no target": np.any([column.missing for column in targets], axis=0),
+        "with every input missing": np.all([column.missing for column in inputs], axis=0),
     }
     if settings.missing_cells == "drop":
         reasons["with a missing input"] = np.any([column.missing for column in inputs], axis=0)

@@ -7,6 +7,7 @@ from pathlib import Path
 from bpstudio.files.atomic import replacing
 from bpstudio.files.svg_chart import svg_figure
 from bpstudio.study.evaluation.assessment import HEADINGS, Assessment
+from bpstudio.study.evaluation.caveats import caveats
 from bpstudio.study.evaluation.coefficients import coefficients
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.evaluation.uncertainty import noise_summary
@@ -56,23 +57,26 @@ def _data(experiment: Experiment) -> Iterator[str]:
             ("Rows", ", ".join(f"{len(rows):,} {part}" for part, rows in parts)),
         ]
     )
-    yield _notes([*dataset.notes, *dataset.schema.guesses])
+    yield _notes([*caveats(experiment), *dataset.notes, *dataset.schema.guesses])
 
 
 def _network(experiment: Experiment) -> Iterator[str]:
     setup = experiment.setup
     rows = [
-        ("Layers and optimiser", kept_runs.description(experiment)),
+        ("Layers", kept_runs.layers(experiment)),
         ("Weights", f"{experiment.network.size:,}"),
         ("Loss", setup.loss),
-        ("Epochs trained", f"{experiment.run.epoch:,}"),
+        *(("How it was made", step) for step in experiment.made_by or ["Not trained yet."]),
     ]
-    for settings in (setup.optimizer, setup.settings, experiment.dataset.settings):
+    # The Train tab's settings had no part in weights that a search or a pruning left.
+    by_train = experiment.run.epoch > experiment.origin.epoch
+    training = (setup.optimizer, setup.settings) if by_train else ()
+    for settings in (*training, experiment.dataset.settings):
         for each in settings.declarations():
             if (value := getattr(settings, each.name)) not in (None, (), ""):
                 rows.append((each.title, _setting(value)))
     yield "<h2>Network and settings</h2>" + _table(rows)
-    yield _notes([*training_notes(experiment), why_stopped(experiment)])
+    yield _notes([*training_notes(experiment), why_stopped(experiment) if by_train else ""])
 
 
 def _setting(value: object) -> str:

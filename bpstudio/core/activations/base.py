@@ -27,7 +27,6 @@ class Activation(ABC):
     title: ClassVar[str]
     output_range: ClassVar[tuple[float, float]] = (-math.inf, math.inf)
     is_identity: ClassVar[bool] = False
-    homogeneous: ClassVar[bool] = False  # f(ca) = c f(a), for c > 0
     # False only for outputs that are exp(a) as shares of the layer's sum.
     elementwise: ClassVar[bool] = True
     # For the Backprop tab. {a} is the sum; {factor} is too, but in brackets if negative.

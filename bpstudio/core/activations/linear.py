@@ -12,7 +12,7 @@ class Linear(Activation):
     """Passes the weighted sum on as it is."""
 
     name = title = "linear"
-    is_identity = homogeneous = True
+    is_identity = True
     formula = "{a}"
 
     def apply(self, a: Floats, out: Floats | None = None) -> Floats:

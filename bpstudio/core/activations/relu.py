@@ -14,7 +14,6 @@ class Relu(Activation):
 
     name, title = "relu", "ReLU"
     output_range = (0, math.inf)
-    homogeneous = True
     formula, derivative_formula = "max(0, {a})", "(1 if {z} > 0 else 0)"
 
     def apply(self, a: Floats, out: Floats | None = None) -> Floats:

@@ -1,14 +1,18 @@
 """What converting a model and converting a project share. A ValueError means a damaged file."""
 
+import base64
+import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.topology import Layer
-from bpstudio.files.formats.schema import Record
+from bpstudio.data.fingerprints import ROOM, SeenRows
+from bpstudio.files.formats.schema import Record, SeenRecord
 from bpstudio.settings import Settings
 
 R = TypeVar("R", bound=Record)
@@ -46,3 +50,26 @@ def check_layers(layers: Sequence[Layer], loss_name: str) -> None:
         fits = loss.allows(activation, len(layer.units)) if is_last else activation.elementwise
         if not fits:
             raise ValueError(f"layer {index} cannot be {layer.activation} under this loss")
+
+
+def seen_record(seen: SeenRows | None) -> SeenRecord | None:
+    if seen is None:
+        return None
+    # The gaps' like bytes go together, so that the high ones, which are 0, pack to nothing.
+    planes = np.diff(seen.entries, prepend=0).astype("<i8").view(np.uint8).reshape(-1, 8).T
+    packed = base64.b64encode(zlib.compress(planes.tobytes())).decode()
+    return recorded(SeenRecord, seen, packed=packed)
+
+
+def seen_from(record: SeenRecord | None) -> SeenRows | None:
+    if record is None:
+        return None
+    unpacker = zlib.decompressobj()
+    try:
+        planes = unpacker.decompress(base64.b64decode(record.packed, validate=True), 8 * ROOM)
+    except zlib.error:
+        planes = b""
+    gaps = np.frombuffer(planes, np.uint8).reshape(8, -1).T.copy().view("<i8").ravel()
+    if not unpacker.eof or (gaps < 0).any() or (gaps > 4 << record.bits).any():
+        raise ValueError("the rows' fingerprints cannot be read")
+    return SeenRows(record.columns, record.bits, gaps.cumsum(), record.complete)

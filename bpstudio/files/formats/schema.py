@@ -74,3 +74,12 @@ class _Classes(Record):
 
 InputRecord = Annotated[_Number | _Category | _Product | _Sine | _Bump, Field(discriminator="type")]
 OutputsRecord = Annotated[_Targets | _Classes, Field(discriminator="task")]
+
+
+class SeenRecord(Record):
+    """Fingerprints of the rows that a network has met. docs/model-file.md gives the packing."""
+
+    columns: tuple[str, ...] = Field(min_length=1)
+    bits: int = Field(ge=1, le=32)
+    complete: bool
+    packed: str

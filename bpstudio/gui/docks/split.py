@@ -4,15 +4,14 @@ from pathlib import Path
 
 from bpstudio.data.choices import split_columns
 from bpstudio.data.data_settings import DataSettings
-from bpstudio.data.dataset import Dataset
 from bpstudio.data.reading import read_table
 from bpstudio.data.schema import Schema
-from bpstudio.data.separate_test import with_test_rows, without_test_rows
 from bpstudio.gui.dialogs.importing.importer import TABLE_FILES
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.forms import Choice, Form
 from bpstudio.gui.widgets.text import shortened, text_button
+from bpstudio.study.experiment.carrying import with_test_file
 from bpstudio.study.workspace.workspace import Workspace
 
 
@@ -62,7 +61,5 @@ class SplitControls(Form):
 
 
 def _tested_on(state: Workspace, path: Path | None) -> Workspace:
-    schema = state.experiment.dataset.schema
-    own = (schema.source, schema.settings)
-    source = with_test_rows(*own, read_table(path)) if path else without_test_rows(*own)
-    return state.with_experiment(state.experiment.with_dataset(Dataset.of(*source)))
+    test = read_table(path) if path else None
+    return state.with_experiment(with_test_file(state.experiment, test))

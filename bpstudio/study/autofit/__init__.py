@@ -21,6 +21,7 @@ from bpstudio.study.autofit.search import Scored, Search
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.origin import Origin
 from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import one_blas_thread, train_to_end
 from bpstudio.wording import counted
@@ -79,7 +80,7 @@ def _experiment(dataset: Dataset, chosen: Scored, members: list[Member], seed: i
     start = Experiment.of(dataset, architecture, settings)
     if not candidate.units:
         # As an ordinary regression, with a baseline level for each category.
-        return replace(train_to_end(start), held_out_noise=chosen.noise)
+        return _credited(train_to_end(start), chosen)
     weights = np.concatenate([layer.ravel() for layer in joined.layers])
     setup = start.with_network(start.network.with_weights(weights)).setup
     earlier = replace(start.run, epoch=joined.epochs, history=History())
@@ -89,7 +90,15 @@ def _experiment(dataset: Dataset, chosen: Scored, members: list[Member], seed: i
         run = replace(run, stop="max-epochs", resumed_at=0)
     else:
         run = replace(run, stop="converged", flat_epochs=FLAT_EPOCHS)
-    return Experiment(setup, run, held_out_noise=chosen.noise)
+    return _credited(Experiment(setup, run), chosen)
+
+
+def _credited(experiment: Experiment, chosen: Scored) -> Experiment:
+    rows = f"{counted(len(experiment.encoded.train), 'row')} of {experiment.dataset.table.name}"
+    origin = Origin(noise=chosen.noise, out_of_fold=bool(chosen.noise))
+    return replace(experiment, origin=origin).after_step(
+        f"Auto Fit chose by cross-validation, and trained on {rows}: {chosen.trial.title}."
+    )
 
 
 def _logs_target(dataset: Dataset) -> bool:

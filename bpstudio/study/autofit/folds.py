@@ -11,10 +11,8 @@ FOLDS = 5
 
 
 def without_validation(dataset: Dataset) -> Dataset:
-    """The validation rows join the training rows, unless that would move a test row."""
-    if not len(dataset.split.validation):
-        return dataset
-    merged = Dataset.of(dataset.schema.source, dataset.settings.changed(validation=0.0))
+    """The validation rows join the training rows, until the weights start again."""
+    merged = dataset.changed(validation_trains=True) if len(dataset.split.validation) else dataset
     return merged if np.array_equal(merged.split.test, dataset.split.test) else dataset
 
 

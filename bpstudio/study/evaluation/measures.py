@@ -1,5 +1,7 @@
 """Measures of answers against the truth. NaN stands for one that is not defined."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from bpstudio.arrays import Floats, Mask
@@ -38,9 +40,7 @@ def roc_area(chance: Floats, positive: Mask) -> float:
 
 
 def mean_roc_area(chances: Floats, actual: Floats) -> float:
-    """Each class that occurs against the rest, averaged. Of two classes, the later."""
-    classes = [1] if actual.shape[1] == 2 else np.flatnonzero(actual.any(axis=0)).tolist()
-    return float(np.mean([roc_area(chances[:, k], actual[:, k] == 1) for k in classes]))
+    return over_classes(roc_area, chances, actual)
 
 
 def calibration(chance: Floats, positive: Mask) -> tuple[Floats, Floats]:
@@ -49,3 +49,36 @@ def calibration(chance: Floats, positive: Mask) -> tuple[Floats, Floats]:
     rows = np.bincount(bins)
     said, seen = (np.bincount(bins, v)[rows > 0] / rows[rows > 0] for v in (chance, positive))
     return said, seen
+
+
+def precision_recall(chance: Floats, positive: Mask) -> tuple[Floats, Floats, Floats]:
+    """Precision, recall and the least probability accepted, as that falls."""
+    least, rank = np.unique(-chance, return_inverse=True)
+    accepted, hits = np.bincount(rank).cumsum(), np.bincount(rank, positive).cumsum()
+    return hits / accepted, hits / max(hits[-1], 1), -least
+
+
+def average_precision(chance: Floats, positive: Mask) -> float:
+    if not positive.any():
+        return np.nan
+    precision, recall, _ = precision_recall(chance, positive)
+    return float(np.diff(recall, prepend=0) @ precision)
+
+
+def over_classes(
+    measure: Callable[[Floats, Mask], float], chances: Floats, actual: Floats
+) -> float:
+    """Each class that occurs against the rest, averaged. Of two classes, the later."""
+    classes = [1] if actual.shape[1] == 2 else np.flatnonzero(actual.any(axis=0)).tolist()
+    return float(np.mean([measure(chances[:, k], actual[:, k] == 1) for k in classes or [0]]))
+
+
+def class_measures(said: Mask, actual: Mask) -> dict[str, float]:
+    """For one class. Where a ratio has nothing below the line, it is 0."""
+    hits, claimed, rows = (int(np.count_nonzero(each)) for each in (said & actual, said, actual))
+    return {
+        "precision": hits / max(claimed, 1),
+        "recall": hits / max(rows, 1),
+        "f1": 2 * hits / max(claimed + rows, 1),
+        "rows": rows,
+    }

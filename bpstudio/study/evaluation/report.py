@@ -8,6 +8,7 @@ import numpy as np
 from bpstudio.data.roles import Role
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Column
+from bpstudio.study.evaluation.caveats import caveats
 from bpstudio.study.evaluation.coefficients import coefficients
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.scores import scores
@@ -56,6 +57,7 @@ def training_report(experiment: Experiment) -> Report:
     return {
         "task": dataset.task,
         "optimizer": experiment.setup.optimizer.name,
+        "made_by": list(experiment.made_by),
         "epochs": experiment.run.epoch,
         "stop": experiment.run.stop,
         "weights": network.size,
@@ -64,5 +66,11 @@ def training_report(experiment: Experiment) -> Report:
         **noise,
         **({"evidence": evidence} if evidence else {}),
         **({"coefficients": fitted} if fitted else {}),
-        "notes": [*dataset.notes, *dataset.schema.guesses, *leak_notes(dataset), *notes],
+        "notes": [
+            *dataset.notes,
+            *dataset.schema.guesses,
+            *leak_notes(dataset),
+            *caveats(experiment),
+            *notes,
+        ],
     }

@@ -19,6 +19,7 @@ from bpstudio.wording import figure
 MOST_WEIGHTS = 500  # for a posterior, whose factor grows as their square
 Z_95 = 1.959963984540054  # the SDs either side of the mean that hold 95% of a normal
 
+_ENOUGH_HELD_OUT = 30  # validation rows, to overrule an earlier measure of the noise
 IntervalKind = Literal["laplace", "noise-only", "out-of-fold"]
 _KINDS: dict[IntervalKind, str] = {
     "laplace": "Laplace: noise and doubt about the weights",
@@ -50,7 +51,7 @@ class ErrorBars:
 def posterior(experiment: Experiment) -> Posterior | None:
     """Over every link, since frozen ones were fitted too. None where it would mean nothing."""
     network = experiment.network
-    if experiment.held_out_noise or not 0 < network.size <= MOST_WEIGHTS:
+    if _keeps_out_of_fold(experiment) or not 0 < network.size <= MOST_WEIGHTS:
         return None
     if experiment not in _posteriors:
         given = experiment.setup.objective
@@ -61,15 +62,17 @@ def posterior(experiment: Experiment) -> Posterior | None:
 
 
 def error_bars(experiment: Experiment) -> ErrorBars | None:
-    """None for classes."""
+    """None for classes. Training rows alone may widen what held-out rows found, never narrow it."""
     if experiment.dataset.task != "regression":
         return None
-    if experiment.held_out_noise:
-        return ErrorBars("out-of-fold", experiment.held_out_noise)
     train, validation = experiment.encoded.train, experiment.encoded.validation
+    earlier = experiment.origin.noise if len(validation) < _ENOUGH_HELD_OUT else ()
+    least = np.square(earlier or 0.0)
     if (found := posterior(experiment)) is None:
         rows = validation if len(validation) else train
-        return ErrorBars("noise-only", _roots(_squared_errors(experiment, rows).mean(axis=0)))
+        variances = np.fmax(_squared_errors(experiment, rows).mean(axis=0), least)
+        kind: IntervalKind = "out-of-fold" if _keeps_out_of_fold(experiment) else "noise-only"
+        return ErrorBars(kind, _roots(variances))
     # Training residuals flatter: the fit has used up γ of their degrees of freedom.
     errors = _squared_errors(experiment, train)
     variances = errors.sum(axis=0) / max(len(train) - found.gamma / errors.shape[1], 1)
@@ -79,7 +82,12 @@ def error_bars(experiment: Experiment) -> ErrorBars | None:
             leverages = output_variances(experiment.network, found.root, validation.inputs)
             held_out = (_squared_errors(experiment, validation) / (1 + leverages)).mean(axis=0)
         variances = np.fmax(variances, held_out)
+    variances = np.fmax(variances, least)
     return ErrorBars("laplace", _roots(variances), found.root * np.sqrt(variances.mean()))
+
+
+def _keeps_out_of_fold(experiment: Experiment) -> bool:
+    return experiment.origin.out_of_fold and len(experiment.encoded.validation) < _ENOUGH_HELD_OUT
 
 
 def interval(experiment: Experiment, inputs: Floats) -> tuple[Floats, Floats] | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bpstudio.core import editing
-from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import column_inputs, with_terms
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment
 
@@ -12,7 +12,19 @@ from bpstudio.study.experiment.experiment import Experiment
 def with_basis(experiment: Experiment, basis: Sequence[str]) -> Experiment:
     """The split and every other weight stay. New links start at 0, and so change no answer."""
     before, network = experiment.dataset, experiment.network
-    dataset = Dataset.of(before.schema.source, before.settings.changed(basis=tuple(basis)))
+    dataset, codes = before.changed(basis=tuple(basis)), column_inputs(before.encoders)
+    fitted = with_terms(
+        codes, dataset.terms, before.inputs, before.split.train, before.settings.scale_inputs
+    )
+    kept = dict(zip(before.terms, before.encoders[len(codes) :], strict=True))
+    terms = map(kept.get, dataset.terms, fitted[len(codes) :])
+    dataset = replace(
+        dataset,
+        inputs=before.inputs,
+        targets=before.targets,
+        split=before.split,
+        encoders=(*codes, *terms),
+    )
     inputs, *later = network.layers
     plain = len(inputs.units) - len(before.terms)
     ids = dict(zip(before.terms, inputs.units[plain:], strict=True))
@@ -23,5 +35,8 @@ def with_basis(experiment: Experiment, basis: Sequence[str]) -> Experiment:
     fed = editing.consumers(network, 0)
     network = network.rebuilt([replace(inputs, units=units), *later])
     network = network.with_links(network.mask | network.topology.between(new, fed))
-    setup = replace(experiment.setup, encoded=Encoded.of(dataset, network, experiment.setup.loss))
+    encoded = Encoded.of(
+        dataset, network, experiment.setup.loss, outputs=experiment.encoded.outputs
+    )
+    setup = replace(experiment.setup, encoded=encoded)
     return replace(experiment, setup=setup).with_network(network)

@@ -27,9 +27,22 @@ class Encoded:
     test: Rows
 
     @classmethod
-    def of(cls, dataset: Dataset, network: Network, loss: str, earlier: Self | None = None) -> Self:
-        """`earlier` is reused if this network asks for the same encoding."""
-        inputs, outputs = _inputs_for(dataset, network), _outputs_for(dataset, network, loss)
+    def of(
+        cls,
+        dataset: Dataset,
+        network: Network,
+        loss: str,
+        earlier: Self | None = None,
+        outputs: Outputs | None = None,
+    ) -> Self:
+        """`earlier` is reused if this network asks for the same encoding.
+
+        `outputs` are those that the weights were trained for, if that was on other rows.
+        """
+        inputs, outputs = (
+            _inputs_for(dataset, network),
+            outputs or _outputs_for(dataset, network, loss),
+        )
         same_inputs = earlier and earlier.dataset is dataset and earlier.inputs == inputs
         if earlier and same_inputs and earlier.outputs == outputs:
             return earlier
@@ -49,13 +62,19 @@ class Encoded:
     def parts(self) -> dict[str, Rows]:
         return {"train": self.train, "validation": self.validation, "test": self.test}
 
+    def for_network(self, old: Network, old_loss: str, new: Network, loss: str) -> Self:
+        """The targets keep their scaling unless the new outputs or loss need another."""
+        was, now = _outputs_for(self.dataset, old, old_loss), _outputs_for(self.dataset, new, loss)
+        return self.of(self.dataset, new, loss, self, self.outputs if was == now else now)
+
 
 def _has_output_bias(network: Network) -> bool:
     return editing.has_biases(network, len(network.layers) - 1)
 
 
 def _inputs_for(dataset: Dataset, network: Network) -> tuple[Input, ...]:
-    if editing.has_any_bias(network):
+    centred = any(isinstance(code, NumberInput) and code.center for code in dataset.encoders)
+    if editing.has_any_bias(network) or (dataset.known is not None and not centred):
         return dataset.encoders
     # Centring is a bias in disguise, so a network with no biases goes without it.
     codes = tuple(

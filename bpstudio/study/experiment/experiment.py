@@ -4,7 +4,7 @@ The window's document is one of these, and undo swaps one for another.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -23,7 +23,8 @@ from bpstudio.core.optimizers.newton import Newton
 from bpstudio.core.run import Run, advance, begin
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoding import input_labels
-from bpstudio.data.outputs import ClassOutputs
+from bpstudio.data.fingerprints import SeenRows
+from bpstudio.data.outputs import ClassOutputs, NumberOutputs
 from bpstudio.errors import StudioError
 from bpstudio.study.experiment.architecture import (
     Architecture,
@@ -33,6 +34,7 @@ from bpstudio.study.experiment.architecture import (
     without_redundant_levels,
 )
 from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.experiment.origin import Origin
 from bpstudio.study.experiment.settings import (
     Decision,
     TrainingSettings,
@@ -41,6 +43,7 @@ from bpstudio.study.experiment.settings import (
     light_decay,
     suggested_optimizer,
 )
+from bpstudio.wording import counted
 
 # A smaller change in the logarithm of an estimated decay is not made, so that training can end.
 _SETTLED, _SETTLED_IF_CONVEX = 0.02, 1e-6
@@ -120,8 +123,7 @@ class Experiment:
     run: Run
     restart_scores: tuple[float, ...] = ()  # of each start that has ended; lower is better
     best_restart: Run | None = None  # the best of those
-    # Each target's out-of-fold SD, in the outputs' units. It holds for these weights alone.
-    held_out_noise: tuple[float, ...] = ()
+    origin: Origin = field(default_factory=Origin)
 
     @classmethod
     def of(
@@ -160,6 +162,50 @@ class Experiment:
     def finished(self) -> bool:
         return self.run.stop is not None
 
+    @property
+    def trained(self) -> bool:
+        """Whether the weights have learned from any rows."""
+        return bool(self.run.epoch or self.restart_scores or self.origin.learned)
+
+    @property
+    def made_by(self) -> tuple[str, ...]:
+        """Each thing that gave the network its weights, in order."""
+        if (epochs := self.run.epoch - self.origin.epoch) <= 0:
+            return self.origin.steps
+        return (
+            *self.origin.steps,
+            f"Trained on {counted(len(self.encoded.train), 'row')} of {self.dataset.table.name} "
+            f"for {counted(epochs, 'epoch')}, by {self.setup.optimizer.title}.",
+        )
+
+    @cached_property
+    def seen(self) -> SeenRows:
+        """The rows of this split, and of every earlier one."""
+        dataset, earlier = self.dataset, self.origin.seen
+        if earlier is None or earlier.columns != dataset.used_names:
+            earlier = SeenRows(dataset.used_names, complete=earlier is None)
+        return earlier.with_rows(dataset.fingerprints, dataset.split)
+
+    def after_step(self, sentence: str) -> Self:
+        """With the epochs since the last step put down to this one."""
+        steps = self.origin.steps
+        steps = steps if steps[-1:] == (sentence,) else (*steps, sentence)
+        return replace(
+            self,
+            origin=replace(
+                self.origin, steps=steps, epoch=self.run.epoch, learned=True, shaped=True
+            ),
+        )
+
+    def closed(self) -> Self:
+        """With the training so far on record, before something else changes the weights."""
+        return replace(
+            self,
+            origin=replace(
+                self.origin, steps=self.made_by, epoch=self.run.epoch, learned=self.trained
+            ),
+        )
+
     def advance(self) -> Self:
         """One more epoch; when a start ends and more are due, the beginning of the next."""
         setup = self.setup
@@ -170,7 +216,7 @@ class Experiment:
             setup, run = _reestimated(setup, run)
         scores, best_restart = self.restart_scores, self.best_restart
         if run.stop is None:
-            return type(self)(setup, run, scores, best_restart)
+            return type(self)(setup, run, scores, best_restart, self.origin)
         start, score = run.restart, self._score(run)
         was_resumed = start < len(scores)  # the best restart itself, trained further
         if best_restart is None or was_resumed or score < scores[best_restart.restart]:
@@ -178,10 +224,12 @@ class Experiment:
         scores = (*scores[:start], score, *scores[start + 1 :])
         if len(scores) < setup.settings.restarts:
             setup = setup.with_estimated_decay(None)
-            return type(self)(setup, setup.fresh_run(len(scores)), scores, best_restart)
+            return type(self)(
+                setup, setup.fresh_run(len(scores)), scores, best_restart, self.origin
+            )
         if isinstance(best_restart.objective_key, float):  # the decay that it ended with
             setup = setup.with_estimated_decay(best_restart.objective_key)
-        return type(self)(setup, best_restart, scores, best_restart)
+        return type(self)(setup, best_restart, scores, best_restart, self.origin)
 
     def _score(self, run: Run) -> float:
         if run.stop == "diverged":
@@ -197,8 +245,26 @@ class Experiment:
 
     def reset(self) -> Self:
         """Back to the starting weights that the seed gives."""
+        dataset, split = self.dataset, self.dataset.split
+        if dataset.known is not None and not (len(split.validation) and len(split.test)):
+            return self.with_dataset(Dataset.of(dataset.schema.source, dataset.settings))
+        if dataset.known is not None or dataset.settings.validation_trains:
+            return self.with_dataset(dataset.changed(validation_trains=False))
         setup = self.setup.with_estimated_decay(None)
-        return type(self)(setup, setup.fresh_run(0))
+        return type(self)(setup, setup.fresh_run(0), origin=self._origin_of_shape())
+
+    def _origin_of_shape(self) -> Origin:
+        """What outlives new weights: frozen ones, and a shape that the rows chose."""
+        dataset, earlier = self.dataset, self.origin.shaped_by
+        frozen = self.trained and self.network.frozen.any()
+        if self.origin.shaped or frozen:
+            same = earlier and earlier.columns == dataset.used_names
+            earlier = (
+                earlier.with_rows(dataset.fingerprints, dataset.split)
+                if earlier and same
+                else self.seen
+            )
+        return Origin(seen=self.seen if frozen else None, shaped_by=earlier)
 
     def with_settings(self, settings: TrainingSettings, optimizer: Optimizer | None) -> Self:
         """The run carries on under new settings. A new seed applies at once if it has not begun."""
@@ -207,7 +273,7 @@ class Experiment:
             self, setup=replace(self.setup, requested=settings, chosen_optimizer=optimizer)
         )
         new_start = (settings.seed, settings.start_size) != (before.seed, before.start_size)
-        if self.run.epoch:
+        if self.trained:
             return changed
         if changed.setup.is_irls != self.setup.is_irls:  # IRLS starts from 0, the others at random
             new_start |= np.array_equal(self.run.weights, self.setup.fresh_run(0).weights)
@@ -225,7 +291,7 @@ class Experiment:
     def with_network(self, network: Network, loss: LossName | None = None) -> Self:
         """Carry on from these weights, with the optimiser and the path begun again."""
         loss = loss or self.setup.loss
-        encoded = Encoded.of(self.dataset, network, loss, self.encoded)
+        encoded = self.encoded.for_network(self.setup.structure, self.setup.loss, network, loss)
         setup = replace(self.setup, encoded=encoded, structure=network, loss=loss)
         comparable = encoded is self.encoded and setup.loss == self.setup.loss
         weights, after = (
@@ -233,7 +299,10 @@ class Experiment:
             self.run if comparable and self.run.epoch else None,
         )
         run = begin(setup.objective, weights, setup.requested.seed, setup.validation, after)
-        return type(self)(setup, run)
+        origin = self.origin if comparable else self.closed().origin
+        if not comparable:
+            origin = replace(origin, epoch=0, noise=_in_units(origin.noise, self.encoded, encoded))
+        return type(self)(setup, run, origin=origin)
 
     def with_unit_rates(self, units: tuple[int, ...], factor: float) -> Self:
         structure = editing.with_rate(self.setup.structure, units, factor)
@@ -244,6 +313,8 @@ class Experiment:
 
         The weights start again, since the old ones may have seen what are now test rows.
         """
+        if dataset.settings.validation_trains:
+            dataset = dataset.changed(validation_trains=False)
         network, loss = self.network, self.setup.loss
         output = network.layers[-1].activation
         allowed = LOSSES[loss].outputs_for(dataset.task, output_count(dataset))
@@ -262,7 +333,14 @@ class Experiment:
         )
         if encoded.outputs != self.encoded.outputs:
             setup = replace(setup, threshold=Decision().threshold)
-        return type(self)(setup, setup.fresh_run(0))
+        return type(self)(setup, setup.fresh_run(0), origin=self._origin_of_shape())
+
+
+def _in_units(noise: tuple[float, ...], old: Encoded, new: Encoded) -> tuple[float, ...]:
+    if not (isinstance(old.outputs, NumberOutputs) and isinstance(new.outputs, NumberOutputs)):
+        return ()
+    scales = zip(noise, old.outputs.targets, new.outputs.targets, strict=False)
+    return tuple(sd * was.scale / now.scale for sd, was, now in scales)
 
 
 def _check_evidence(objective: NetworkObjective) -> None:

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
+from bpstudio.data.joining import with_test_rows
 from bpstudio.data.reading import ReadOptions, read_table, table_from_columns, with_missing
-from bpstudio.data.separate_test import with_test_rows
 from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
 from bpstudio.settings import Settings
@@ -22,6 +22,14 @@ from bpstudio.wording import listed
 
 S = TypeVar("S", bound=Settings)
 Options = Mapping[str, Any]
+TRAIN_OPTIONS: tuple[type[Settings], ...] = (
+    ReadOptions,
+    DataSettings,
+    Architecture,
+    TrainingSettings,
+    Decision,
+    *OPTIMIZERS.values(),
+)
 
 
 def pick(kind: type[S], options: Options) -> S:
@@ -90,14 +98,7 @@ def optimizer_from(options: Options) -> Optimizer | None:
 
 
 def experiment_from(data: object, options: Options) -> Experiment:
-    kinds: list[type[Settings]] = [
-        ReadOptions,
-        DataSettings,
-        Architecture,
-        TrainingSettings,
-        Decision,
-    ]
-    refuse_unknown(options, *kinds, *OPTIMIZERS.values(), also=("optimizer",))
+    refuse_unknown(options, *TRAIN_OPTIONS, also=("optimizer",))
     # Settings first, so that a slip in one is reported before a big file is read.
     architecture = pick(Architecture, options)
     settings, optimizer = pick(TrainingSettings, options), optimizer_from(options)

@@ -8,10 +8,8 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.data.encoding import ColumnInput, NumberInput, column_inputs
 from bpstudio.data.outputs import ClassOutputs
-from bpstudio.data.scaling import logged, unlogged
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
-from bpstudio.study.evaluation.uncertainty import Z_95
 from bpstudio.study.model.model import Model, Predictions
 from bpstudio.wording import figure
 
@@ -37,7 +35,7 @@ def typical(code: ColumnInput) -> str:
 def answer(model: Model, typed: Mapping[str, str]) -> tuple[list[Answer], tuple[str, ...]]:
     """With any notes on the row. An input that was not typed takes its typical value."""
     columns = tuple(_held(code, typed, 1) for code in column_inputs(model.inputs))
-    predictions = model.predict(Table("The form", columns))
+    predictions = model.answer(Table("The form", columns))
     return _answers(model, predictions), predictions.notes
 
 
@@ -50,7 +48,7 @@ def sweep(model: Model, typed: Mapping[str, str], code: ColumnInput) -> tuple[Fl
         x = np.arange(len(code.levels), dtype=float)
         varied = Column.of_codes(code.name, code.levels, np.arange(len(x)))
     others = (_held(c, typed, len(x)) for c in column_inputs(model.inputs) if c.name != code.name)
-    return x, _answers(model, model.predict(Table("The form", (varied, *others))))
+    return x, _answers(model, model.answer(Table("The form", (varied, *others))))
 
 
 def _held(code: ColumnInput, typed: Mapping[str, str], rows: int) -> Column:
@@ -72,14 +70,8 @@ def _answers(model: Model, predictions: Predictions) -> list[Answer]:
     columns = predictions.columns
     if isinstance(model.outputs, ClassOutputs):
         return [Answer(name, columns[f"p_{name}"]) for name in model.outputs.classes]
-    found = []
-    for target in model.outputs.targets:
-        name, shift = target.name, target.log_shift
-        values, reach = columns[f"predicted_{name}"], Z_95 * columns[f"std_{name}"]
-        with np.errstate(all="ignore"):
-            # The noise is normal on the scale that was learnt: σ of ln y is σ of y, over y.
-            middle = logged(values, shift)
-            reach = reach if shift is None else reach / (values + shift)
-            interval = unlogged(middle - reach, shift), unlogged(middle + reach, shift)
-        found.append(Answer(name, values, interval))
-    return found
+    ends = predictions.details
+    return [
+        Answer(name, columns[f"predicted_{name}"], (ends[f"lower_{name}"], ends[f"upper_{name}"]))
+        for name in model.targets
+    ]

@@ -1,14 +1,14 @@
 """A model takes raw rows and gives raw answers: column encoding, network, output decoding."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 
-from bpstudio.arrays import Floats
+from bpstudio.arrays import Floats, Mask
 from bpstudio.core.backprop import outputs
 from bpstudio.core.network import Network
 from bpstudio.data.encoding import (
@@ -18,14 +18,16 @@ from bpstudio.data.encoding import (
     column_inputs,
     encode_inputs,
 )
+from bpstudio.data.fingerprints import SeenRows
 from bpstudio.data.levels import recode
 from bpstudio.data.outputs import ClassOutputs, Outputs, chosen_classes
 from bpstudio.data.reading import retype, with_missing
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
-from bpstudio.study.evaluation.uncertainty import ErrorBars, error_bars
+from bpstudio.study.evaluation.uncertainty import Z_95, ErrorBars, error_bars
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.model.prediction_score import score_notes
+from bpstudio.study.model.evaluating import score_notes
+from bpstudio.study.model.gaps import gap_variances
 from bpstudio.study.model.provenance import Provenance
 from bpstudio.wording import counted, figure, listed
 
@@ -38,6 +40,9 @@ class Predictions:
 
     columns: dict[str, Any]  # arrays, named as `predict` writes them
     notes: tuple[str, ...]
+    details: dict[str, Any]  # the further columns of `predict --details`
+    answers: Floats  # rows × targets, or each class's probability
+    blank: Mask  # the rows with every input missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +57,7 @@ class Model:
     provenance: Provenance
     missing: tuple[str, ...] = ()  # the user's own tokens for missing, such as -999
     threshold: float = 0.5
+    seen: SeenRows | None = None  # None for a file that is too old to have them
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
@@ -67,6 +73,7 @@ class Model:
             Provenance.of(experiment),
             missing,
             setup.threshold,
+            experiment.seen,
         )
 
     @property
@@ -77,22 +84,52 @@ class Model:
         pairs = zip(self.bars.noise, self.outputs.targets, strict=True)
         return tuple(sd * target.scale for sd, target in pairs)
 
+    @property
+    def targets(self) -> tuple[str, ...]:
+        coding = self.outputs
+        return (coding.name,) if isinstance(coding, ClassOutputs) else coding.labels
+
     def predict(self, table: Table) -> Predictions:
-        columns = self._input_columns(table)
+        """With a note of its score, if the table has the targets too."""
+        found = self.answer(table)
+        return replace(found, notes=(*found.notes, *score_notes(self, table, found)))
+
+    def answer(self, table: Table) -> Predictions:
+        codes, columns = column_inputs(self.inputs), self.input_columns(table)
         with np.errstate(all="ignore"):
             matrix = encode_inputs(self.inputs, columns)
-            answers = self.outputs.decode(
-                outputs(self.network.topology, self.network.weights, matrix)
-            )
-        pairs = zip(column_inputs(self.inputs), columns, strict=True)
-        needed = self.needed_columns
-        notes = [n for code, c in pairs if code.name in needed for n in _surprises(code, c)]
-        if len(notes) > _MOST_NOTES:
-            notes[_MOST_NOTES:] = [
-                f"Left out {counted(len(notes) - _MOST_NOTES, 'more such note')}."
+            raw = outputs(self.network.topology, self.network.weights, matrix)
+            answers = self.outputs.decode(raw)
+            needed = [
+                pair
+                for pair in zip(codes, columns, strict=True)
+                if pair[0].name in self.needed_columns
             ]
-        notes += score_notes(self.outputs, answers, table, self.missing, self.threshold)
-        return Predictions(self._answer_columns(answers, matrix), (*table.file_notes, *notes))
+            notes = [note for pair in needed for note in _surprises(*pair)]
+            if len(notes) > _MOST_NOTES:
+                notes[_MOST_NOTES:] = [
+                    f"Left out {counted(len(notes) - _MOST_NOTES, 'more such note')}."
+                ]
+            blank = (
+                np.all([c.missing for _, c in needed], axis=0)
+                if needed
+                else np.zeros(table.rows, bool)
+            )
+            if blank.any():
+                notes.append(
+                    f"Every input is missing in {counted(int(blank.sum()), 'row')}. Such a row's "
+                    "answer is only that of an average row, and is not scored."
+                )
+            if isinstance(self.outputs, ClassOutputs):
+                named, details = self._class_columns(self.outputs, answers), {}
+            else:
+                assert self.bars is not None
+                gaps = gap_variances(self.network, self.inputs, columns, self.needed_columns, raw)
+                spread = np.sqrt(np.square(self.bars.deviations(self.network, matrix)) + gaps)
+                ends = (self.outputs.decode(raw + side * Z_95 * spread) for side in (-1, 1))
+                named = self._named(predicted=answers, std=spread * self.outputs.slopes(answers))
+                details = self._named(lower=next(ends), upper=next(ends))
+        return Predictions(named, (*table.file_notes, *notes), details, answers, blank)
 
     @cached_property
     def needed_columns(self) -> frozenset[str]:
@@ -109,7 +146,7 @@ class Model:
             for name in ((code.name,) if isinstance(code, ColumnInput) else code.columns)
         )
 
-    def _input_columns(self, table: Table) -> list[Column]:
+    def input_columns(self, table: Table) -> list[Column]:
         codes = column_inputs(self.inputs)
         found = {code.name: table.find(code.name) for code in codes}
         # With inputs "x" and "X", a lone "x" must not stand in for both.
@@ -132,20 +169,16 @@ class Model:
             for code, column in zip(codes, columns, strict=True)
         ]
 
-    def _answer_columns(self, answers: Floats, matrix: Floats) -> dict[str, Any]:
-        if isinstance(self.outputs, ClassOutputs):
-            classes, chosen = self.outputs.classes, chosen_classes(answers, self.threshold)
-            return {
-                f"predicted_{self.outputs.name}": np.array(classes)[chosen],
-                **{f"p_{name}": answers[:, i] for i, name in enumerate(classes)},
-            }
-        assert self.bars is not None
-        with np.errstate(all="ignore"):
-            stds = self.bars.deviations(self.network, matrix) * self.outputs.slopes(answers)
-        names = list(enumerate(self.outputs.labels))
+    def _class_columns(self, coding: ClassOutputs, answers: Floats) -> dict[str, Any]:
+        chosen = np.array(coding.classes)[chosen_classes(answers, self.threshold)]
+        shares = {f"p_{name}": answers[:, i] for i, name in enumerate(coding.classes)}
+        return {f"predicted_{coding.name}": chosen, **shares}
+
+    def _named(self, **arrays: Floats) -> dict[str, Any]:
         return {
-            **{f"predicted_{name}": answers[:, i] for i, name in names},
-            **{f"std_{name}": stds[:, i] for i, name in names},
+            f"{kind}_{name}": array[:, index]
+            for kind, array in arrays.items()
+            for index, name in enumerate(self.targets)
         }
 
 

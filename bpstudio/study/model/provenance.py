@@ -7,6 +7,7 @@ from typing import Any, Self
 from bpstudio.core.optimizers import Optimizer
 from bpstudio.core.run import Stop
 from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.fingerprints import split_digest
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.settings import TrainingSettings
@@ -25,6 +26,8 @@ class Provenance:
     epochs: int = 0
     stop: Stop | None = None
     scores: Mapping[str, Mapping[str, Any] | None] = field(default_factory=dict)  # by part
+    made_by: tuple[str, ...] = ()
+    split_digest: str | None = None
     settings_problem: str = ""  # why a file's settings cannot be used to train further
     # A file's own account, which is saved again as it was, so that nothing unknown is lost.
     as_read: object = field(default=None, compare=False, repr=False)
@@ -39,6 +42,8 @@ class Provenance:
             settings=setup.settings,
             optimizer=setup.optimizer,
             estimated_decay=setup.decay if setup.estimates_decay else None,
+            made_by=experiment.made_by,
+            split_digest=split_digest(dataset.fingerprints, dataset.split),
             epochs=experiment.run.epoch,
             stop=experiment.run.stop,
             scores={part: s.as_json() if s else None for part, s in scores(experiment).items()},

@@ -1,111 +1,138 @@
 """A saved model and a table, as an experiment that can be trained, edited or pruned."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from bpstudio.core.history import History
-from bpstudio.core.network import Network
-from bpstudio.core.run import begin
+from bpstudio.core import editing
+from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
+from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoding import column_inputs
-from bpstudio.data.levels import recode
-from bpstudio.data.outputs import ClassOutputs, NumberOutputs, Outputs
-from bpstudio.data.reading import with_missing
-from bpstudio.data.table import Column, Table
+from bpstudio.data.fingerprints import SeenRows
+from bpstudio.data.joining import with_test_rows
+from bpstudio.data.split import NEW
+from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
+from bpstudio.settings import Settings
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.carrying import resumed_at, with_encoding
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.options import (
+    TRAIN_OPTIONS,
+    Options,
+    optimizer_from,
+    pick,
+    refuse_unknown,
+    table_from,
+)
+from bpstudio.study.experiment.origin import Origin
+from bpstudio.study.experiment.settings import Decision, TrainingSettings
 from bpstudio.study.model.model import Model
+from bpstudio.study.model.recognising import known_sets, recorded_dataset, source_for
 from bpstudio.wording import listed
 
+# The model settles these. Giving the same again does no harm.
+_SETTLED = ("target", "task", "ignore", "input", "categorical", "numeric", "log", "basis")
+_SCALING = ("scale_inputs", "scale_target")
 
-def experiment_from_model(model: Model, table: Table) -> Experiment:
-    """With the recorded split and settings. It predicts as the model does, whatever the rows."""
-    provenance = model.provenance
+
+def experiment_from_model(
+    model: Model, table: Table, options: Options | None = None, test: Table | None = None
+) -> Experiment:
+    """It predicts as the model does, whatever the rows. `options` overrule the recorded ones."""
+    provenance, options = model.provenance, options or {}
     if provenance.settings_problem:
         raise StudioError(f"This model's settings are damaged: {provenance.settings_problem}")
-    encoded = Encoded.of(_dataset(model, table), model.network, model.loss)
-    network = _rescaled(model.network, model.outputs, encoded.outputs)
-    if network is None or encoded.inputs != model.inputs:
-        raise StudioError(
-            f"This model's scaling cannot be carried over to the rows of {table.name}. "
-            "Use the file that it was trained on."
-        )
-    settings = provenance.settings
+    dataset, recognised = _dataset(model, table, options, test)
+    dataset = with_encoding(dataset, model.inputs, model.outputs)
     setup = TrainingSetup(
-        encoded, network, model.loss, settings, provenance.optimizer, model.threshold
+        Encoded.of(dataset, model.network, model.loss, outputs=model.outputs),
+        model.network,
+        model.loss,
+        provenance.settings.changed(**_given(TrainingSettings, options)),
+        _optimizer(provenance.optimizer, options),
+        model.threshold,
     ).with_estimated_decay(provenance.estimated_decay)
-    weights, seed, epochs = network.weights[network.free], settings.seed, provenance.epochs
-    earlier = replace(begin(setup.objective, weights, seed), epoch=epochs, history=History())
-    run = begin(setup.objective, weights, seed, setup.validation, earlier)
-    return Experiment(setup, run, held_out_noise=_held_out_noise(model, encoded.outputs))
-
-
-def _held_out_noise(model: Model, coding: Outputs) -> tuple[float, ...]:
-    if not (model.bars and model.bars.kind == "out-of-fold" and isinstance(coding, NumberOutputs)):
-        return ()
-    return tuple(sd / target.scale for sd, target in zip(model.noise, coding.targets, strict=True))
-
-
-def _dataset(model: Model, table: Table) -> Dataset:
-    """Each column has the role, the type and the encoding that the model gave it."""
-    coding, codes = model.outputs, column_inputs(model.inputs)
-    table = replace(table, columns=tuple(with_missing(c, model.missing) for c in table.columns))
-    targets = (coding.name,) if isinstance(coding, ClassOutputs) else coding.labels
-    names = {table.column(name).name: name for name in (*(c.name for c in codes), *targets)}
-    columns = tuple(replace(c, name=names.get(c.name, c.name)) for c in table.columns)
-    recorded = model.provenance.data
-    # Row numbers mean nothing in another table, and a test file's rows are not in this one.
-    same_rows = model.provenance.table_rows == table.rows
-    settings = recorded.changed(
-        leave_out=tuple(row for row in recorded.leave_out if same_rows and row <= table.rows),
-        test=0.0 if recorded.test_file else recorded.test,
-        test_file=None,
-        test_start=None,
-        log=tuple(name for name in recorded.log if table.find(name)),
-        target=targets,
-        task=coding.task,
-        input=tuple(code.name for code in codes),
-        ignore=tuple(column.name for column in table.columns if column.name not in names),
-        categorical=(
-            *(code.name for code in codes if code.type == "category"),
-            *(name for name in targets if name in recorded.categorical),
-        ),
-        numeric=tuple(code.name for code in codes if code.type == "number"),
+    source = provenance.table or "an unnamed table"
+    origin = Origin(
+        steps=provenance.made_by or (f"Opened from a model that was trained on {source}.",),
+        learned=True,
+        shaped=True,
+        seen=model.seen or SeenRows(dataset.used_names, complete=recognised),
+        noise=model.bars.noise if model.bars else (),
+        out_of_fold=bool(model.bars and model.bars.kind == "out-of-fold"),
     )
-    dataset = Dataset.of(replace(table, columns=columns), settings)
-    inputs = tuple(dataset.table.column(code.name) for code in codes)
-    if isinstance(coding, ClassOutputs):
-        answers: tuple[Column, ...] = (_with_classes(dataset.targets[0], coding.classes),)
-    else:
-        answers = tuple(sorted(dataset.targets, key=lambda column: targets.index(column.name)))
-    return replace(dataset, inputs=inputs, targets=answers, encoders=model.inputs)
+    experiment = resumed_at(setup, provenance.epochs, origin)
+    return experiment.with_threshold(_given(Decision, options).get("threshold", model.threshold))
 
 
-def _with_classes(column: Column, classes: tuple[str, ...]) -> Column:
-    codes = recode(column, classes)
-    if len(new := np.unique(column.codes[(codes < 0) & ~column.missing])):
-        raise StudioError(
-            f'"{column.name}" has {listed([column.levels[code] for code in new])}, which the '
-            f"model does not know: its classes are {listed(classes)}. Leave those rows out."
+def experiment_going_on(model: Model, data: object, options: Options) -> Experiment:
+    """From the flat options of `train --from`."""
+    refuse_unknown(options, *TRAIN_OPTIONS, also=("optimizer",))
+    _refuse_another_network(model, options)
+    file = options.get("test_file")
+    test = None if file is None else table_from(file, {"missing": options.get("missing")})
+    return experiment_from_model(model, table_from(data, options), options, test)
+
+
+def _dataset(
+    model: Model, table: Table, options: Options, test: Table | None
+) -> tuple[Dataset, bool]:
+    """With whether the model could tell which rows it has met."""
+    known, same_table = known_sets(model, table), recorded_dataset(model, table)
+    table, settings = source_for(model, table)
+    given = _given(DataSettings, {**options, "test_file": None})
+    given = {name: value for name, value in given.items() if name not in _SETTLED + _SCALING}
+    if not same_table:  # row numbers mean nothing in another table
+        settings = settings.changed(leave_out=(), validation_trains=False)
+    settings, recognised = settings.changed(**given), known is not None
+    if test:
+        table, settings = with_test_rows(table, settings, test)
+        theirs = known_sets(model, test)
+        sets = (
+            np.full(rows, NEW) if each is None else each
+            for each, rows in ((known, table.rows - test.rows), (theirs, test.rows))
         )
-    return replace(column, levels=classes, codes=codes)
+        known = np.concatenate(list(sets))
+    return Dataset.of(table, settings, known), recognised
 
 
-def _rescaled(network: Network, old: Outputs, new: Outputs) -> Network | None:
-    """The same predictions under the new rows' target scaling. None if there is no such network."""
-    if old == new:
-        return network
-    last = network.topology.blocks[-1]
-    if not (isinstance(old, NumberOutputs) and isinstance(new, NumberOutputs)):
-        return None
-    if not last.activation.homogeneous:
-        return None
-    weights = network.weights.copy()
-    for unit, (was, now) in enumerate(zip(old.targets, new.targets, strict=True)):
-        if was.log_shift != now.log_shift:
-            return None
-        last.matrix(weights)[:, unit] *= was.scale / now.scale
-        last.matrix(weights)[-1, unit] += (was.center - now.center) / now.scale
-    return replace(network, weights=weights, mask=network.mask | (weights != 0))
+def _given(kind: type[Settings], options: Options) -> dict[str, Any]:
+    picked = pick(kind, {name: value for name, value in options.items() if value != ()})
+    return {name: getattr(picked, name) for name in picked.model_fields_set}
+
+
+def _optimizer(recorded: Optimizer | None, options: Options) -> Optimizer | None:
+    named = options.get("optimizer")
+    settings = {name for kind in OPTIMIZERS.values() for name in kind.model_fields}
+    given = {name for name in settings if options.get(name) is not None}
+    if recorded and named in (None, recorded.name) and given <= set(type(recorded).model_fields):
+        return recorded.changed(**_given(type(recorded), options))
+    return optimizer_from(options)
+
+
+def _refuse_another_network(model: Model, options: Options) -> None:
+    layers, data = model.network.layers, model.provenance.data
+    inputs = {code.name.casefold() for code in column_inputs(model.inputs)}
+    own: dict[str, object] = {
+        "hidden": tuple(model.network.topology.hidden) or (0,),
+        "activation": layers[1].activation,
+        "output_activation": layers[-1].activation,
+        "loss": model.loss,
+        "task": model.outputs.task,
+        "hidden_bias": editing.has_biases(model.network, 1),
+        "output_bias": editing.has_biases(model.network, len(layers) - 1),
+        "target": model.targets,
+        **{name: getattr(data, name) for name in ("log", "basis", *_SCALING)},
+    }
+    given = _given(Architecture, options) | _given(DataSettings, {**options, "test_file": None})
+    other = [n for n in own if n in given and str(given[n]).casefold() != str(own[n]).casefold()]
+    if inputs.intersection(name.casefold() for name in given.get("ignore", ())):
+        other.append("ignore")
+    if other:
+        raise StudioError(
+            f"The model settles {listed([name.replace('_', '-') for name in other])}, and has "
+            "another. Leave that out to go on from it, or train afresh."
+        )

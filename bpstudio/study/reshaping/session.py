@@ -45,7 +45,7 @@ class Session:
         carry_on: bool = False,
         earlier: tuple[Stage, ...] = (),
     ) -> Self:
-        return cls(method, method.start(experiment, train_first, carry_on), earlier)
+        return cls(method, method.start(experiment.closed(), train_first, carry_on), earlier)
 
     @property
     def phase(self) -> Phase:
@@ -94,11 +94,20 @@ class Session:
         return replace(self, work=after, change=change)
 
     def _arrived(self, by_rule: bool) -> Self:
-        experiment, change = self.work.experiment, self.change
+        experiment, change, work = self.work.experiment, self.change, self.work
+        if change or experiment.run.epoch > experiment.origin.epoch:
+            verb = "Grown" if self.method.grows else "Pruned"
+            sentence = f"{verb} by {self.method.title}, with its own training."
+            work = replace(
+                work,
+                experiment=experiment.after_step(
+                    sentence if change else "Trained to a minimum first."
+                ),
+            )
         parts = experiment.encoded
         train, validation = score(experiment, parts.train), score(experiment, parts.validation)
         assert train is not None
-        stage = Stage(self.work, train, validation, self.method.name, parent=self.stage)
+        stage = Stage(work, train, validation, self.method.name, parent=self.stage)
         if change:
             stage = replace(
                 stage,

@@ -1,5 +1,6 @@
 """Runs that are put by, to be compared and returned to."""
 
+import re
 from dataclasses import replace
 
 from bpstudio.errors import StudioError
@@ -10,12 +11,19 @@ MOST_KEPT = 50
 
 
 def description(experiment: Experiment) -> str:
-    """As in "8-12-1 tanh, lm"."""
+    """As in "8-12-1 tanh, lm". It ends with what last changed the weights."""
+    steps, last = experiment.origin.steps, experiment.setup.optimizer.name
+    if steps and experiment.trained and experiment.run.epoch <= experiment.origin.epoch:
+        last = re.split(r"[,.:]| chose| on | that ", steps[-1])[0]
+    return f"{layers(experiment)}, {last}"
+
+
+def layers(experiment: Experiment) -> str:
     layers = experiment.network.layers
     sizes = [str(len(layer.units)) for layer in layers]
     shape = "-".join(sizes if len(sizes) < 7 else [*sizes[:3], "…", sizes[-1]])
     activation = f" {layers[1].activation}" if len(layers) > 2 else ""
-    return f"{shape}{activation}, {experiment.setup.optimizer.name}"
+    return f"{shape}{activation}"
 
 
 def with_run_kept(state: Workspace, experiment: Experiment, name: str = "") -> Workspace:

@@ -88,7 +88,7 @@ def test_a_committee_averages_its_members():
 
 def test_it_finds_the_curve_and_the_noise(fitted):
     assert scores(fitted.best)["test"].rmse < 1.5 * NOISE
-    noise = fitted.best.held_out_noise[0] * fitted.best.encoded.outputs.targets[0].scale
+    noise = fitted.best.origin.noise[0] * fitted.best.encoded.outputs.targets[0].scale
     assert noise == pytest.approx(NOISE, rel=0.25)
     assert fitted.standing.trials[-1].title.startswith("No hidden layer")
 
@@ -107,7 +107,7 @@ def test_the_result_survives_a_project_file(fitted, tmp_path):
     save_project(Workspace(best), path)
     opened = open_project(path).experiment
     assert scores(opened) == scores(best)
-    assert opened.held_out_noise == best.held_out_noise
+    assert opened.origin.noise == best.origin.noise
 
 
 def test_stop_keeps_the_best_so_far():

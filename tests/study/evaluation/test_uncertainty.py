@@ -13,8 +13,9 @@ from bpstudio.files.model_file import model_bytes, read_model
 from bpstudio.files.project import open_project, save_project
 from bpstudio.study.evaluation.report import training_report
 from bpstudio.study.evaluation.scores import scores
-from bpstudio.study.evaluation.uncertainty import interval, noise_summary
+from bpstudio.study.evaluation.uncertainty import error_bars, interval, noise_summary
 from bpstudio.study.experiment.options import experiment_from, table_from
+from bpstudio.study.experiment.origin import Origin
 from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.model.model import Model
@@ -107,13 +108,13 @@ def test_an_automatic_decay_resumes_from_a_project(tmp_path):
     assert resumed.setup.decay == straight.setup.decay != straight.reset().setup.decay
 
 
-def test_held_out_noise_alone_sets_intervals_until_training(tmp_path):
-    experiment = replace(trained(wave(80), hidden=2, epochs=5), held_out_noise=(0.5,))
-    assert through_project(experiment, tmp_path).held_out_noise == (0.5,)
-    model, table = through_file(experiment, tmp_path), table_from(wave(80), {})
-    assert_allclose(model.predict(table).columns["std_y"], model.noise[0])
-    assert experiment_from_model(model, table).held_out_noise == pytest.approx((0.5,))
-    assert not experiment.resumed().advance().held_out_noise
+def test_out_of_fold_noise_is_saved_and_outlasts_training(tmp_path):
+    origin = Origin(noise=(0.9,), out_of_fold=True)
+    experiment = replace(trained(wave(80), hidden=2, epochs=5), origin=origin)
+    reopened = experiment_from_model(Model.of(experiment), experiment.dataset.table)
+    for each in (through_project(experiment, tmp_path), reopened, experiment.resumed().advance()):
+        assert error_bars(each).kind == "out-of-fold"
+        assert error_bars(each).noise == pytest.approx((0.9,))
 
 
 def test_a_threshold_travels_with_the_model(tmp_path):

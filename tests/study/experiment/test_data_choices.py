@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from bpstudio.data.dataset import Dataset
+from bpstudio.data.joining import without_test_rows
 from bpstudio.data.reading import read_text, table_from_columns
-from bpstudio.data.separate_test import without_test_rows
 from bpstudio.data.times import times_of
 from bpstudio.errors import StudioError
 from bpstudio.study.evaluation.coefficients import coefficients

@@ -14,7 +14,7 @@ from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.encoding import Input, NumberInput, column_inputs, input_labels
 from bpstudio.data.outputs import Outputs
 from bpstudio.errors import StudioError
-from bpstudio.files.formats.convert import check_layers, recorded, working
+from bpstudio.files.formats.convert import check_layers, recorded, seen_from, seen_record, working
 from bpstudio.files.formats.model.migrations import STEPS
 from bpstudio.files.formats.model.schema import LayerRecord, ModelRecord, UnitRecord
 from bpstudio.settings import Settings
@@ -57,6 +57,7 @@ def to_record(model: Model) -> ModelRecord:
         layers=layers,
         intervals=model.bars and model.bars.kind,
         training=_training(model.provenance) if as_read is None else as_read,
+        seen_rows=seen_record(model.seen),
         posterior_factor=triangle,
     )
 
@@ -73,7 +74,15 @@ def from_record(record: ModelRecord) -> Model:
     network = _network(record, len(input_labels(inputs)), len(outputs.labels))
     bars, provenance = _bars(record, outputs, network.size), _provenance(record.training)
     return Model(
-        inputs, outputs, network, record.loss, bars, provenance, record.missing, record.threshold
+        inputs,
+        outputs,
+        network,
+        record.loss,
+        bars,
+        provenance,
+        record.missing,
+        record.threshold,
+        seen_from(record.seen_rows),
     )
 
 
@@ -128,6 +137,8 @@ def _training(provenance: Provenance) -> dict[str, Any]:
         "recipe": provenance.settings.model_dump(mode="json"),
         "optimizer": optimizer and {"name": optimizer.name, **optimizer.model_dump(mode="json")},
         **({} if decay is None else {"found_decay": decay}),
+        "made_by": list(provenance.made_by),
+        "split_digest": provenance.split_digest,
         "epochs": provenance.epochs,
         "stop": provenance.stop,
         **provenance.scores,
@@ -152,6 +163,8 @@ def _provenance(training: dict[str, Any]) -> Provenance:
         epochs=max(entry("epochs", int, 0), 0),
         stop=stop if stop in get_args(Stop) else None,
         scores={part: entry(part, dict) for part in ("train", "validation", "test")},
+        made_by=tuple(map(str, entry("made_by", list, ()))),
+        split_digest=entry("split_digest", str),
         as_read=training,
     )
     try:

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeFloat
 
-from bpstudio.files.formats.schema import InputRecord, OutputsRecord, Record, UnitId
+from bpstudio.files.formats.schema import InputRecord, OutputsRecord, Record, SeenRecord, UnitId
 
 
 class UnitRecord(Record):
@@ -40,4 +40,5 @@ class ModelRecord(Record):
     threshold: float = Field(0.5, ge=0, le=1)
     intervals: Literal["laplace", "noise-only", "out-of-fold"] | None = None
     training: dict[str, Any]  # anything at all, since prediction does not use it
+    seen_rows: SeenRecord | None = None
     posterior_factor: list[list[float]] | None = None  # a lower triangle, row by row

@@ -11,20 +11,32 @@ from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
 from bpstudio.core.run import Best, Run, Stop
 from bpstudio.core.topology import Layer, Topology
 from bpstudio.data.dataset import Dataset
-from bpstudio.files.formats.convert import check_layers, recorded, registered
+from bpstudio.data.outputs import Outputs
+from bpstudio.files.formats.convert import (
+    check_layers,
+    recorded,
+    registered,
+    seen_from,
+    seen_record,
+    working,
+)
 from bpstudio.files.formats.project.archive import Archive
 from bpstudio.files.formats.project.schema import (
     Element,
     ExperimentRecord,
     Named,
     NetworkRecord,
+    OriginRecord,
     RunRecord,
     Stored,
 )
 from bpstudio.settings import Settings
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.origin import Origin
 from bpstudio.study.experiment.settings import TrainingSettings
+
+_ROW_SETS = ("seen", "shaped_by")
 
 
 def named(entry: Settings) -> Named:
@@ -47,7 +59,12 @@ def experiment_record(experiment: Experiment, archive: Archive, dataset: int) ->
         run=_run_record(experiment.run, archive),
         restart_scores=np.array(experiment.restart_scores, float),
         best_restart=best and _run_record(best, archive),
-        held_out_noise=experiment.held_out_noise,
+        origin=recorded(
+            OriginRecord,
+            experiment.origin,
+            **{name: seen_record(getattr(experiment.origin, name)) for name in _ROW_SETS},
+        ),
+        outputs=dict(experiment.encoded.outputs),
     )
 
 
@@ -55,14 +72,20 @@ def experiment_from(
     record: ExperimentRecord, archive: Archive, dataset: Dataset, earlier: Encoded | None
 ) -> Experiment:
     network = _network(record.network, archive, record.loss)
-    encoded, topology = Encoded.of(dataset, network, record.loss, earlier), network.topology
+    outputs = working(Outputs, record.outputs) if record.outputs else None
+    if outputs and outputs.task != dataset.task:
+        raise ValueError("the outputs do not fit the targets")
+    encoded, topology = (
+        Encoded.of(dataset, network, record.loss, earlier, outputs),
+        network.topology,
+    )
     ends = (encoded.train.inputs.shape[1], encoded.train.targets.shape[1])
     scores = tuple(archive.get(record.restart_scores, "f", None).tolist())
     if ends != (topology.inputs, topology.outputs):
         raise ValueError("the network does not fit the columns")
     if record.best_restart and record.best_restart.restart >= len(scores):
         raise ValueError("the best start has no score")
-    if len(record.held_out_noise) not in (0, topology.outputs):
+    if len(record.origin.noise) not in (0, topology.outputs):
         raise ValueError("the noise does not fit the targets")
     settings = TrainingSettings.model_validate(record.settings)
     optimizer = optimizer_from(record.optimizer) if record.optimizer else None
@@ -71,7 +94,10 @@ def experiment_from(
     )
     size = len(network.free)
     best = _run(record.best_restart, archive, size) if record.best_restart else None
-    return Experiment(setup, _run(record.run, archive, size), scores, best, record.held_out_noise)
+    origin = Origin(
+        **dict(record.origin) | {n: seen_from(getattr(record.origin, n)) for n in _ROW_SETS}
+    )
+    return Experiment(setup, _run(record.run, archive, size), scores, best, origin)
 
 
 def _network(record: NetworkRecord, archive: Archive, loss: str) -> Network:

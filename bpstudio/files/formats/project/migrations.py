@@ -10,6 +10,14 @@ def _name_every_field(project: Document) -> Document:
     for experiment in project["experiments"]:
         _rename(experiment, recipe="settings", found_decay="estimated_decay")
         _rename(experiment, champion="best_restart", start_scores="restart_scores")
+        if noise := experiment.pop("held_out_noise", ()):  # only Auto Fit left this
+            made = {"steps": ["Made by Auto Fit."], "epoch": experiment["run"]["epoch"]}
+            experiment["origin"] = made | {
+                "learned": True,
+                "shaped": True,
+                "noise": noise,
+                "out_of_fold": True,
+            }
         _rename(network := experiment["network"], live="mask")
         names = ("units", "activation", "first_source")
         network["layers"] = [dict(zip(names, each, strict=True)) for each in network["layers"]]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from bpstudio import limits
-from bpstudio.files.formats.schema import InputRecord, Record, UnitId
+from bpstudio.files.formats.schema import InputRecord, OutputsRecord, Record, SeenRecord, UnitId
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 Values = dict[str, Any]  # every field of a settings class, which checks them
@@ -72,6 +72,7 @@ class DatasetRecord(Record):
     encoders: tuple[InputRecord, ...] = Field(min_length=1)
     targets: tuple[str, ...] = Field(min_length=1)
     classes: tuple[str, ...]
+    known: Stored | None = None  # each row's earlier set
 
 
 class _Layer(Record):
@@ -115,6 +116,19 @@ class RunRecord(Record):
     restored: bool
 
 
+class OriginRecord(Record):
+    """What went into a network before its run."""
+
+    steps: tuple[str, ...] = ()
+    epoch: Count = 0
+    learned: bool = False
+    seen: SeenRecord | None = None
+    shaped: bool = False
+    shaped_by: SeenRecord | None = None
+    noise: tuple[NonNegativeFloat, ...] = ()
+    out_of_fold: bool = False
+
+
 class ExperimentRecord(Record):
     """A network, its settings and its run."""
 
@@ -128,7 +142,8 @@ class ExperimentRecord(Record):
     best_restart: RunRecord | None
     threshold: float = Field(0.5, ge=0, le=1)
     estimated_decay: float | None = Field(None, gt=0)
-    held_out_noise: tuple[NonNegativeFloat, ...] = ()
+    origin: OriginRecord = Field(default_factory=OriginRecord)
+    outputs: OutputsRecord | None = None  # if absent, they are fitted to the training rows
 
 
 class StageRecord(Record):

@@ -13,7 +13,7 @@ from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoding import Input, column_inputs
 from bpstudio.data.levels import recode
 from bpstudio.data.reading import ReadOptions
-from bpstudio.data.split import Split
+from bpstudio.data.split import NEW, Split
 from bpstudio.data.table import CellSource, Column, Table
 from bpstudio.files.formats.convert import working
 from bpstudio.files.formats.project.archive import Archive
@@ -106,13 +106,15 @@ def dataset_record(dataset: Dataset, archive: Archive, table: int) -> DatasetRec
         settings=settings,
         encoders=dataset.encoders,
         targets=names,
+        known=dataset.known,
         classes=dataset.targets[0].levels,
     )
 
 
 def dataset_from(record: DatasetRecord, archive: Archive, table: Table) -> Dataset:
     encoders = working(tuple[Input, ...], record.encoders)
-    fresh = Dataset.of(table, DataSettings.model_validate(record.settings))
+    known = archive.get(record.known, "i", table.rows).clip(0, NEW) if record.known else None
+    fresh = Dataset.of(table, DataSettings.model_validate(record.settings), known)
     split = Split(
         *(archive.get(part, "i", None) for part in (record.train, record.validation, record.test))
     )

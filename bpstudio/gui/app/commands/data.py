@@ -1,19 +1,24 @@
 """The Data menu."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from bpstudio.data.reading import read_table
 from bpstudio.files.table_file import TABLE_KINDS, check_table_destination, save_table
-from bpstudio.gui.dialogs.importing.importer import Importer
+from bpstudio.gui.dialogs.importing.importer import TABLE_FILES, Importer
 from bpstudio.gui.dialogs.importing.paint_dialog import PaintDialog
 from bpstudio.gui.dialogs.importing.predicting import predict_on_file
 from bpstudio.gui.dialogs.importing.source import Source
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.actions import add_action
+from bpstudio.study.experiment.carrying import with_rows_added
 from bpstudio.study.model.model import Model
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import counted
 
 
 def fill_data_menu(menu: QMenu, window: QWidget, document: Document, importer: Importer) -> None:
@@ -41,11 +46,31 @@ def fill_data_menu(menu: QMenu, window: QWidget, document: Document, importer: I
         document.pause()
         predict_on_file(window, document, lambda: Model.of(document.experiment), importer.paths)
 
+    def add_rows() -> None:
+        if not (path := messages.ask_to_open(window, "Add Rows", TABLE_FILES)):
+            return
+        before = document.experiment.dataset.table.rows
+
+        def change(state: Workspace) -> Workspace:
+            added = with_rows_added(state.experiment, read_table(path))
+            return replace(state.with_experiment(added), example=None)
+
+        def announce() -> None:
+            importer.paths.append(path)
+            rows = counted(document.experiment.dataset.table.rows - before, "row")
+            document.announced.emit(
+                f"Added {rows}. The old rows keep their sets, and Train goes on from these weights."
+            )
+
+        document.edit("Add Rows", change, then=announce)
+
     def paint() -> None:
         PaintDialog(window, document).open()
 
     help = "See and correct how the file is read"
     add_action(menu, "import_options", "&Import Options…", help, importer.review)
+    help = "Append the rows of another file, and keep the weights"
+    add_action(menu, "add_rows", "A&dd Rows…", help, add_rows)
     help = "Open cells that were copied from a spreadsheet"
     add_action(menu, "paste_table", "Paste &Table", help, paste, QKeySequence.StandardKey.Paste)
     add_action(menu, "paint_data", "P&aint Data…", "Draw points to train on", paint)

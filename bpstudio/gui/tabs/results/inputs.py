@@ -62,6 +62,10 @@ class ImportanceView(View):
         self.table.currentCellChanged.connect(self._choose)
 
     def draw(self, state: Workspace) -> None:
+        if not state.experiment.trained:
+            self._shown = []
+            self.compute(lambda: None, lambda _: self.show_empty("Train the network first."))
+            return
         measure = "RMSE" if state.experiment.dataset.task == "regression" else "loss"
 
         def show(found: Importances) -> None:

@@ -15,6 +15,7 @@ from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.forms import Choice, column
 from bpstudio.gui.widgets.text import described, plain_label, shortened, text_button
 from bpstudio.study.evaluation.assessment import HEADINGS, Assessment
+from bpstudio.study.evaluation.caveats import caveats
 from bpstudio.study.evaluation.uncertainty import noise_summary
 from bpstudio.study.pictures import score_charts
 from bpstudio.study.workspace.workspace import Workspace
@@ -34,6 +35,7 @@ class _Shown(NamedTuple):
     rows: list[list[str]]
     charts: list[score_charts.Chart]
     noise: list[tuple[str, str]]
+    caveats: list[str]
 
 
 def section(document: Document) -> QWidget:
@@ -154,15 +156,23 @@ class ScoresTable(View):
 
         def work() -> _Shown:
             found = Assessment.of(experiment)
+            made_by = [("Made by", step) for step in experiment.made_by]
             charts = [make(found, index) for make in makers]
-            return _Shown(found, found.table(index), charts, noise_summary(experiment))
+            return _Shown(
+                found,
+                found.table(index),
+                charts,
+                [*made_by, *noise_summary(experiment)],
+                caveats(experiment),
+            )
 
         def show(result: _Shown) -> None:
             self._found, self._noise = result.assessment, result.noise
             self._charts = dict(zip(views, result.charts, strict=True))
             self.table.show_rows(result.rows)
             sizes = ", ".join(f"{len(a):,} {part}" for part, a in self._found.predicted.items())
-            self.say(f"Rows: {sizes}." + ("" if experiment.run.epoch else " Not trained yet."))
+            untrained = [] if experiment.trained else ["Not trained yet."]
+            self.say(" ".join([f"Rows: {sizes}.", *untrained, *result.caveats]))
             self.confusion.show_assessment(self._found)
             self._choose_row(self._row)
 

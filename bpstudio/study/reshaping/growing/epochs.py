@@ -22,7 +22,7 @@ def one_epoch(experiment: Experiment, optimizer: Optimizer) -> Experiment:
             "Training diverged while growing. Turn scaling on, or give the method a lower "
             "learning rate or another optimiser."
         )
-    return Experiment(setup, run)
+    return Experiment(setup, run, origin=experiment.origin)
 
 
 def afresh(experiment: Experiment, weights: Floats | None = None) -> Experiment:

@@ -41,6 +41,6 @@ def retrained(experiment: Experiment, epochs: int, keep_best: bool) -> tuple[Exp
     )
     if run.stop and run.best and keep_best and setup.settings.patience:
         run = begin(setup.objective, run.best.weights, run.seed, setup.validation, run, run.restart)
-        return replace(experiment, run=run, held_out_noise=()), True
+        return replace(experiment, run=run), True
     # These limits are not the user's, so the run is left ready to go on under their own.
-    return replace(experiment, run=run.resumed(), held_out_noise=()), run.stop is not None
+    return replace(experiment, run=run.resumed()), run.stop is not None

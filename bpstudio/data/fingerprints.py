@@ -1,0 +1,94 @@
+"""Recognising rows that were met before, whatever their order and spelling, without keeping them."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpstudio.arrays import Floats, Ints
+from bpstudio.data.levels import level_key
+from bpstudio.data.split import NEW, TEST, Split
+from bpstudio.data.table import Column
+
+Hashes = NDArray[np.uint64]
+MOST_BITS = 32  # of a fingerprint
+ROOM = 2**22  # bits for all of a model's fingerprints, once sorted and packed
+_LOOSE_BITS = 16  # of a number's 52, so that a file saved again with 12 digits mostly matches
+
+
+def fingerprints(columns: Sequence[Column]) -> Ints:
+    """One for each row. Saved models hold these, so the formula must never change."""
+    total = np.zeros(len(columns[0].missing), np.uint64)
+    for column in columns:
+        if column.type == "number":
+            cells = _of_numbers(column.numbers)
+        else:
+            cells = np.array([*map(_of_level, column.levels), 0], np.uint64)[column.codes]
+        total += _mixed(np.where(column.missing, np.uint64(1), cells) ^ _of_text(column.name))
+    return (total >> np.uint64(64 - MOST_BITS)).astype(np.int64)
+
+
+def split_digest(prints: Ints, split: Split) -> str:
+    """The same only if the same rows, in the same places, train and validate."""
+    parts = (split.train, prints[split.train], split.validation, prints[split.validation])
+    return hashlib.sha256(np.concatenate(parts).astype("<i8").tobytes()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, eq=False)
+class SeenRows:
+    """The set that each row was in. It may take a new row for an old one, but forgets none."""
+
+    columns: tuple[str, ...]  # those that the fingerprints are of
+    bits: int = MOST_BITS  # the leading ones that are kept
+    # Sorted: 4 × a fingerprint + the earliest of the sets that such a row was in.
+    entries: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    complete: bool = True  # False if the weights also learned from rows that were not recorded
+
+    def with_rows(self, prints: Ints, split: Split) -> Self:
+        count, bits = len(self.entries) + sum(map(len, split)), self.bits
+        # Packed, each takes the bits that its neighbours do not tell, and about five more.
+        while min(count, 2**bits) * (max(bits - math.log2(count), 0) + 5) > ROOM:
+            bits -= 1
+        old = self.entries >> 2 >> (self.bits - bits) << 2 | self.entries & 3
+        new = (prints[rows] >> (MOST_BITS - bits) << 2 | part for part, rows in enumerate(split))
+        entries = np.sort(np.concatenate([old, *new]))
+        first = np.diff(entries >> 2, prepend=-1) > 0
+        return type(self)(self.columns, bits, entries[first], self.complete)
+
+    def sets_of(self, prints: Ints) -> Ints:
+        keys, entries = prints >> (MOST_BITS - self.bits), np.append(self.entries, -1)
+        found = entries[np.searchsorted(self.entries, keys << 2)]
+        return np.where(found >> 2 == keys, found & 3, NEW)
+
+    @property
+    def false_share(self) -> float:
+        """The chance that a new row is taken for one that trained or validated."""
+        return float(np.count_nonzero(self.entries & 3 < TEST) / 2**self.bits)
+
+
+def _of_numbers(numbers: Floats) -> Hashes:
+    bits = (numbers + 0.0).view(np.uint64)  # the sum turns −0 into 0
+    return (bits + np.uint64(1 << _LOOSE_BITS - 1)) >> np.uint64(_LOOSE_BITS)
+
+
+def _of_level(level: str) -> np.uint64:
+    """A code counts the same whether it is read as a number or as a level."""
+    try:
+        return np.uint64(_of_numbers(np.array([float(level_key(level))]))[0])
+    except ValueError:
+        return _of_text(level_key(level))
+
+
+def _of_text(text: str) -> np.uint64:
+    return np.uint64(int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest()[:8]))
+
+
+def _mixed(x: Hashes) -> Hashes:
+    """SplitMix64's finaliser."""
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        x = (x ^ x >> np.uint64(shift)) * np.uint64(factor)
+    return x ^ x >> np.uint64(31)

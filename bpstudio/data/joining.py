@@ -1,0 +1,103 @@
+"""Rows from another file: more data, or test rows, which are kept at the end of the table."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bpstudio import limits
+from bpstudio.arrays import Ints
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.reading import retype, with_missing
+from bpstudio.data.schema import Schema
+from bpstudio.data.table import Column, Table
+from bpstudio.errors import StudioError
+from bpstudio.wording import listed
+
+
+def with_test_rows(table: Table, settings: DataSettings, test: Table) -> tuple[Table, DataSettings]:
+    """These rows take the place of any earlier test file's."""
+    table, settings = without_test_rows(table, settings)
+    joined, settings = _appended(table, settings, test)
+    return joined, settings.changed(test=None, test_file=test.name, test_start=table.rows)
+
+
+def with_more_rows(table: Table, settings: DataSettings, more: Table) -> tuple[Table, DataSettings]:
+    """They go after the table's own rows, and before any test file's."""
+    joined, settings = _appended(table, settings, more)
+    if (end := settings.test_start) is None:
+        return joined, settings
+    order = np.r_[:end, table.rows : joined.rows, end : table.rows]
+    leave_out = tuple(row + more.rows * (row > end) for row in settings.leave_out)
+    return _rows(joined, order), settings.changed(test_start=end + more.rows, leave_out=leave_out)
+
+
+def _appended(table: Table, settings: DataSettings, other: Table) -> tuple[Table, DataSettings]:
+    """Columns match by name."""
+    schema = Schema.of(table, settings)
+    needed = (*schema.with_role("input"), *schema.with_role("target"))
+    if absent := [column.name for column in needed if other.find(column.name) is None]:
+        raise StudioError(
+            f"{other.name} lacks {listed(absent, 12)}. It needs every input and target."
+        )
+    limits.ENCODED_CELLS.check((table.rows + other.rows) * len(table.columns), "The joined table")
+    lines = None if table.lines is None or other.lines is None else np.r_[table.lines, other.lines]
+    columns = [_joined(column, other) for column in table.columns]
+    notes = [*other.file_notes, *(n for c in needed for n in other.column(c.name).notes)]
+    joined = replace(
+        table,
+        columns=tuple(replace(c, source=replace(c.source, lines=lines)) for c in columns),
+        lines=lines,
+        file_notes=(*table.file_notes, *(f"{other.name}: {note}" for note in notes)),
+    )
+    # The other rows must not sway the guesses, so those are settled now.
+    targets = tuple(column.name for column in schema.with_role("target"))
+    return joined, settings.changed(target=targets, task=schema.task)
+
+
+def without_test_rows(table: Table, settings: DataSettings) -> tuple[Table, DataSettings]:
+    if (end := settings.test_start) is None:
+        return table, settings
+    notes = tuple(n for n in table.file_notes if not n.startswith(f"{settings.test_file}: "))
+    own = replace(_rows(table, np.arange(end)), file_notes=notes)
+    leave_out = tuple(row for row in settings.leave_out if row <= end)
+    return own, settings.changed(test_file=None, test_start=None, leave_out=leave_out)
+
+
+def _joined(own: Column, test: Table) -> Column:
+    import polars as pl
+
+    other = test.find(own.name) or Column.of_numbers(own.name, np.full(test.rows, np.nan))
+    other = with_missing(other, own.source.missing)
+    first, second = retype(own, "text").cells, retype(other, "text").cells
+    assert first is not None and second is not None
+    if own.type == "number":
+        other = retype(other, "number")
+        if other.source.decimal != own.source.decimal:
+            second = pl.Series(other.numbers, nan_to_null=True).cast(pl.String)
+            second = second.str.replace(".", own.source.decimal, literal=True)
+    both = replace(own, cells=pl.concat([first, second]), missing=np.r_[own.missing, other.missing])
+    if own.type == "number":
+        return replace(both, numbers=np.r_[own.numbers, other.numbers])
+    if own.type != "category":
+        return both
+    read = retype(replace(both, source=replace(own.source, lines=None)), "category", own.levels)
+    return replace(both, levels=read.levels, codes=read.codes, missing=read.missing)
+
+
+def _rows(table: Table, rows: Ints) -> Table:
+    lines = None if table.lines is None else table.lines[rows]
+
+    def taken(column: Column) -> Column:
+        codes = column.codes[rows] if column.type == "category" else column.codes
+        seen = np.unique(codes[codes >= 0])
+        return replace(
+            column,
+            missing=column.missing[rows],
+            numbers=column.numbers[rows] if column.type == "number" else column.numbers,
+            levels=tuple(column.levels[code] for code in seen),
+            codes=np.where(codes < 0, -1, np.searchsorted(seen, codes)),
+            cells=None if column.cells is None else column.cells[rows],
+            source=replace(column.source, lines=lines),
+        )
+
+    return replace(table, columns=tuple(map(taken, table.columns)), lines=lines)

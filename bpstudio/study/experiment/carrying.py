@@ -1,0 +1,115 @@
+"""Going on with the same weights and encoding, on other rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bpstudio.arrays import Ints
+from bpstudio.core.history import History
+from bpstudio.core.run import begin
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import ColumnInput, Input, NumberInput, column_inputs
+from bpstudio.data.joining import with_more_rows, with_test_rows, without_test_rows
+from bpstudio.data.levels import recode
+from bpstudio.data.outputs import ClassOutputs, Outputs
+from bpstudio.data.reading import retype
+from bpstudio.data.scaling import logged
+from bpstudio.data.split import NEW
+from bpstudio.data.table import Column, Table
+from bpstudio.errors import StudioError
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.origin import Origin
+from bpstudio.wording import listed
+
+
+def with_encoding(dataset: Dataset, inputs: tuple[Input, ...], outputs: Outputs) -> Dataset:
+    """The columns in a network's order, read as it reads them."""
+    codes = column_inputs(inputs)
+    columns = tuple(dataset.table.column(code.name) for code in codes)
+    columns = tuple(
+        retype(column, code.type, getattr(code, "levels", ()))
+        for code, column in zip(codes, columns, strict=True)
+    )
+    if isinstance(outputs, ClassOutputs):
+        targets: tuple[Column, ...] = (_with_classes(dataset.targets[0], outputs.classes),)
+    else:
+        targets = tuple(sorted(dataset.targets, key=lambda c: outputs.labels.index(c.name)))
+        for column, target in zip(targets, outputs.targets, strict=True):
+            if np.isnan(logged(column.numbers[dataset.used], target.log_shift)).any():
+                raise StudioError(
+                    f'"{column.name}" has values too low for the log scale that this network '
+                    "learned. Leave those rows out, or train afresh."
+                )
+    wider = (
+        _covering(c, column, dataset.split.train) for c, column in zip(codes, columns, strict=True)
+    )
+    return replace(
+        dataset, inputs=columns, targets=targets, encoders=(*wider, *inputs[len(codes) :])
+    )
+
+
+def with_rows_added(experiment: Experiment, more: Table) -> Experiment:
+    """Every old row keeps its set."""
+    dataset = experiment.dataset
+    table, settings = with_more_rows(dataset.schema.source, dataset.settings, more)
+    place = dataset.settings.test_start or dataset.table.rows
+    sets = np.insert(dataset.split.sets(dataset.table.rows), place, np.full(more.rows, NEW))
+    return _carried(experiment, table, settings, sets)
+
+
+def with_test_file(experiment: Experiment, test: Table | None) -> Experiment:
+    """The test rows come from this table; with None, no longer from a file."""
+    dataset = experiment.dataset
+    table, settings = without_test_rows(dataset.schema.source, dataset.settings)
+    own = dataset.split.sets(dataset.table.rows)[: table.rows]
+    if test:
+        table, settings = with_test_rows(table, settings, test)
+    if not experiment.trained:
+        return experiment.with_dataset(Dataset.of(table, settings))
+    return _carried(experiment, table, settings, np.r_[own, np.full(table.rows - len(own), NEW)])
+
+
+def _carried(
+    experiment: Experiment, table: Table, settings: DataSettings, sets: Ints
+) -> Experiment:
+    """`sets` has those of the rows that were in the old table. The others may be copies."""
+    old, setup = experiment.encoded, experiment.setup
+    settings = settings.changed(validation_trains=False)
+    dataset = with_encoding(Dataset.of(table, settings, sets), old.inputs, old.outputs)
+    met = experiment.seen.sets_of(dataset.fingerprints)
+    if ((sets == NEW) & (met != NEW)).any():
+        dataset = Dataset.of(table, settings, np.where(sets == NEW, met, sets))
+        dataset = with_encoding(dataset, old.inputs, old.outputs)
+    encoded = Encoded.of(dataset, setup.structure, setup.loss, outputs=old.outputs)
+    origin = replace(experiment.closed().origin, seen=experiment.seen)
+    setup = replace(setup, encoded=encoded, structure=experiment.network)
+    return resumed_at(setup, experiment.run.epoch, origin)
+
+
+def resumed_at(setup: TrainingSetup, epoch: int, origin: Origin) -> Experiment:
+    """From the structure's own weights. Earlier errors were on other rows, so they are dropped."""
+    weights, seed = setup.structure.weights[setup.structure.free], setup.requested.seed
+    earlier = replace(begin(setup.objective, weights, seed), epoch=epoch, history=History())
+    run = begin(setup.objective, weights, seed, setup.validation, earlier)
+    return Experiment(setup, run, origin=replace(origin, epoch=epoch))
+
+
+def _covering(code: ColumnInput, column: Column, rows: Ints) -> ColumnInput:
+    """With a training range that takes in these rows."""
+    if not isinstance(code, NumberInput) or code.constant:
+        return code
+    values = column.numbers[rows]
+    values = np.r_[code.minimum, code.maximum, values[~code.has_no_logarithm(values)]]
+    return code.changed(minimum=np.nanmin(values), maximum=np.nanmax(values))
+
+
+def _with_classes(column: Column, classes: tuple[str, ...]) -> Column:
+    codes = recode(column, classes)
+    if len(new := np.unique(column.codes[(codes < 0) & ~column.missing])):
+        raise StudioError(
+            f'"{column.name}" has {listed([column.levels[code] for code in new])}, which the '
+            f"model does not know: its classes are {listed(classes)}. Leave those rows out."
+        )
+    return replace(column, levels=classes, codes=codes)

@@ -1,0 +1,21 @@
+"""What went into a network before its present run, which its scores must answer for."""
+
+from dataclasses import dataclass
+
+from bpstudio.data.fingerprints import SeenRows
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """It stays with the weights through training and edits."""
+
+    steps: tuple[str, ...] = ()  # a sentence each, such as Auto Fit's or a pruning's
+    epoch: int = 0  # the run's, when the last of them ended
+    learned: bool = False  # whether they left weights that have learned
+    seen: SeenRows | None = None  # the rows of earlier tables and splits
+    shaped: bool = False  # whether rows chose the shape, as in Auto Fit or pruning
+    shaped_by: SeenRows | None = None  # those rows, once the weights have started again
+    # Each target's SD on rows that were held out, in the outputs' units. Where too few are held
+    # out now, the intervals keep at least this.
+    noise: tuple[float, ...] = ()
+    out_of_fold: bool = False  # whether that came from cross-validation

@@ -1,0 +1,157 @@
+"""A model's scores on a table that holds the answers, from the rows that it has not learned from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Mask
+from bpstudio.data.levels import recode
+from bpstudio.data.outputs import ClassOutputs, chosen_classes
+from bpstudio.data.reading import retype, with_missing
+from bpstudio.data.split import NEW, TEST, TRAIN, VALIDATION
+from bpstudio.data.table import Column, Table
+from bpstudio.errors import StudioError
+from bpstudio.study.evaluation import measures
+from bpstudio.study.evaluation.caveats import CANNOT_TELL, false_match_notes
+from bpstudio.study.evaluation.report import Report
+from bpstudio.study.model.recognising import known_sets
+from bpstudio.wording import counted, figure, listed
+
+if TYPE_CHECKING:
+    from bpstudio.study.model.model import Model, Predictions
+
+
+def evaluation(model: Model, table: Table) -> Report:
+    """What `evaluate --json` prints."""
+    found = model.answer(table)
+    report = _evaluation(model, table, found)
+    return report | {"notes": [*found.notes, *report["notes"]]}
+
+
+def score_notes(model: Model, table: Table, found: Predictions) -> list[str]:
+    """None unless the table has the targets."""
+    columns = [table.find(name) for name in model.targets]
+    if all(column is None or column.missing.all() for column in columns):
+        return []
+    try:
+        report = _evaluation(model, table, found, every_target=False)
+    except StudioError as error:  # the predictions stand without a score
+        return [f"{listed(model.targets)} is not scored. {error}"]
+    if "accuracy" in report:
+        rows = counted(report["scored_rows"], "row")
+        scores = [f'Accuracy {report["accuracy"]:.1%} on {rows} with "{model.targets[0]}".']
+    else:
+        scores = [
+            f'RMSE {figure(each["rmse"])} on {counted(each["rows"], "row")} with "{name}".'
+            for name, each in report["by_target"].items()
+        ]
+    return [*report["notes"], *scores]
+
+
+def actual_values(model: Model, table: Table) -> Floats:
+    """Rows × targets, NaN where missing. A class is its index, or −1 if the model lacks it."""
+    classes, values = getattr(model.outputs, "classes", ()), []
+    for name in model.targets:
+        column = table.find(name) or Column.of_numbers(name, np.full(table.rows, np.nan))
+        column = retype(
+            with_missing(column, model.missing), "category" if classes else "number", classes
+        )
+        values.append(
+            np.where(column.missing, np.nan, recode(column, classes) if classes else column.numbers)
+        )
+    return np.column_stack(values)
+
+
+def _evaluation(
+    model: Model, table: Table, found: Predictions, every_target: bool = True
+) -> Report:
+    for name in model.targets if every_target else ():
+        table.column(name)
+    actual = actual_values(model, table)
+    usable = ~np.isnan(actual).all(axis=1) & ~found.blank
+    if not usable.any():
+        raise StudioError(f"No row of {table.name} has both inputs and {listed(model.targets)}.")
+    sets = known_sets(model, table)
+    notes = [] if sets is not None and (not model.seen or model.seen.complete) else [CANNOT_TELL]
+    met = np.full(table.rows, NEW) if sets is None else np.where(usable, sets, NEW)
+    trained, validated = (int(np.count_nonzero(met == part)) for part in (TRAIN, VALIDATION))
+    scored = usable & (met >= TEST)
+    if trained + validated:
+        ending = "They are left out of the scores."
+        if not scored.any():
+            scored, ending = usable, "It has seen every row, so these scores flatter it."
+        chose = f", and {validated:,} more validated it" if validated else ""
+        notes.append(
+            f"The model trained on {trained:,} of the {counted(int(usable.sum()), 'row')}{chose}. {ending}"
+        )
+        notes += false_match_notes(model.seen) if model.seen else []
+    if isinstance(model.outputs, ClassOutputs):
+        if strangers := int(np.count_nonzero(actual[scored] < 0)):
+            column = table.column(model.targets[0])
+            names = sorted(
+                {column.text(row).strip() for row in np.flatnonzero(actual < 0).tolist()}
+            )
+            notes.append(
+                f"The model has no class {listed(names)}, so it is wrong in {counted(strangers, 'such row')}."
+            )
+        scores = _class_scores(
+            model.outputs, model.threshold, found.answers[scored], actual[scored, 0]
+        )
+    else:
+        scores = _number_scores(model.targets, found, actual, scored)
+    return {
+        "rows": int(usable.sum()),
+        "seen_rows": None if sets is None else trained,
+        "scored_rows": int(scored.sum()),
+        **scores,
+        "notes": notes,
+    }
+
+
+def _class_scores(coding: ClassOutputs, threshold: float, chances: Floats, codes: Floats) -> Report:
+    said = chosen_classes(chances, threshold)
+    actual = (codes[:, None] == np.arange(len(coding.classes))).astype(float)
+    return {
+        "accuracy": float(np.mean(said == codes)),
+        "loss": measures.log_loss(chances, actual),
+        "roc_auc": measures.mean_roc_area(chances, actual),
+        "average_precision": measures.over_classes(measures.average_precision, chances, actual),
+        "by_class": {
+            name: measures.class_measures(said == index, codes == index)
+            for index, name in enumerate(coding.classes)
+        },
+    }
+
+
+def _number_scores(
+    names: Sequence[str], found: Predictions, actual: Floats, scored: Mask
+) -> Report:
+    """Of several targets, the root mean square of their RMSEs, the largest error, and means."""
+    each: dict[str, dict[str, float]] = {}
+    with np.errstate(all="ignore"):
+        for index, name in enumerate(names):
+            if (rows := scored & ~np.isnan(actual[:, index])).any():
+                said, true = found.answers[rows, index], actual[rows, index]
+                lower, upper = (found.details[f"{end}_{name}"][rows] for end in ("lower", "upper"))
+                each[name] = {
+                    "rows": len(true),
+                    "rmse": measures.rmse(said, true),
+                    "mae": float(np.abs(said - true).mean()),
+                    "max_error": float(np.abs(said - true).max()),
+                    "r2": measures.r_squared(said, true),
+                    "coverage": float(np.mean((lower <= true) & (true <= upper))),
+                }
+        every = {
+            key: np.array([s[key] for s in each.values()]) for key in next(iter(each.values()))
+        }
+        return {
+            "rmse": measures.rmse(every["rmse"], np.zeros(len(each))),
+            "mae": float(every["mae"].mean()),
+            "max_error": float(every["max_error"].max()),
+            "r2": float(every["r2"].mean()),
+            "coverage": float(every["coverage"].mean()),
+            "by_target": each,
+        }

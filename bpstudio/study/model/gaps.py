@@ -1,0 +1,68 @@
+"""What is no longer known about an answer when some of its inputs are missing."""
+
+from collections.abc import Collection, Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Mask
+from bpstudio.core.backprop import outputs
+from bpstudio.core.network import Network
+from bpstudio.data.encoding import ColumnInput, Input, NumberInput, column_inputs, encode_inputs
+from bpstudio.data.levels import recode
+from bpstudio.data.scaling import logged, unlogged
+from bpstudio.data.table import Column
+from bpstudio.progress import check_cancelled
+
+_DRAWS = 32
+_SHARES = (np.arange(_DRAWS) + 0.5) / _DRAWS
+
+
+def gap_variances(
+    network: Network,
+    inputs: Sequence[Input],
+    columns: Sequence[Column],
+    needed: Collection[str],
+    given: Floats,
+) -> Floats:
+    """The mean square by which the outputs `given` would move, were each gap a likely value.
+
+    The values are a Latin hypercube over each column's own spread, the same for every row.
+    """
+    codes = column_inputs(inputs)
+    gaps = [_gaps(c, column) & (c.name in needed) for c, column in zip(codes, columns, strict=True)]
+    rows, variances = np.flatnonzero(np.any(gaps, axis=0)), np.zeros_like(given)
+    if not len(rows):
+        return variances
+    rng = np.random.default_rng(0)
+    likely = [rng.permutation(_likely_values(code)) for code in codes]
+    own = [
+        column.numbers[rows] if isinstance(code, NumberInput) else recode(column, code.levels)[rows]
+        for code, column in zip(codes, columns, strict=True)
+    ]
+    for draw in range(_DRAWS):
+        check_cancelled()
+        filled = [
+            code.column_of(np.where(gap[rows], values[draw], known))
+            for code, gap, values, known in zip(codes, gaps, likely, own, strict=True)
+        ]
+        moved = outputs(network.topology, network.weights, encode_inputs(inputs, filled))
+        variances[rows] += np.square(moved - given[rows]) / _DRAWS
+    return variances
+
+
+def _gaps(code: ColumnInput, column: Column) -> Mask:
+    if isinstance(code, NumberInput):
+        return column.missing | code.has_no_logarithm(column.numbers)
+    return recode(column, code.levels) < 0
+
+
+def _likely_values(code: ColumnInput) -> Floats:
+    """Quantiles: of a category's shares, or of a normal that is cut to the training range."""
+    if not isinstance(code, NumberInput):
+        return np.searchsorted(np.cumsum(code.fill)[:-1], _SHARES).astype(float)
+    low, middle, high = logged(np.array([code.minimum, code.fill, code.maximum]), code.log_shift)
+    unscaled = (code.center, code.scale) == (0, 1)
+    spread = (high - low) / 4 if unscaled else code.scale or 0.0
+    normal = np.array([NormalDist().inv_cdf(share) for share in _SHARES])
+    return unlogged(np.clip(middle + spread * normal, low, high), code.log_shift)

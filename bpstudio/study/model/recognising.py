@@ -1,0 +1,89 @@
+"""A table as a model knows it: the columns' roles, and the rows that it has met before."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bpstudio.arrays import Ints
+from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import column_inputs
+from bpstudio.data.fingerprints import fingerprints, split_digest
+from bpstudio.data.reading import retype, with_missing
+from bpstudio.data.split import NEW
+from bpstudio.data.table import Column, Table
+from bpstudio.errors import StudioError
+
+if TYPE_CHECKING:
+    from bpstudio.study.model.model import Model
+
+
+def source_for(model: Model, table: Table) -> tuple[Table, DataSettings]:
+    """Each column has the name, the role and the type that the model gave it."""
+    coding, codes, targets = model.outputs, column_inputs(model.inputs), model.targets
+    table = replace(table, columns=tuple(with_missing(c, model.missing) for c in table.columns))
+    names = {table.column(name).name: name for name in (*(c.name for c in codes), *targets)}
+    columns = tuple(replace(c, name=names.get(c.name, c.name)) for c in table.columns)
+    recorded = model.provenance.data
+    # A test file's rows are not in this table.
+    settings = recorded.changed(
+        leave_out=tuple(row for row in recorded.leave_out if row <= table.rows),
+        test=0.0 if recorded.test_file else recorded.test,
+        test_file=None,
+        test_start=None,
+        log=tuple(name for name in recorded.log if table.find(name)),
+        target=targets,
+        task=coding.task,
+        input=tuple(code.name for code in codes),
+        ignore=tuple(column.name for column in table.columns if column.name not in names),
+        categorical=(
+            *(code.name for code in codes if code.type == "category"),
+            *(name for name in targets if name in recorded.categorical),
+        ),
+        numeric=tuple(code.name for code in codes if code.type == "number"),
+    )
+    return replace(table, columns=columns), settings
+
+
+def recorded_dataset(model: Model, table: Table) -> Dataset | None:
+    """With the model's own split, if this is the very table that it was trained on."""
+    if model.provenance.table_rows == table.rows:
+        with suppress(StudioError):
+            dataset = Dataset.of(*source_for(model, table))
+            if digest := model.provenance.split_digest:
+                same = digest == split_digest(dataset.fingerprints, dataset.split)
+            else:  # an older file, whose averages are those of its training rows
+                found = {code.name: code.fill for code in column_inputs(dataset.encoders)}
+                same = all(
+                    np.shape(code.fill) == np.shape(found[code.name])
+                    and np.allclose(code.fill, found[code.name], rtol=1e-9, atol=1e-14)
+                    for code in column_inputs(model.inputs)
+                )
+            return dataset if same else None
+    return None
+
+
+def known_sets(model: Model, table: Table) -> Ints | None:
+    """The set that each row was in, or NEW. None if the model cannot tell."""
+    found = None
+    if model.seen:
+        with suppress(StudioError):  # a pruned model predicts without some of its columns
+            found = model.seen.sets_of(fingerprints(list(_as_learned(model, table))))
+    if dataset := recorded_dataset(model, table):
+        # This tells equal rows apart, which fingerprints cannot.
+        sets = dataset.split.sets(table.rows)
+        return sets if found is None else np.where(sets == NEW, found, sets)
+    return found
+
+
+def _as_learned(model: Model, table: Table) -> Iterator[Column]:
+    levels = {code.name: getattr(code, "levels", ()) for code in column_inputs(model.inputs)}
+    levels |= dict.fromkeys(model.targets, getattr(model.outputs, "classes", ()))
+    for name, known in levels.items():
+        column = with_missing(table.column(name), model.missing)
+        yield replace(retype(column, "category" if known else "number", known), name=name)
