@@ -55,7 +55,8 @@ class ProcessPool:
                 pass
 
     def _call(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
-        request = pickle.dumps((function, arguments))
+        arrays: list[pickle.PickleBuffer] = []  # they go down the pipe without being copied
+        request = pickle.dumps((function, arguments), 5, buffer_callback=arrays.append)
         with self._lock:
             if self._closed:
                 raise ChildDied("the pool was closed")
@@ -65,7 +66,7 @@ class ProcessPool:
             child = self._idle.pop() if self._idle else self._started[-1]
         assert child.stdin and child.stdout
         try:
-            pickle.dump(request, child.stdin)
+            pickle.dump((request, arrays), child.stdin, 5)
             child.stdin.flush()
             reply = pickle.load(child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -130,7 +131,7 @@ def serve() -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for standard in (0, 1):  # so that a stray print cannot reach the pipe
         os.dup2(os.open(os.devnull, os.O_RDWR), standard)
-    requests: SimpleQueue[bytes] = SimpleQueue()
+    requests: SimpleQueue[tuple[bytes, list[bytearray]]] = SimpleQueue()
 
     def listen() -> None:
         try:
@@ -142,7 +143,8 @@ def serve() -> None:
     Thread(target=listen, daemon=True).start()
     while True:
         try:
-            function, arguments = pickle.loads(requests.get())
+            request, arrays = requests.get()
+            function, arguments = pickle.loads(request, buffers=arrays)
             reply = pickle.dumps((function(*arguments), None))
         except Exception as error:
             error.add_note(f"In the child process:\n{traceback.format_exc()}")

@@ -1,7 +1,9 @@
 """Small pieces of sentences."""
 
 import math
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from bpstudio.arrays import Ints
 
@@ -38,3 +40,8 @@ def on_lines(lines: Ints) -> str:
 
 def figure(value: float, digits: int = 4) -> str:
     return "–" if math.isnan(value) else f"{value:.{digits}g}"
+
+
+def file_name(path: Path) -> str:
+    """As text that can be saved: a name on the disk may hold bytes that are not UTF-8."""
+    return os.fsencode(path.name).decode(errors="replace")

@@ -17,6 +17,7 @@ from bpstudio.data.table import Column
 from bpstudio.settings import Settings
 
 EVERY_ROW = slice(None)
+_BAND = 16
 
 
 class NumberInput(Settings):
@@ -43,7 +44,7 @@ class NumberInput(Settings):
 
     @classmethod
     def fit(cls, column: Column, rows: Ints, scaled: bool, log: bool = False) -> Self:
-        values = column.numbers[rows][~column.missing[rows]]
+        values = column.numbers[rows[~column.missing[rows]] if column.missing.any() else rows]
         values = values if len(values) else np.zeros(1)
         shift = log_shift_for(values) if log else None
         seen = logged(values, shift)
@@ -156,12 +157,17 @@ def encode_inputs(
     inputs: Sequence[Input], columns: Sequence[Column], rows: Ints | slice = EVERY_ROW
 ) -> Floats:
     matrix = np.empty((len(columns[0].missing[rows]), len(input_labels(inputs))))
+    # Columns gather here, since writing them one at a time would miss the cache at every cell.
+    band = np.empty((min(_BAND, matrix.shape[1]), len(matrix)))
     start, values = 0, {}
     for code, column in zip(column_inputs(inputs), columns, strict=True):
-        encoded = code.encode(column, rows)
-        matrix[:, start : start + encoded.shape[1]] = encoded
         values[code.name] = matrix[:, start]
-        start += encoded.shape[1]
+        for encoded in code.encode(column, rows).T:
+            band[start % _BAND] = encoded
+            start += 1
+            if start % _BAND == 0:
+                matrix[:, start - _BAND : start] = band.T
+    matrix[:, start - start % _BAND : start] = band[: start % _BAND].T
     for place, function in enumerate((f for f in inputs if not isinstance(f, ColumnInput)), start):
         matrix[:, place] = function.compute(values)
     return matrix

@@ -1,5 +1,6 @@
 """Saving so that a failure leaves the old file whole."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -9,6 +10,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bpstudio.errors import StudioError
+
+# Windows' codes. In use: a sharing violation, a lock violation, and a file mapped into memory.
+_ACCESS_DENIED, _IN_USE = 5, (32, 33, 1224)
 
 
 @contextmanager
@@ -32,9 +36,26 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise StudioError(
-            f"Could not save {path}: {error.strerror or error}. Choose another name or folder."
-        ) from error
+        raise StudioError(f"Could not save {path}: {_why(error)}") from error
+
+
+def _why(error: OSError) -> str:
+    code = getattr(error, "winerror", None)
+    close = "Close it there and save again, or choose another name."
+    if code in _IN_USE or error.errno in (errno.EBUSY, errno.ETXTBSY):
+        return f"another program has it open. {close}"
+    if code == _ACCESS_DENIED and error.filename2:  # all that Windows says of a rename onto it
+        return f"another program has it open, or it is read-only. {close}"
+    return f"{error.strerror or error}. Choose another name or folder."
+
+
+def stamp(path: Path) -> tuple[int, int] | None:
+    """It changes when the file is written. None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def check_destination(path: Path, *sources: Path | str | None) -> None:

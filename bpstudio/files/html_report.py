@@ -9,6 +9,7 @@ from bpstudio.files.svg_chart import svg_figure
 from bpstudio.study.evaluation.assessment import HEADINGS, Assessment
 from bpstudio.study.evaluation.caveats import caveats
 from bpstudio.study.evaluation.coefficients import coefficients
+from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.evaluation.uncertainty import noise_summary
 from bpstudio.study.experiment.experiment import Experiment
@@ -57,7 +58,8 @@ def _data(experiment: Experiment) -> Iterator[str]:
             ("Rows", ", ".join(f"{len(rows):,} {part}" for part, rows in parts)),
         ]
     )
-    yield _notes([*caveats(experiment), *dataset.notes, *dataset.schema.guesses])
+    notes = [*leak_notes(dataset), *caveats(experiment), *dataset.notes, *dataset.schema.guesses]
+    yield _notes(notes)
 
 
 def _network(experiment: Experiment) -> Iterator[str]:

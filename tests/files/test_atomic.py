@@ -77,3 +77,18 @@ def test_a_process_killed_during_a_save_leaves_the_old_project_whole(tmp_path):
     assert [partial.stat().st_size > 0 for partial in tmp_path.glob(".*.partial")] == [True]
     assert path.read_bytes() == before
     assert open_project(path).example.key == "moons"
+
+
+@pytest.mark.parametrize("code", [5, 32, None])
+def test_a_file_that_is_open_elsewhere_is_said_to_be(tmp_path, monkeypatch, code):
+    def refuse(source, target):
+        error = PermissionError(13, "Access is denied", str(source), None, str(target))
+        error.winerror = code
+        raise error
+
+    (path := tmp_path / "answers.csv").write_text("old")
+    monkeypatch.setattr(type(path), "replace", refuse)
+    with pytest.raises(StudioError) as refusal, replacing(path) as file:
+        file.write(b"new")
+    assert ("another program has it open" in str(refusal.value)) == bool(code)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]

@@ -13,6 +13,7 @@ from bpstudio.data.reading.patterns import is_number
 from bpstudio.data.reading.workbook import read_workbook
 from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
+from bpstudio.wording import file_name
 
 _HEAD_BYTES = 262_144
 # Formats are told by their first bytes, since extensions lie.
@@ -32,14 +33,14 @@ def read_file(path: Path, options: ReadOptions) -> Table:
     content = _content(path)
     head = content[:_HEAD_BYTES]
     if re.match(_PARQUET, head):
-        return read_parquet(path.name, content, options)
+        return read_parquet(file_name(path), content, options)
     if re.match(_WORKBOOK, head):
-        grid = read_workbook(path.name, content, options)
+        grid = read_workbook(file_name(path), content, options)
     elif re.match(_ARFF, head.replace(b"\0", b"")):  # UTF-16 pads each of these letters
-        grid = read_arff(path.name, content, options)
+        grid = read_arff(file_name(path), content, options)
     else:
-        _refuse_other_formats(path.name, head)
-        grid = read_delimited(path.name, content, options)
+        _refuse_other_formats(file_name(path), head)
+        grid = read_delimited(file_name(path), content, options)
     del content  # typing the columns needs the room
     return table_from_grid(grid)
 
@@ -68,7 +69,7 @@ def _content(path: Path) -> bytes:
     try:
         if path.is_dir():
             raise StudioError(f"{path} is a folder. Choose a data file inside it.")
-        limits.DATA_FILE.check(path.stat().st_size, path.name)
+        limits.DATA_FILE.check(path.stat().st_size, file_name(path))
         return path.read_bytes()
     except FileNotFoundError:
         raise StudioError(f"There is no file {path}. Check its name and folder.") from None

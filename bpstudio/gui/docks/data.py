@@ -14,6 +14,7 @@ from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.columns import ColumnList
 from bpstudio.gui.widgets.forms import SettingsForm, column, more_button, never_clip
 from bpstudio.gui.widgets.text import described, heading, plain_label, text_button, tooltip
+from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.workspace.workspace import ExampleChoice, Workspace
 from bpstudio.wording import counted
 
@@ -95,7 +96,11 @@ class DataPanel(DocumentWidget):
             self.example.retitle("size", example.size.label)
             self.example.show_only("noise", example.noise is not None)
             self.example.retitle("noise", example.noise_title)
-        about = (example.description, example.credit) if example else dataset.schema.guesses
+        about = (
+            (example.description, example.credit)
+            if example
+            else (*leak_notes(dataset), *dataset.schema.guesses)
+        )
         text = (
             "\n".join(filter(None, (*about, *dataset.notes))) or "Nothing was guessed or changed."
         )

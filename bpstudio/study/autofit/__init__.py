@@ -20,6 +20,7 @@ from bpstudio.study.autofit.pool import Workers
 from bpstudio.study.autofit.search import Scored, Search
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.origin import Origin
 from bpstudio.study.experiment.settings import TrainingSettings
@@ -27,6 +28,7 @@ from bpstudio.study.experiment.training import one_blas_thread, train_to_end
 from bpstudio.wording import counted
 
 _NEARLY = 1.05  # times the best score
+_UNITS_A_PREPARATION = 40  # finishing this many hidden units takes about as long as preparing
 
 
 def auto_fit(
@@ -36,27 +38,32 @@ def auto_fit(
     stopped: Callable[[], bool],
 ) -> Fitted:
     """Once `stopped` says so, it ends soon with the best so far. It can be cancelled too."""
-    deadline = time.monotonic() + (settings.budget or math.inf)
+    began = time.monotonic()
+    deadline = began + (settings.budget or math.inf)
 
     def over() -> bool:
-        return stopped() or time.monotonic() > deadline
+        # Assembling and scoring the winner are passes over every row, as preparing them was.
+        units = sum(search.final_units(best) for best in search.ranked[:1])
+        finishing = preparing * (1 + units / _UNITS_A_PREPARATION)
+        return stopped() or time.monotonic() + finishing > deadline
 
     merged = without_validation(dataset)
     folds = fold_numbers(merged, np.random.default_rng(settings.seed))
     with one_blas_thread(), closing(Workers()) as workers:
         setup = Experiment.of(merged, Architecture(hidden=(1,))).setup
         search = Search(setup, folds, settings.seed, workers, report, over)
+        preparing = time.monotonic() - began
         search.run()
         if not search.ranked:
             raise StudioError(f"Every trial failed: {search.scored[0].trial.failure}.")
         best, small = search.ranked[0], _smallest(search.ranked)
         members = search.refit(best)
         notes = [*leak_notes(merged), *_notes(dataset, search, best, members)]
-        fitted = _experiment(merged, best, members or best.members, settings.seed)
+        fitted = _experiment(setup.encoded, best, members or best.members, settings.seed)
         smallest = None
         if small:
             alone = search.refit(small) or small.members[:1]
-            smallest = _experiment(merged, small, alone, settings.seed)
+            smallest = _experiment(setup.encoded, small, alone, settings.seed)
             notes.append(f"The smallest network that is nearly as good: {small.trial.title}.")
     standing = search.standing(1.0, "Finished" if members else "Stopped")
     report(standing)
@@ -71,18 +78,18 @@ def _smallest(ranked: list[Scored]) -> Scored | None:
     return min((s for s in near if not s.committee), key=lambda s: s.trial.weights, default=None)
 
 
-def _experiment(dataset: Dataset, chosen: Scored, members: list[Member], seed: int) -> Experiment:
-    candidate, joined = chosen.candidate, merge_ensemble(members)
+def _experiment(encoded: Encoded, chosen: Scored, members: list[Member], seed: int) -> Experiment:
+    dataset, candidate, joined = encoded.dataset, chosen.candidate, merge_ensemble(members)
     architecture = Architecture.of(
         hidden=(candidate.units * len(members),), activation=candidate.activation
     )
     settings = TrainingSettings(decay=candidate.alpha / len(dataset.split.train), seed=seed)
-    start = Experiment.of(dataset, architecture, settings)
+    start = Experiment.of(dataset, architecture, settings, earlier=encoded)
     if not candidate.units:
         # As an ordinary regression, with a baseline level for each category.
         return _credited(train_to_end(start), chosen)
     weights = np.concatenate([layer.ravel() for layer in joined.layers])
-    setup = start.with_network(start.network.with_weights(weights)).setup
+    setup = replace(start.setup, structure=start.network.with_weights(weights))
     earlier = replace(start.run, epoch=joined.epochs, history=History())
     run = begin(setup.objective, weights, start.run.seed, setup.validation, earlier)
     if not all(member.settled for member in members):

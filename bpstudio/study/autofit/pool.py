@@ -22,6 +22,7 @@ class Workers:
         self._count = min(cores or 1, _MOST_WORKERS)
         self._pool = ProcessPool(self._count)
         self._busy: set[Future[Member]] = set()
+        self._pool.submit(callable, train_member)  # one starts up while the rows are encoded
 
     def train(
         self, groups: Sequence[Sequence[Job]], stopped: Callable[[], bool]

@@ -97,6 +97,10 @@ class Search:
         outcome = next(self._train([jobs], self._stopped), "stopped")
         return [] if isinstance(outcome, str) else outcome
 
+    def final_units(self, chosen: Scored) -> int:
+        """The hidden units of the model that `refit` makes."""
+        return chosen.candidate.units * (self._size(chosen.candidate) if chosen.committee else 1)
+
     def weights(self, units: int) -> int:
         inputs, outputs = self.rows.inputs.shape[1], self.rows.targets.shape[1]
         return int((inputs + 1) * units + ((units or inputs) + 1) * outputs)

@@ -1,38 +1,74 @@
 """Inputs that give the target away."""
 
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
-from bpstudio.arrays import Floats
+from bpstudio.arrays import Floats, Ints
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.splitting import TINY_TABLE
 from bpstudio.data.table import Column
+from bpstudio.study.evaluation.joint_leaks import flags_of_rule, standardised, terms_of_sum
+from bpstudio.wording import listed
 
-_MOST_ROWS = 2_000
+_MOST_CELLS, _LEAST_ROWS, _MOST_ROWS, _MOST_COLUMNS = 200_000, 500, 20_000, 300
 _UNEXPLAINED = 1e-3  # the share of the target's variance
 _ROWS_A_LEVEL = 5  # with fewer, a category matches anything by chance
 
-
-def leak_notes(dataset: Dataset) -> list[str]:
-    """One for each input that alone all but fixes a target, on the training rows."""
-    rows = dataset.split.train[:: len(dataset.split.train) // _MOST_ROWS + 1]
-    if len(dataset.inputs) < 2:
-        return []  # the only input is meant to explain the target
-    notes = []
-    for target in dataset.targets:
-        for column in dataset.inputs:
-            known = rows[~column.missing[rows]]
-            if len(known) >= max(TINY_TABLE / 2, len(rows) / 2) and _gives_away(
-                column, target, _values(column)[known], _values(target)[known]
-            ):
-                notes.append(
-                    f'"{column.name}" alone gives "{target.name}" away. If it is worked out from '
-                    "the target, or known only afterwards, it is a leak: ignore that column."
-                )
-    return notes
+_found: WeakKeyDictionary[Dataset, tuple[str, ...]] = WeakKeyDictionary()
 
 
-def _values(column: Column) -> Floats:
-    return column.numbers if column.type == "number" else column.codes.astype(np.float64)
+def leak_notes(dataset: Dataset) -> tuple[str, ...]:
+    """On inputs that all but fix a target, alone or a few together, in the training rows."""
+    if dataset not in _found:
+        with np.errstate(all="ignore"):
+            _found[dataset] = tuple(n for t in dataset.targets for n in _notes(dataset, t))
+    return _found[dataset]
+
+
+def _notes(dataset: Dataset, target: Column) -> Iterator[str]:
+    inputs, train = dataset.inputs, dataset.split.train
+    if len(inputs) < 2 or len(train) < TINY_TABLE / 2:
+        return  # the only input is meant to explain the target
+    most = int(np.clip(_MOST_CELLS // len(inputs), _LEAST_ROWS, _MOST_ROWS))
+    rows = np.random.default_rng(0).choice(train, min(most, len(train)), replace=False)
+    x, t = np.array([_values(c, rows) for c in inputs]).T, _values(target, rows)
+    if len(inputs) > _MOST_COLUMNS:
+        likeness = np.abs(standardised(t[:, None]).T @ standardised(x))[0]
+        kept = np.sort(np.argsort(-likeness)[:_MOST_COLUMNS])
+        inputs, x = tuple(inputs[i] for i in kept), x[:, kept]
+    alone = [
+        column
+        for column, values, known in zip(inputs, x.T, ~np.isnan(x.T), strict=True)
+        if known.sum() >= max(TINY_TABLE, len(rows)) / 2
+        and _gives_away(column, target, values[known], t[known])
+    ]
+    for column in alone:
+        yield (
+            f'"{column.name}" alone gives "{target.name}" away. If it is worked out from '
+            "the target, or known only afterwards, it is a leak: ignore that column."
+        )
+    together = [] if alone else _together(x, t, target)
+    varying = np.count_nonzero(np.fmin.reduce(x) < np.fmax.reduce(x))
+    if 1 < len(together) < varying:  # all the inputs together are meant to explain the target
+        yield (
+            f'{listed([inputs[i].name for i in together])} together give "{target.name}" away, '
+            "with no need of the other inputs. If they are parts of the target, or known only "
+            "afterwards, it may be a leak: ignore those columns."
+        )
+
+
+def _together(x: Floats, t: Floats, target: Column) -> list[int]:
+    answers, answer = np.unique(t, return_inverse=True)
+    if target.type != "number" or len(answers) == 2:
+        return flags_of_rule(x, answer)
+    return terms_of_sum(x, t) or terms_of_sum(np.log(np.abs(x)), np.log(np.abs(t)))
+
+
+def _values(column: Column, rows: Ints) -> Floats:
+    values = column.numbers if column.type == "number" else column.codes
+    return np.where(column.missing[rows], np.nan, values[rows])
 
 
 def _gives_away(column: Column, target: Column, x: Floats, t: Floats) -> bool:

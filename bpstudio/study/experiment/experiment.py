@@ -132,12 +132,13 @@ class Experiment:
         architecture: Architecture | None = None,
         settings: TrainingSettings | None = None,
         optimizer: Optimizer | None = None,
+        earlier: Encoded | None = None,
     ) -> Self:
         architecture = architecture or Architecture()
         network = architecture.network_for(dataset)
         loss = architecture.loss_for(dataset)
         setup = TrainingSetup(
-            Encoded.of(dataset, network, loss),
+            Encoded.of(dataset, network, loss, earlier),
             network,
             loss,
             settings or TrainingSettings(),

@@ -1,8 +1,13 @@
+import os
+import sys
+
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
 
-from bpstudio.files.project import open_project
+from bpstudio.files.project import open_project, save_project
 from tests.gui.driver import Driver
 
 BUTTONS = QMessageBox.StandardButton
@@ -80,3 +85,54 @@ def test_opening_asks_about_unsaved_work_on_ones_own_data(studio, table_file, an
     studio.answer_question(answer)
     studio.press("example_xor")
     assert path.exists() == bool(studio.document.state.example) == (answer == BUTTONS.Save)
+
+
+@pytest.mark.parametrize(
+    ("action", "choice"),
+    [("save", "Copy"), ("save", "Overwrite"), ("close", "Cancel"), ("replace", "Cancel")],
+)
+def test_a_save_notices_another_windows(studio, table_file, monkeypatch, action, choice):
+    path, copy = table_file.with_name("ours.bpstudio"), table_file.with_name("copy.bpstudio")
+    studio.open_data(table_file)
+    studio.answer_file_dialog(path)
+    studio.press("save_project")
+    studio.press("step")
+    studio.press("save_project")  # its own earlier save is no reason to ask
+    save_project(studio.document.state.with_experiment(studio.experiment.reset()), path)
+    studio.press("step")
+    asked = []
+
+    def choose():
+        box = QApplication.activeModalWidget()
+        asked.append(box.text())
+        (button,) = (each for each in box.buttons() if choice in each.text())
+        QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    studio.answer_file_dialog(copy)
+    studio.answer_question(BUTTONS.Save)
+    show = QMessageBox.exec
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: QTimer.singleShot(0, choose) or show(box))
+    if action == "close":
+        studio.window.close()
+    else:
+        studio.press("save_project" if action == "save" else "example_xor")
+    assert len(asked) == 1 and "ours.bpstudio has changed" in asked[0]
+    assert open_project(path).experiment.run.epoch == (2 if choice == "Overwrite" else 0)
+    assert copy.exists() == (choice == "Copy")
+    assert studio.window.isVisible() and studio.experiment.run.epoch == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="others refuse such a name")
+def test_a_data_files_name_need_not_be_utf8(studio, table_file):
+    odd = table_file.rename(table_file.with_name(os.fsdecode(b"caf\xe9.csv")))
+    studio.open_data(odd)
+    studio.press("step")
+    autosave = studio.window.files.projects.autosave
+    autosave.save()
+    studio.wait_until(lambda: not autosave._worker.busy)
+    assert open_project(autosave.path).experiment.dataset.table.name == "caf\ufffd.csv"
+    studio.answer_file_dialog(path := odd.with_name("work.bpstudio"))
+    studio.press("save_project")
+    assert open_project(path).experiment.run.epoch == 1
+    studio.export(model := odd.with_name("model.json"))
+    assert "caf" in model.read_text()

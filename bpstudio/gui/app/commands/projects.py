@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QToolBar
 
+from bpstudio.errors import StudioError
+from bpstudio.files.atomic import stamp
 from bpstudio.files.project import EXTENSION, open_project, save_project
 from bpstudio.gui.state.autosave import Autosave, abandoned
 from bpstudio.gui.state.document import Document
@@ -32,6 +34,7 @@ class ProjectCommands(QObject):
         self._saved: Workspace | None = None
         # The file, and the table whose work it holds: Save never puts other work over it.
         self._home: tuple[Path, object] | None = None
+        self._stamps: dict[Path, object] = {}  # of each file, as it was last opened or saved here
         document.may_replace = self._may_replace
         self.autosave = Autosave(document, self._worth_copying)
         add_action(
@@ -72,21 +75,22 @@ class ProjectCommands(QObject):
         return not all(map(document.was_opening, range(first, last)))
 
     def open(self, path: Path) -> None:
+        def read(_: Workspace) -> Workspace:
+            before, state = stamp(path), open_project(path)
+            self._stamps[path] = before
+            return state
+
         def opened() -> None:
             self._home = (path, self._table)
             self.used.emit(path)
 
-        self._document.open(path.name, lambda _: open_project(path), then=opened)
+        self._document.open(path.name, read, then=opened)
 
     def save(self, ask: bool = False, then: Callable[[], object] | None = None) -> bool:
         """Whether a save was begun."""
         document = self._document
         document.pause()
-        path = self._home[0] if self._home and self._home[1] is self._table and not ask else None
-        stem = Path(document.experiment.dataset.table.name).stem
-        path = path or messages.ask_to_save(
-            self._window, "Save Project", stem, {EXTENSION: "Project"}
-        )
+        path = self._destination(ask)
         if path is None:
             return False
         if path.suffix.lower() != EXTENSION:
@@ -94,7 +98,10 @@ class ProjectCommands(QObject):
             return False
 
         def work() -> Workspace:
+            if self._changed_elsewhere(path):  # while this save waited its turn
+                raise StudioError(f"{path.name} has just been changed elsewhere. Save again.")
             save_project(state := document.state, path)
+            self._stamps[path] = stamp(path)
             return state
 
         def saved(state: Workspace) -> None:
@@ -108,6 +115,42 @@ class ProjectCommands(QObject):
 
         document.tasks.add(f"Save {path.name}", work, saved)
         return True
+
+    def _destination(self, ask: bool) -> Path | None:
+        stem = Path(self._document.experiment.dataset.table.name).stem
+        path = self._home[0] if self._home and self._home[1] is self._table and not ask else None
+        if path:
+            if not self._changed_elsewhere(path):
+                return path
+            answer = self._ask_about_change(path)
+            if answer == _BUTTONS.Cancel:
+                return None
+            if answer == _BUTTONS.Save:
+                path, stem = None, f"{path.stem}-copy"
+        path = path or messages.ask_to_save(
+            self._window, "Save Project", stem, {EXTENSION: "Project"}
+        )
+        if path:
+            self._stamps[path] = stamp(path)  # the user has agreed to replace what is there now
+        return path
+
+    def _changed_elsewhere(self, path: Path) -> bool:
+        return stamp(path) not in (None, self._stamps.get(path))
+
+    def _ask_about_change(self, path: Path) -> int:
+        text = (
+            f"{path.name} has changed since it was opened or saved here, perhaps in another "
+            "window. Overwriting it loses those changes."
+        )
+        choices = _BUTTONS.Save | _BUTTONS.Yes | _BUTTONS.Cancel
+        box = QMessageBox(QMessageBox.Icon.Warning, APP_NAME, text, choices, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.button(_BUTTONS.Save).setText("&Save a Copy…")
+        box.button(_BUTTONS.Yes).setText("&Overwrite")
+        box.setDefaultButton(_BUTTONS.Save)
+        answer = box.exec()
+        box.deleteLater()
+        return answer
 
     def may_close(self) -> bool:
         """If the user chooses to save, the window closes again once that is done."""

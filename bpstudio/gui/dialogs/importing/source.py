@@ -12,6 +12,8 @@ from bpstudio.data.reading import ReadOptions, read_table, read_text
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
+from bpstudio.study.evaluation.leaks import leak_notes
+from bpstudio.wording import file_name
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Source:
 
     @classmethod
     def of_file(cls, path: Path) -> Self:
-        return cls(path.name, partial(read_table, path), path)
+        return cls(file_name(path), partial(read_table, path), path)
 
     @classmethod
     def of_text(cls, name: str, text: str) -> Self:
@@ -68,10 +70,10 @@ class Attempt:
         except StudioError as error:
             return cls(source, Schema.of(table, DataSettings()), str(error), table.notes)
         try:
-            notes = Dataset.of(table, settings).notes
+            dataset = Dataset.of(table, settings)
         except StudioError as error:
             return cls(source, schema, str(error), (*schema.guesses, *schema.notes))
-        return cls(source, schema, notes=(*schema.guesses, *notes))
+        return cls(source, schema, notes=(*leak_notes(dataset), *schema.guesses, *dataset.notes))
 
 
 def _names(table: Table) -> list[str]:
