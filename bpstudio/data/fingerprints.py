@@ -1,4 +1,4 @@
-"""Recognising rows that were met before, whatever their order and spelling, without keeping them."""
+"""Recognising rows met before, whatever their order and spelling, without keeping them."""
 
 import hashlib
 import math

@@ -57,7 +57,7 @@ def split_rows(
             sets[sets == TEST] = NEW
         split = _around_known(schema, rows, sets, deal)
         notes += _known_notes(schema, rows, known, split)
-        if repeated := np.count_nonzero(known[separate] < TEST):
+        if repeated := int(np.count_nonzero(known[separate] < TEST)):
             notes.append(
                 f"Left out {counted(repeated, 'row')} of {settings.test_file} that the network "
                 "has already learned from."

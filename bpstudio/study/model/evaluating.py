@@ -1,4 +1,4 @@
-"""A model's scores on a table that holds the answers, from the rows that it has not learned from."""
+"""A model's scores on a table that holds the answers, from rows that are new to it."""
 
 from __future__ import annotations
 
@@ -85,7 +85,8 @@ def _evaluation(
             scored, ending = usable, "It has seen every row, so these scores flatter it."
         chose = f", and {validated:,} more validated it" if validated else ""
         notes.append(
-            f"The model trained on {trained:,} of the {counted(int(usable.sum()), 'row')}{chose}. {ending}"
+            f"The model trained on {trained:,} of the {counted(int(usable.sum()), 'row')}{chose}. "
+            + ending
         )
         notes += false_match_notes(model.seen) if model.seen else []
     if isinstance(model.outputs, ClassOutputs):
@@ -95,7 +96,8 @@ def _evaluation(
                 {column.text(row).strip() for row in np.flatnonzero(actual < 0).tolist()}
             )
             notes.append(
-                f"The model has no class {listed(names)}, so it is wrong in {counted(strangers, 'such row')}."
+                f"The model has no class {listed(names)}, so it is wrong in "
+                f"{counted(strangers, 'such row')}."
             )
         scores = _class_scores(
             model.outputs, model.threshold, found.answers[scored], actual[scored, 0]

@@ -94,9 +94,8 @@ def experiment_from(
     )
     size = len(network.free)
     best = _run(record.best_restart, archive, size) if record.best_restart else None
-    origin = Origin(
-        **dict(record.origin) | {n: seen_from(getattr(record.origin, n)) for n in _ROW_SETS}
-    )
+    fields: dict[str, Any] = dict(record.origin)
+    origin = Origin(**fields | {name: seen_from(fields[name]) for name in _ROW_SETS})
     return Experiment(setup, _run(record.run, archive, size), scores, best, origin)
 
 

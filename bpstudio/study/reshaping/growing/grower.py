@@ -123,6 +123,7 @@ def randomness(experiment: Experiment) -> np.random.Generator:
 
 def usual_start(experiment: Experiment, hidden_units: int) -> Experiment:
     """At epoch 0, with one hidden unit or none, and the user's activations and output bias."""
+    experiment = experiment.reset()
     given = experiment.setup.structure
     sizes = [given.topology.inputs, *filter(None, [hidden_units]), given.topology.outputs]
     network = Network.layered(sizes, hidden_activation(given), given.layers[-1].activation)
@@ -132,4 +133,4 @@ def usual_start(experiment: Experiment, hidden_units: int) -> Experiment:
     network = editing.with_biases(network, len(sizes) - 1, output_bias)
     network = without_redundant_levels(network, experiment.dataset)
     rng = np.random.default_rng(experiment.setup.requested.seed)
-    return experiment.reset().with_network(network.randomised(rng))
+    return experiment.with_network(network.randomised(rng))
