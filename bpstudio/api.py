@@ -54,7 +54,7 @@ class Model:
             If the table cannot be read or lacks a column, or an option is wrong.
         """
         refuse_unknown(options, ReadOptions)
-        answers = self._model.predict(table_from(data, options))
+        answers = self._model.predict(table_from(data, options, self._model.known))
         predictions = Predictions(answers.columns)
         predictions.notes = answers.notes
         return predictions
@@ -78,7 +78,7 @@ class Model:
             If the table cannot be read, or lacks a column or the target.
         """
         refuse_unknown(options, ReadOptions)
-        return evaluation(self._model, table_from(data, options))
+        return evaluation(self._model, table_from(data, options, self._model.known))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file, which `load_model` reads.

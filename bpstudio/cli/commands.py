@@ -98,7 +98,8 @@ def predict(model: Path, data: Path, out: Path | None, **options: Any) -> None:
     """Add the model's answers to each row of a file."""
     if out:
         check_table_destination(out, data, model)
-    loaded, table = read_model(model), table_from(data, options)
+    loaded = read_model(model)
+    table = table_from(data, options, loaded.known)
     if out:
         check_table_destination(out, rows=table.rows)
     with one_blas_thread():
@@ -119,7 +120,7 @@ def evaluate(model: Path, data: Path, as_json: bool, **options: Any) -> None:
     """Score a model on rows that have the target, and that it has not learned from."""
     loaded = read_model(model)
     with one_blas_thread():
-        report = evaluation(loaded, table_from(data, options))
+        report = evaluation(loaded, table_from(data, options, loaded.known))
     printing.show(report, as_json, printing.evaluation_text)
 
 

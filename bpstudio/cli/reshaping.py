@@ -76,7 +76,8 @@ def prune(
     check_outputs(out, sets_out, data)
     check_outputs(None, sets_out, model)
     pruner, options = _method_from(PRUNERS, method, options, ReadOptions)
-    experiment = experiment_from_model(read_model(model), table_from(data, options))
+    loaded = read_model(model)
+    experiment = experiment_from_model(loaded, table_from(data, options, loaded.known))
     with one_blas_thread():
         notes = [f"The model had {counted(experiment.network.size, 'weight')}."]
         if objection := pruner.needs_training_reason(experiment):

@@ -98,7 +98,7 @@ class Table:
 
     def find(self, name: str) -> Column | None:
         """The column of this name; case, spacing and underscores count only to tell two apart."""
-        close = self._by_loose_name.get(_loose(name), [])
+        close = self._by_loose_name.get(loose_name(name), [])
         matches = [column for column in close if column.name == name] or close
         return matches[0] if len(matches) == 1 else None
 
@@ -106,7 +106,7 @@ class Table:
     def _by_loose_name(self) -> dict[str, list[Column]]:
         groups: dict[str, list[Column]] = {}
         for column in self.columns:
-            groups.setdefault(_loose(column.name), []).append(column)
+            groups.setdefault(loose_name(column.name), []).append(column)
         return groups
 
     def column(self, name: str) -> Column:
@@ -119,5 +119,5 @@ class Table:
         return column
 
 
-def _loose(name: str) -> str:
+def loose_name(name: str) -> str:
     return " ".join(name.casefold().replace("_", " ").split())

@@ -25,7 +25,7 @@ _BROKEN_ZIP = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeErr
 
 def save_project(state: Workspace, path: Path) -> None:
     with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zip:
-        zip.writestr(_ROOT, to_record(state, Archive(zip)).model_dump_json(indent=1))
+        zip.writestr(_ROOT, to_record(state, Archive(zip)).model_dump_json(indent=1, by_alias=True))
         # What could not be opened again must not replace a file that can.
         limits.MODEL_FILE.check(_unpacked_size(zip), "This project")
 

@@ -20,8 +20,8 @@ SAMPLES = Path(__file__).parent / "samples"
 MANUAL = Path(__file__).parents[2] / "docs" / "model-file.md"
 
 
-@pytest.mark.parametrize("name", ["v1_classes", "v1_numbers"])
-def test_version_1_still_gives_its_answers(name):
+@pytest.mark.parametrize("name", ["v1_classes", "v1_numbers", "v2_numbers"])
+def test_each_version_still_gives_its_answers(name):
     answers = bpstudio.load_model(SAMPLES / f"{name}.json").predict(SAMPLES / "rows.csv")
     expected = json.loads((SAMPLES / "expected.json").read_text())[name]
     assert list(answers) == list(expected)
@@ -51,7 +51,7 @@ def test_round_trip_with_skipping_absent_and_frozen_links(tmp_path):
     ("place", "value", "cause"),
     [
         (["format"], "other", "not a Backprop Studio model"),
-        (["format_version"], 2, "update Backprop Studio"),
+        (["format_version"], 99, "update Backprop Studio"),
         (["layers"], [], "layers"),
         (["layers", 0, "units", 0, "weights"], [1], "wrong number of weights"),
         (["layers", 0, "units", 0, "bias"], math.nan, "finite"),
@@ -109,12 +109,18 @@ def test_weights_csv_names_each_link_that_exists(documented, tmp_path):
     assert ["bias", "failed = yes", "-0.5"] in links
 
 
-def test_a_model_is_written_as_version_1_was():
+def test_all_of_version_1_is_written_again():
     model = read_model(SAMPLES / "v1_full.json")
     provenance = model.provenance
     assert (provenance.epochs, provenance.optimizer.name, provenance.table_rows) == (12, "lm", 40)
     from_its_fields = replace(model, provenance=replace(provenance, as_read=None))
-    assert model_bytes(from_its_fields).decode() == (SAMPLES / "v1_full.json").read_text("utf-8")
+    old = json.loads((SAMPLES / "v1_full.json").read_text("utf-8")) | {"format_version": 2}
+    new = json.loads(model_bytes(from_its_fields))
+    assert kept_of(new, old) == old
+
+
+def kept_of(new, old):
+    return {key: kept_of(new[key], old[key]) for key in old} if isinstance(old, dict) else new
 
 
 def with_training(training, folder):

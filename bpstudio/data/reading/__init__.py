@@ -6,6 +6,7 @@ The modules that need polars are imported on first use, so that the window start
 from pathlib import Path
 from typing import Any
 
+from bpstudio.data.reading.known import NOTHING_KNOWN, KnownColumns
 from bpstudio.data.reading.options import ReadOptions
 from bpstudio.data.reading.retyping import retype, with_missing
 from bpstudio.data.table import Table
@@ -15,11 +16,13 @@ __all__ = ["ReadOptions", "read_table", "read_text", "retype", "table_from_colum
 _GUESS_EVERYTHING = ReadOptions()
 
 
-def read_table(path: Path, options: ReadOptions = _GUESS_EVERYTHING) -> Table:
+def read_table(
+    path: Path, options: ReadOptions = _GUESS_EVERYTHING, known: KnownColumns = NOTHING_KNOWN
+) -> Table:
     """Read a data file. Whatever is skipped, changed or in doubt is in the table's notes."""
     from bpstudio.data.reading.formats import read_file
 
-    return read_file(path, options)
+    return read_file(path, _with_tokens(options, known), known)
 
 
 def read_text(name: str, text: str, options: ReadOptions = _GUESS_EVERYTHING) -> Table:
@@ -29,8 +32,17 @@ def read_text(name: str, text: str, options: ReadOptions = _GUESS_EVERYTHING) ->
     return read_pasted(name, text, options)
 
 
-def table_from_columns(name: str, data: Any) -> Table:
+def table_from_columns(
+    name: str,
+    data: Any,
+    options: ReadOptions = _GUESS_EVERYTHING,
+    known: KnownColumns = NOTHING_KNOWN,
+) -> Table:
     """Type a dict of columns, or a pandas or polars frame, by the rules for a file."""
     from bpstudio.data.reading.frames import table_from_frame
 
-    return table_from_frame(name, data, _GUESS_EVERYTHING)
+    return table_from_frame(name, data, _with_tokens(options, known), known)
+
+
+def _with_tokens(options: ReadOptions, known: KnownColumns) -> ReadOptions:
+    return options.changed(missing=tuple(dict.fromkeys((*known.missing, *options.missing))))

@@ -21,7 +21,8 @@ def table_from_grid(grid: Grid) -> Table:
     options, texts = grid.options, grid.cells.get_columns()
     decimal, decimal_notes = options.decimal, list[str]()
     if decimal is None:
-        decimal, decimal_notes = guess_decimal(texts, options.delimiter)
+        named = [cells.rename(name) for name, cells in zip(names, texts, strict=True)]
+        decimal, decimal_notes = guess_decimal(named, options.delimiter, grid.known)
     source = CellSource(decimal, options.decimal is not None, options.missing, grid.lines)
     columns = []
     for index, (name, cells) in enumerate(zip(names, texts, strict=True)):

@@ -7,6 +7,7 @@ from bpstudio import limits
 from bpstudio.data.reading.arff import read_arff
 from bpstudio.data.reading.assembly import table_from_grid
 from bpstudio.data.reading.delimited import read_delimited
+from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.reading.options import ReadOptions
 from bpstudio.data.reading.parquet import read_parquet
 from bpstudio.data.reading.patterns import is_number
@@ -29,11 +30,11 @@ _OTHER_FORMATS = {
 }
 
 
-def read_file(path: Path, options: ReadOptions) -> Table:
+def read_file(path: Path, options: ReadOptions, known: KnownColumns) -> Table:
     content = _content(path)
     head = content[:_HEAD_BYTES]
     if re.match(_PARQUET, head):
-        return read_parquet(file_name(path), content, options)
+        return read_parquet(file_name(path), content, options, known)
     if re.match(_WORKBOOK, head):
         grid = read_workbook(file_name(path), content, options)
     elif re.match(_ARFF, head.replace(b"\0", b"")):  # UTF-16 pads each of these letters
@@ -42,6 +43,7 @@ def read_file(path: Path, options: ReadOptions) -> Table:
         _refuse_other_formats(file_name(path), head)
         grid = read_delimited(file_name(path), content, options)
     del content  # typing the columns needs the room
+    grid.known = known
     return table_from_grid(grid)
 
 

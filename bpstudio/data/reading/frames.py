@@ -13,6 +13,7 @@ from bpstudio import limits, progress
 from bpstudio.arrays import Floats
 from bpstudio.data.reading.assembly import mark_identifiers
 from bpstudio.data.reading.columns import number_notes, typed_column
+from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.reading.names import distinct_names
 from bpstudio.data.reading.numbers import guess_decimal
 from bpstudio.data.reading.options import ReadOptions
@@ -23,7 +24,7 @@ from bpstudio.errors import StudioError
 from bpstudio.wording import counted, quoted
 
 
-def table_from_frame(name: str, data: Any, options: ReadOptions) -> Table:
+def table_from_frame(name: str, data: Any, options: ReadOptions, known: KnownColumns) -> Table:
     if isinstance(data, pl.DataFrame):
         data = data.to_dict()
     if not isinstance(data, Mapping) and not (hasattr(data, "columns") and hasattr(data, "items")):
@@ -47,8 +48,10 @@ def table_from_frame(name: str, data: Any, options: ReadOptions) -> Table:
 
     decimal, decimal_notes = options.decimal, list[str]()
     if decimal is None:
-        texts = [content for content in contents if isinstance(content, pl.Series)]
-        decimal, decimal_notes = guess_decimal(texts, None)
+        texts = [
+            c.rename(n) for n, c in zip(names, contents, strict=True) if isinstance(c, pl.Series)
+        ]
+        decimal, decimal_notes = guess_decimal(texts, None, known)
     source = CellSource(decimal, options.decimal is not None, options.missing)
     columns: list[Column] = []
     for column_name, content in zip(names, contents, strict=True):

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from bpstudio.arrays import Ints
+from bpstudio.data.reading.known import NOTHING_KNOWN, KnownColumns
 from bpstudio.data.reading.options import ReadOptions
 
 
@@ -31,6 +32,7 @@ class Grid:
     sheets: tuple[str, ...] = ()
     # For a format that describes its columns. Every row is then data.
     declared: tuple[Declared, ...] = ()
+    known: KnownColumns = NOTHING_KNOWN
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from bpstudio.data.reading.grid import Grid
 from bpstudio.data.reading.patterns import CURRENCY, UNIT, is_missing, is_value
+from bpstudio.data.table import loose_name
 
 _ROWS_EXAMINED = 120
 _COLUMNS_EXAMINED = 100
@@ -27,11 +28,22 @@ class Heading:
 
 def find_heading(grid: Grid) -> Heading:
     top = _Top(grid)
-    start = 0 if grid.options.skip_rows is not None else top.first_row_of_table()
-    has_header, doubtful = grid.options.header, False
+    has_header, doubtful, names = grid.options.header, False, grid.known.names
+    matches = [len(names.intersection(map(loose_name, row))) for row in top.rows]
+    named = has_header is not False and 2 * max(matches) > min(len(names), _COLUMNS_EXAMINED)
+    if grid.options.skip_rows is not None:
+        start = 0
+    else:
+        start = matches.index(max(matches)) if named else top.first_row_of_table()
+    if named and matches[start] == max(matches):
+        has_header = True
+    elif has_header is None and names and all(re.fullmatch(r"column \d+", n) for n in names):
+        has_header = False
     if has_header is None:
         has_header, doubtful = top.judge_header(start)
-    return Heading(start, has_header, has_header and top.is_units(start + 1), doubtful)
+    units = has_header and top.is_units(start + 1)
+    units = units and not any(map(grid.known.has_level, top.rows[start], top.rows[start + 1]))
+    return Heading(start, has_header, units, doubtful)
 
 
 class _Top:

@@ -31,7 +31,7 @@ def cut_to_data(grid: Grid) -> list[str]:
             _skip(grid, again.tolist(), "the header again")
         _require_rows(grid)
     _drop_comments(grid)
-    _drop_footer(grid)
+    _drop_footer(grid, header)
     names = even_out_rows(grid, header, header_width)
     return _drop_empty_columns(grid, names)
 
@@ -103,7 +103,12 @@ def _drop_comments(grid: Grid) -> None:
     _skip(grid, np.flatnonzero(comments).tolist(), "a comment")
 
 
-def _drop_footer(grid: Grid) -> None:
+def _is_level(grid: Grid, header: list[str], column: int, cell: str) -> bool:
+    name = header[column] if column < len(header) else ""
+    return grid.known.has_level(name or f"column_{column + 1}", cell)
+
+
+def _drop_footer(grid: Grid, header: list[str]) -> None:
     for _ in range(min(_LONGEST_FOOTER, len(grid) - 2)):
         last = len(grid) - 1
         cells = grid.row(last)
@@ -111,7 +116,7 @@ def _drop_footer(grid: Grid) -> None:
         if is_value(label) or is_missing(label):
             return
         above = grid.cells.to_series(column).head(last).fill_null("").str.strip_chars()
-        if (above == label).any():
+        if (above == label).any() or _is_level(grid, header, column, label):
             return  # one of the column's own levels
         if _TOTAL.fullmatch(label) and any(map(is_value, cells)):
             _skip(grid, [last], "the summary row")

@@ -8,6 +8,7 @@ import polars as pl
 
 from bpstudio.arrays import Floats, Mask
 from bpstudio.data.reading import patterns
+from bpstudio.data.reading.known import NOTHING_KNOWN, KnownColumns
 from bpstudio.data.table import CellSource
 from bpstudio.wording import quoted
 
@@ -30,7 +31,9 @@ class ParsedNumbers:
     remarks: tuple[str, ...] = ()  # each continues 'In "column", …'
 
 
-def guess_decimal(columns: Sequence[pl.Series], delimiter: str | None) -> tuple[str, list[str]]:
+def guess_decimal(
+    columns: Sequence[pl.Series], delimiter: str | None, known: KnownColumns = NOTHING_KNOWN
+) -> tuple[str, list[str]]:
     """The table's decimal mark, with a note if every number could be read both ways."""
     if not columns:
         return ".", []
@@ -38,7 +41,7 @@ def guess_decimal(columns: Sequence[pl.Series], delimiter: str | None) -> tuple[
     sample = pl.concat([cells.gather_every(step) for cells in columns]).drop_nulls()
     marked = sample.filter(sample.str.contains("[.,]"))
     # In a comma-separated file, or in Python, 1.234 needs no defence.
-    point_is_usual = delimiter in (",", None)
+    point_is_usual = delimiter in (",", None) and known.decimal != ","
     if point_is_usual and not marked.str.contains(",", literal=True).any():
         return ".", []
     digits = _undress(marked.gather_every(len(marked) // _MARKED_CELLS + 1))["digits"]
@@ -50,7 +53,8 @@ def guess_decimal(columns: Sequence[pl.Series], delimiter: str | None) -> tuple[
         return ",", []
     if for_point or not len(commas if point_is_usual else doubtful):
         return ".", []
-    mark = "," if delimiter == ";" and len(commas) else "."
+    usual = known.decimal or ("," if delimiter == ";" and len(commas) else ".")
+    mark = max((usual, _other(usual)), key=lambda mark: _in_known_ranges(columns, mark, known))
     example = (commas if len(commas) else doubtful)[0]
     value = _to_floats(pl.Series([example]), mark)[0]
     return mark, [
@@ -58,6 +62,17 @@ def guess_decimal(columns: Sequence[pl.Series], delimiter: str | None) -> tuple[
         f"thousands. Read it as {value:.12g}; if that is wrong, set the decimal mark to "
         f'"{_other(mark)}".'
     ]
+
+
+def _in_known_ranges(columns: Sequence[pl.Series], decimal: str, known: KnownColumns) -> int:
+    """How many of the first cells, read with this mark, lie in or near their column's range."""
+    count = 0
+    for cells in columns:
+        if ends := known.range_of(cells.name):
+            values = _to_floats(_undress(cells.head(100))["digits"], decimal).to_numpy()
+            count += int(np.sum(np.abs(values) <= 2 * np.abs(ends).max()))
+            count -= int(np.sum(np.abs(values) < max(ends[0], -ends[1], 0) / 2))
+    return count
 
 
 def parse_numbers(cells: pl.Series, source: CellSource) -> ParsedNumbers:

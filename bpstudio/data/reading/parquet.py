@@ -7,13 +7,14 @@ import polars as pl
 
 from bpstudio import limits, progress
 from bpstudio.data.reading.frames import table_from_frame
+from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.reading.options import ReadOptions
 from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
 from bpstudio.processes import ChildDied, call_in_child
 
 
-def read_parquet(name: str, content: bytes, options: ReadOptions) -> Table:
+def read_parquet(name: str, content: bytes, options: ReadOptions, known: KnownColumns) -> Table:
     progress.check_cancelled(0.0)
     try:  # polars ends its process on a damaged size that it cannot allocate
         frame = call_in_child(_frame, name, content, limits.COLUMNS, limits.ENCODED_CELLS)
@@ -22,7 +23,7 @@ def read_parquet(name: str, content: bytes, options: ReadOptions) -> Table:
             f"{name} is a Parquet file that is cut off, damaged or too large for this computer's "
             "memory. Copy or save it again."
         ) from None
-    return replace(table_from_frame(name, frame, options), options=options)
+    return replace(table_from_frame(name, frame, options, known), options=options)
 
 
 def _frame(name: str, content: bytes, width: limits.Limit, cells: limits.Limit) -> pl.DataFrame:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 from bpstudio.data import levels
 from bpstudio.data.outputs import ClassOutputs
 from bpstudio.data.reading import patterns
+from bpstudio.data.table import loose_name
 from bpstudio.files.exports.rules import missing_codes, written_as
 from bpstudio.study.model.model import Model
 
@@ -39,7 +40,7 @@ def _cell(row, name):
         return row[name]
     exact = {code["name"] for code in INPUTS}
     for key in row:
-        if key not in exact and str(key).strip().casefold() == name.strip().casefold():
+        if key not in exact and loose_name(str(key)) == loose_name(name):
             return row[key]
     raise KeyError(f"A row lacks the column {name!r}. Give None for a missing value.")
 
@@ -167,10 +168,10 @@ def write(model: Model, file: BinaryIO) -> None:
         f"{name} = {pformat(value, width=90, compact=True, sort_dicts=False)}\n"
         for name, value in constants.items()
     )
-    # The studio's own function is copied, so that the two cannot match spellings differently.
+    # The studio's own functions are copied, so that the two cannot match spellings differently.
     spelling = (
         f"_NUMBER = re.compile({levels._NUMBER.pattern!r}, re.ASCII)\n\n\n"
-        f"{inspect.getsource(levels.level_key)}"
+        f"{inspect.getsource(levels.level_key)}\n\n{inspect.getsource(loose_name)}"
     )
     used = dict.fromkeys(block.activation for block in model.network.topology.blocks)
     table = "".join(f'    "{f.name}": {written_as(_ACTIVATIONS, f, "Python")},\n' for f in used)

@@ -5,6 +5,7 @@ from pathlib import Path
 from bpstudio.data.choices import split_columns
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.reading import read_table
+from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.schema import Schema
 from bpstudio.gui.dialogs.importing.importer import TABLE_FILES
 from bpstudio.gui.state.document import Document
@@ -61,5 +62,6 @@ class SplitControls(Form):
 
 
 def _tested_on(state: Workspace, path: Path | None) -> Workspace:
-    test = read_table(path) if path else None
+    known = KnownColumns.of(state.experiment.dataset.schema.source)
+    test = read_table(path, known=known) if path else None
     return state.with_experiment(with_test_file(state.experiment, test))

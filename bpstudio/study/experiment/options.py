@@ -1,7 +1,6 @@
 """From the flat options of the command line and the API to an experiment."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -11,7 +10,8 @@ from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.joining import with_test_rows
-from bpstudio.data.reading import ReadOptions, read_table, table_from_columns, with_missing
+from bpstudio.data.reading import ReadOptions, read_table, table_from_columns
+from bpstudio.data.reading.known import NOTHING_KNOWN, KnownColumns
 from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
 from bpstudio.settings import Settings
@@ -48,15 +48,14 @@ def refuse_unknown(options: Options, *kinds: type[Settings], also: tuple[str, ..
         raise StudioError(f"There is no option {listed(unknown)}.")
 
 
-def table_from(data: object, options: Options) -> Table:
+def table_from(data: object, options: Options, known: KnownColumns = NOTHING_KNOWN) -> Table:
     """A path, a pandas or polars frame, or a dict of columns."""
     reading = pick(ReadOptions, options)
     if isinstance(data, str | PathLike):
-        return read_table(Path(data), reading)
+        return read_table(Path(data), reading, known)
     if for_files := sorted(reading.model_fields_set - {"missing"}):
         raise StudioError(f"Only a file is read with {listed(for_files)}. Leave that out.")
-    table = table_from_columns("the data", data)
-    return replace(table, columns=tuple(with_missing(c, reading.missing) for c in table.columns))
+    return table_from_columns("the data", data, reading, known)
 
 
 def source_from(data: object, options: Options) -> tuple[Table, DataSettings]:
@@ -67,7 +66,7 @@ def source_from(data: object, options: Options) -> tuple[Table, DataSettings]:
     if test is None:
         return table, settings
     # A sheet or a count of title rows belongs to the first file alone.
-    return with_test_rows(table, settings, table_from(test, {"missing": options.get("missing")}))
+    return with_test_rows(table, settings, table_from(test, {}, KnownColumns.of(table)))
 
 
 def optimizer_from(options: Options) -> Optimizer | None:

@@ -15,6 +15,7 @@ from bpstudio.data.encoding import (
     CategoryInput,
     ColumnInput,
     Input,
+    NumberInput,
     column_inputs,
     encode_inputs,
 )
@@ -22,6 +23,7 @@ from bpstudio.data.fingerprints import SeenRows
 from bpstudio.data.levels import recode
 from bpstudio.data.outputs import ClassOutputs, Outputs, chosen_classes
 from bpstudio.data.reading import retype, with_missing
+from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.study.evaluation.uncertainty import Z_95, ErrorBars, error_bars
@@ -58,12 +60,12 @@ class Model:
     missing: tuple[str, ...] = ()  # the user's own tokens for missing, such as -999
     threshold: float = 0.5
     seen: SeenRows | None = None  # None for a file that is too old to have them
+    decimal: str | None = None  # the mark in the file that it learned from
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
         setup, encoded = experiment.setup, experiment.encoded
-        sources = (column.source for column in experiment.dataset.schema.source.columns)
-        missing = tuple(dict.fromkeys(token for source in sources for token in source.missing))
+        known = KnownColumns.of(experiment.dataset.schema.source)
         return cls(
             encoded.inputs,
             encoded.outputs,
@@ -71,9 +73,10 @@ class Model:
             setup.loss,
             error_bars(experiment),
             Provenance.of(experiment),
-            missing,
+            known.missing,
             setup.threshold,
             experiment.seen,
+            known.decimal,
         )
 
     @property
@@ -88,6 +91,18 @@ class Model:
     def targets(self) -> tuple[str, ...]:
         coding = self.outputs
         return (coding.name,) if isinstance(coding, ClassOutputs) else coding.labels
+
+    @property
+    def known(self) -> KnownColumns:
+        """For reading new rows as the training rows were read."""
+        codes, coding = column_inputs(self.inputs), self.outputs
+        ranges = {c.name: (c.minimum, c.maximum) for c in codes if isinstance(c, NumberInput)}
+        levels = {c.name: c.levels for c in codes if isinstance(c, CategoryInput)}
+        if isinstance(coding, ClassOutputs):
+            levels[coding.name] = coding.classes
+        else:
+            ranges |= dict.fromkeys(self.targets, (-np.inf, np.inf))
+        return KnownColumns(ranges, levels, self.decimal, self.missing)
 
     def predict(self, table: Table) -> Predictions:
         """With a note of its score, if the table has the targets too."""
@@ -124,7 +139,14 @@ class Model:
                 named, details = self._class_columns(self.outputs, answers), {}
             else:
                 assert self.bars is not None
-                gaps = gap_variances(self.network, self.inputs, columns, self.needed_columns, raw)
+                # A file of version 1 goes on giving the very answers that it gave.
+                widening = self.needed_columns if self.seen else ()
+                gaps = gap_variances(self.network, self.inputs, columns, widening, raw)
+                if not self.seen and any(column.missing.any() for _, column in needed):
+                    notes.append(
+                        "This model's file is too old to widen an interval for missing inputs, so "
+                        "those rows' intervals are too narrow. Train on from it, and save it again."
+                    )
                 spread = np.sqrt(np.square(self.bars.deviations(self.network, matrix)) + gaps)
                 ends = (self.outputs.decode(raw + side * Z_95 * spread) for side in (-1, 1))
                 named = self._named(predicted=answers, std=spread * self.outputs.slopes(answers))

@@ -73,8 +73,10 @@ def experiment_going_on(model: Model, data: object, options: Options) -> Experim
     refuse_unknown(options, *TRAIN_OPTIONS, also=("optimizer",))
     _refuse_another_network(model, options)
     file = options.get("test_file")
-    test = None if file is None else table_from(file, {"missing": options.get("missing")})
-    return experiment_from_model(model, table_from(data, options), options, test)
+    test = (
+        None if file is None else table_from(file, {"missing": options.get("missing")}, model.known)
+    )
+    return experiment_from_model(model, table_from(data, options, model.known), options, test)
 
 
 def _dataset(

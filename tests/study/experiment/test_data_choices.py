@@ -38,7 +38,7 @@ def test_log_scales_fit_a_power_law_and_score_in_raw_units():
     rmse = np.sqrt(np.mean((np.exp(intercept) * X**slope - Y) ** 2))
     assert scores(experiment)["train"].rmse == pytest.approx(rmse, rel=1e-3)
     model = Model.of(experiment)
-    (note,) = model.predict(table_from_columns("new", {"Y": Y, "X": X})).notes
+    *_, note = model.predict(table_from_columns("new", {"Y": Y, "X": X})).notes
     assert float(note.split()[1]) == pytest.approx(rmse, rel=2e-3)
     low = model.predict(table_from_columns("new", {"x": [-1.0, None]}))
     assert np.ptp(low.columns["predicted_y"]) == 0
@@ -115,4 +115,4 @@ def test_predicting_scores_classes_and_needs_no_unlinked_column():
     mask = np.arange(len(model.network.mask)) >= 11
     model = Model(**{**vars(model), "network": model.network.with_links(mask)})
     notes = model.predict(read_text("new", "Y,X\nBIG,5\nsmall,0.2\nsmall,5\nodd,5\n")).notes
-    assert 'Accuracy 50.0% on 4 rows with "Y".' in notes
+    assert 'Accuracy 50.0% on 4 rows with "y".' in notes

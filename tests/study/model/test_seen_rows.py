@@ -149,7 +149,7 @@ def test_the_report_says_what_made_the_network(fitted, tmp_path):
 
 def test_added_rows_keep_the_sets_the_weights_and_the_answers():
     before = experiment_from(rows(100), {"hidden": 2, "basis": "squares"}).advance()
-    before = with_test_file(before, table_from(pd.concat([rows(30, 2), rows(10)]), {}))
+    before = with_test_file(before, table_from(pd.concat([rows(30, 2), rows(100)[:10]]), {}))
     assert 30 <= len(before.dataset.split.test) < 35 and before.run.epoch == 1
     after = with_basis(
         with_rows_added(before, table_from(rows(50, 1), {})), ["squares", "products"]

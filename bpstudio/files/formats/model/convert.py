@@ -83,6 +83,7 @@ def from_record(record: ModelRecord) -> Model:
         record.missing,
         record.threshold,
         seen_from(record.seen_rows),
+        record.decimal,
     )
 
 

@@ -32,6 +32,7 @@ class ModelRecord(Record):
     format_version: int
     inputs: tuple[InputRecord, ...] = Field(min_length=1)
     missing: tuple[str, ...] = ()
+    decimal: Literal[".", ","] | None = None
     outputs: OutputsRecord
     input_ids: tuple[UnitId, ...]
     layers: list[LayerRecord] = Field(min_length=1)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from bpstudio.data.reading import read_table
+from bpstudio.data.reading.known import KnownColumns
 from bpstudio.files.table_file import TABLE_KINDS, check_table_destination, save_table
 from bpstudio.gui.dialogs.importing.importer import TABLE_FILES, Importer
 from bpstudio.gui.dialogs.importing.paint_dialog import PaintDialog
@@ -52,7 +53,8 @@ def fill_data_menu(menu: QMenu, window: QWidget, document: Document, importer: I
         before = document.experiment.dataset.table.rows
 
         def change(state: Workspace) -> Workspace:
-            added = with_rows_added(state.experiment, read_table(path))
+            known = KnownColumns.of(state.experiment.dataset.schema.source)
+            added = with_rows_added(state.experiment, read_table(path, known=known))
             return replace(state.with_experiment(added), example=None)
 
         def announce() -> None:
@@ -75,6 +77,6 @@ def fill_data_menu(menu: QMenu, window: QWidget, document: Document, importer: I
     add_action(menu, "paste_table", "Paste &Table", help, paste, QKeySequence.StandardKey.Paste)
     add_action(menu, "paint_data", "P&aint Data…", "Draw points to train on", paint)
     menu.addSeparator()
-    add_action(menu, "save_data", "&Save Data as CSV…", "Save the open table", save)
+    add_action(menu, "save_data", "&Save Data As…", "Save the open table", save)
     help = "Add the network's answers to each row of a file"
     add_action(menu, "predict_on_file", "&Predict on File…", help, predict)

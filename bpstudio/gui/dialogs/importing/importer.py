@@ -61,7 +61,7 @@ class Importer(QObject):
         )
 
     def train_further(self, model: Model, path: Path, then: Callable[[], object]) -> None:
-        source = Source.of_file(path)
+        source = Source.of_file(path, model.known)
 
         def finish() -> None:
             self._note(source)

@@ -27,8 +27,9 @@ def predict_on_file(
 
     def predict() -> list[str]:
         check_table_destination(path, source, *protected)
-        table = read_table(source)
-        predictions = model().predict(table)
+        made = model()
+        table = read_table(source, known=made.known)
+        predictions = made.predict(table)
         save_table(path, table, predictions.columns)
         saved = f"Saved predictions for {counted(table.rows, 'row')} as {path}."
         return [saved, *predictions.notes]

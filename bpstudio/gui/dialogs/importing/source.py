@@ -9,6 +9,7 @@ from typing import Self
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.reading import ReadOptions, read_table, read_text
+from bpstudio.data.reading.known import NOTHING_KNOWN, KnownColumns
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
@@ -26,8 +27,8 @@ class Source:
     options: ReadOptions = field(default_factory=ReadOptions)  # the user's corrections
 
     @classmethod
-    def of_file(cls, path: Path) -> Self:
-        return cls(file_name(path), partial(read_table, path), path)
+    def of_file(cls, path: Path, known: KnownColumns = NOTHING_KNOWN) -> Self:
+        return cls(file_name(path), partial(read_table, path, known=known), path)
 
     @classmethod
     def of_text(cls, name: str, text: str) -> Self:
