@@ -1,6 +1,6 @@
 """Between an experiment and its record: the network, the settings, and the run as it stands."""
 
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 
@@ -94,8 +94,8 @@ def experiment_from(
     )
     size = len(network.free)
     best = _run(record.best_restart, archive, size) if record.best_restart else None
-    fields: dict[str, Any] = dict(record.origin)
-    origin = Origin(**fields | {name: seen_from(fields[name]) for name in _ROW_SETS})
+    fields = {n: seen_from(v) if n in _ROW_SETS else v for n, v in record.origin}
+    origin = Origin(**cast(dict[str, Any], fields))
     return Experiment(setup, _run(record.run, archive, size), scores, best, origin)
 
 

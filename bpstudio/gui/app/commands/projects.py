@@ -126,7 +126,7 @@ class ProjectCommands(QObject):
             if answer == _BUTTONS.Cancel:
                 return None
             if answer == _BUTTONS.Save:
-                path, stem = None, f"{path.stem}-copy"
+                stem, path = f"{path.stem}-copy", None
         path = path or messages.ask_to_save(
             self._window, "Save Project", stem, {EXTENSION: "Project"}
         )
