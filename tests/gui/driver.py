@@ -63,7 +63,7 @@ class Driver:
         """Until nothing runs, and every view shows the document."""
         self.wait_until(
             lambda: (
-                not (self.document.tasks.busy or self.document.running)
+                not (self.document.tasks.busy or self.document.live)
                 and all(view.settled for view in self.window.findChildren(DocumentWidget))
             )
         )
@@ -127,6 +127,19 @@ class Driver:
             point = QPoint(8, widget.height() // 2) if box else widget.rect().center()
         QTest.mouseClick(widget, LEFT, modifiers, QPoint(round(point.x()), round(point.y())))
         self.wait_for_edits()
+
+    def pixel(self, plot, x, y):
+        return plot.mapFromScene(plot.box.mapViewToScene(QPointF(x, y)))
+
+    def drag(self, plot, *points, release=True):
+        """Through these points, in the plot's own coordinates."""
+        first, *others = (self.pixel(plot, *point) for point in points)
+        QTest.mousePress(plot.viewport(), LEFT, PLAIN, first)
+        for point in others:
+            QTest.mouseMove(plot.viewport(), point)
+        if release:
+            QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, others[-1])
+            self.wait_until(lambda: not self.document.gesture.active)
 
     def type(self, field, text):
         field = self.widget(field) if isinstance(field, str) else field

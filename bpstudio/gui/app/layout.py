@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter
 
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.preferences import preferences
 
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
@@ -26,6 +27,7 @@ class Layout(QObject):
         self._splitters: dict[str, tuple[QSplitter, QByteArray]] = {}  # with their first states
         self._before_presenting: tuple[QFont, QByteArray] | None = None
         tabs.page_changed.connect(self._follow_page)
+        theme.set_on_stage(False)
 
     def restore(self) -> None:
         window = self._window
@@ -52,6 +54,7 @@ class Layout(QObject):
         self._place_docks()
 
     def present(self, presenting: bool) -> None:
+        theme.set_on_stage(presenting)
         if presenting and not self._before_presenting:
             font = QApplication.font()
             self._before_presenting = QFont(font), self._window.saveState()

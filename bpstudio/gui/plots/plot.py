@@ -15,11 +15,13 @@ from bpstudio.gui.plots.drawn import Series, series_name, table_of
 from bpstudio.gui.plots.items import Curve, Dots
 from bpstudio.gui.plots.notes import Note, Notes
 from bpstudio.gui.plots.spans import Span, steadied, usable
+from bpstudio.gui.plots.tags import Tag, Tags
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.text import escaped, shortened, tooltip
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 
+_OUTLINE = "#ffffff"
 _REACH = 10  # pixels
 
 
@@ -28,12 +30,16 @@ class Plot(pg.PlotWidget):
 
     moved = Signal()  # the user panned, zoomed or put the view back
     clicked = Signal(float, float)  # at these coordinates, without dragging
+    drawing_ends = Signal()
 
     def __init__(self) -> None:
         self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
         super().__init__(axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False)
         self.describe: Callable[[float, float], str] | None = None  # the tooltip at a point
         self.held = False  # whether the user has chosen the range
+        self.pinned = False  # whether something is being dragged, so that the range must stay
+        self.naming = False  # whether lines are named in the plot, as they always are on a stage
+        self._tags: dict[object, Tag] = {}
         self._items: dict[object, Any] = {}
         self._styles: dict[object, object] = {}
         self._drawn: set[object] = set()
@@ -99,7 +105,7 @@ class Plot(pg.PlotWidget):
         if steady:
             home = (steadied(self._home[0], home[0]), steadied(self._home[1], home[1]))
         self._home = home
-        if not self.held and [list(span) for span in home] != self.box.viewRange():
+        if not (self.held or self.pinned) and [list(span) for span in home] != self.box.viewRange():
             self.box.setRange(xRange=home[0], yRange=home[1], padding=0)
 
     @property
@@ -121,6 +127,10 @@ class Plot(pg.PlotWidget):
         self._backdrop = set(self._drawn)
 
     def end(self) -> None:
+        self.drawing_ends.emit()
+        tags = [tag for key, tag in self._tags.items() if key in self._drawn]
+        if tags and (self.naming or theme.on_stage()):
+            self.item("tags", Tags, 7).set_tags(tags, self.font())
         for key, item in self._items.items():
             item.setVisible(key in self._drawn)
 
@@ -143,20 +153,28 @@ class Plot(pg.PlotWidget):
         dashed: bool = False,
         layer: int = 2,
         thinned: bool = True,
+        name: str = "",
+        outlined: bool = False,
     ) -> None:
         """NaN breaks it. A long line is drawn thin and unsmoothed, which is far quicker.
 
         Layer 0 is for guides, such as contours, which are left out of the saved numbers.
+        An `outlined` line can be seen over any picture. Its `name` stands where it ends.
         """
         curve = self.item(("line", key), Curve, layer)
         width = width if len(x) <= 400 or not thinned else 1
-        if self._restyled(("line", key), (QColor(colour).rgba(), width, dashed)):
+        width *= 2 if layer and theme.on_stage() else 1
+        if self._restyled(("line", key), (QColor(colour).rgba(), width, dashed, outlined)):
+            curve.setShadowPen(pg.mkPen(_OUTLINE, width=width + 2) if outlined else None)
             style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
             curve.setPen(pg.mkPen(colour, width=width, style=style))
             curve.setSegmentedLineMode("on" if width > 1 and not dashed else "off")
         self.record(("line", key), series_name(key), Series(x, y) if layer else None)
         x, y = np.asarray(x, float), np.asarray(y, float)
         curve.setData(x, y, connect="finite", antialias=len(x) <= 2500)
+        self._tags.pop(("line", key), None)
+        if name and len(known := np.flatnonzero(np.isfinite(x + y))):
+            self._tags["line", key] = Tag(x[known[-1]], y[known[-1]], name, colour)
 
     def lines(self, key: object, x: Floats, ys: Floats, colour: str | QColor) -> None:
         """One for each row of `ys`, as a single item."""
@@ -180,7 +198,9 @@ class Plot(pg.PlotWidget):
             scatter.setPen(pg.mkPen(edge))
             scatter.setSymbol(symbol)
         self.record(("dots", key), series_name(key), Series(x, y))
-        scatter.show_points(np.asarray(x, float), np.asarray(y, float), size)
+        scatter.show_points(
+            np.asarray(x, float), np.asarray(y, float), size * (1.5 if theme.on_stage() else 1)
+        )
 
     def picture(self, key: object, pixels: theme.Pixels, x: Span, y: Span) -> None:
         """`pixels` is rows × columns × RGB, with row 0 at y[0]."""

@@ -8,6 +8,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bpstudio.core.network import Network
 from bpstudio.errors import StudioError
+from bpstudio.gui.state.gesture import Gesture
 from bpstudio.gui.state.selection import Selection
 from bpstudio.gui.state.tasks import Tasks
 from bpstudio.gui.state.trainer import Trainer
@@ -56,6 +57,12 @@ class Document(QObject):
         self.history.indexChanged.connect(self.history_changed)
         self.trainer, self.tasks = Trainer(self), Tasks(self)
         self.tasks.refused.connect(self.refuse)
+        self.gesture = Gesture(self, lambda: self.state)
+        self.gesture.began.connect(self._gesture_began)
+        self.gesture.passed.connect(self._show)
+        self.gesture.ended.connect(self._gesture_ended)
+        self.gesture.refused.connect(self.refuse)
+        self._interrupted: Activity | None = None  # by the gesture
         self.running: Activity | None = None
         self.may_replace: Callable[[], bool] = lambda: True
         self.aside: Workspace | None = None  # the user's own work, during a lesson
@@ -68,6 +75,11 @@ class Document(QObject):
     @property
     def experiment(self) -> Experiment:
         return self.state.experiment
+
+    @property
+    def live(self) -> bool:
+        """Whether states follow each other quickly, in a run or under the user's hand."""
+        return bool(self.running or self.gesture.active)
 
     @property
     def passing_network(self) -> Network | None:
@@ -154,6 +166,7 @@ class Document(QObject):
         if self.tasks.busy:
             self.tasks.add(activity.verb, lambda: None, lambda _: self.start(activity))
         elif not self.running:
+            self._stop_gesture()
             self.running, self._before_run = activity, self.state
             self.trainer.begin(activity, self.state, self._run_ended)
             self._frames.start()
@@ -161,6 +174,7 @@ class Document(QObject):
 
     def pause(self) -> None:
         """The whole stretch since Train becomes one undo command."""
+        self._stop_gesture()
         activity, self.running = self.running, None
         if activity is None:
             return
@@ -179,7 +193,7 @@ class Document(QObject):
 
     def look_at(self, state: Workspace) -> None:
         """For a change of attention, such as which option is marked, that is not worth an undo."""
-        if not (self.running or self.tasks.busy):
+        if not (self.live or self.tasks.busy):
             self._show(state)
 
     def undo(self) -> None:
@@ -204,6 +218,22 @@ class Document(QObject):
     def _halt(self) -> None:
         self.tasks.cancel()
         self.pause()
+
+    def _stop_gesture(self) -> None:
+        self._interrupted = None
+        self.gesture.stop()
+
+    def _gesture_began(self) -> None:
+        interrupted = self.running
+        self.pause()
+        self._interrupted = interrupted
+
+    def _gesture_ended(self, title: str, before: Workspace) -> None:
+        if self.state is not before:
+            self.history.push(_Swap(title, self._show, before, self.state))
+        self.changed.emit()  # for the views that were only sketched
+        if self._interrupted:
+            self.start(self._interrupted)
 
     def _run_ended(self, error: Exception | None) -> None:
         self.pause()

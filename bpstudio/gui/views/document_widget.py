@@ -64,7 +64,8 @@ class DocumentWidget(QFrame):
         self._working_on = self.document.experiment.setup if self.document.running else None
 
         def deliver(result: T) -> None:
-            self._rest_until = time.monotonic() + min(_REST * job.seconds, 3)
+            rest = min(_REST * job.seconds, 3) if self.document.running else 0
+            self._rest_until = time.monotonic() + rest
             show(result)
             self._catch_up()
 
@@ -76,6 +77,7 @@ class DocumentWidget(QFrame):
         worker, running = self._worker, self.document.running
         # During a run slow work is left to finish, or nothing would ever be shown.
         carrying_on = running and self._working_on is self.document.experiment.setup
+        carrying_on = carrying_on or self.document.gesture.active
         if worker and not carrying_on:
             worker.cancel()
         if not self.isVisible():

@@ -14,6 +14,7 @@ from bpstudio.arrays import Floats
 
 Pixels = NDArray[np.uint8]
 NAMES = ("system", "light", "dark")
+_stage = False
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,16 @@ DARK = Theme(
 
 def current() -> Theme:
     return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def on_stage() -> bool:
+    """Whether the window is in presentation mode, where lines are thick and named."""
+    return _stage
+
+
+def set_on_stage(presenting: bool) -> None:
+    global _stage
+    _stage = presenting
 
 
 def rgb(colour: str) -> Floats:
