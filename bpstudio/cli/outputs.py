@@ -8,7 +8,7 @@ from bpstudio.cli.flags import PATH
 from bpstudio.data.joining import without_test_rows
 from bpstudio.files import exports
 from bpstudio.files.atomic import check_destination
-from bpstudio.files.table_file import save_table
+from bpstudio.files.table_file import check_table_destination, save_table
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.model.model import Model
 
@@ -18,8 +18,10 @@ sets_out_flag = click.option(
 
 
 def check_outputs(out: Path | None, sets_out: Path | None, *sources: Path | str | None) -> None:
-    for path in filter(None, (out, sets_out)):
-        check_destination(path, *sources)
+    if out:
+        check_destination(out, *sources)
+    if sets_out:
+        check_table_destination(sets_out, *sources)
     if out and sets_out and out.resolve() == sets_out.resolve():
         raise click.UsageError("Give --out and --sets-out different files.")
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints, Mask
+from bpstudio.data.fingerprints import fingerprints
 from bpstudio.data.schema import Schema
 from bpstudio.data.split import (
     NEW,
@@ -50,7 +51,14 @@ def split_rows(
     if known is None:
         split = deal(rows)
     else:
-        sets = known.copy()
+        sets, count = known.copy(), len(rows)
+        if len(separate):  # old test rows are about to train, which those in the file must not
+            prints = fingerprints((*inputs, *targets))
+            rows = rows[(known[rows] != TEST) | ~np.isin(prints[rows], prints[separate])]
+        if moved := count - len(rows):
+            notes.append(
+                f"Left out {counted(moved, 'earlier test row')} that {settings.test_file} has too."
+            )
         if asked[0] == 0:
             sets[sets == VALIDATION] = TRAIN
         if asked[1] == 0:
@@ -102,7 +110,7 @@ def _known_notes(schema: Schema, rows: Ints, known: Ints, split: Split) -> list[
         f"The network has met {trained + validated + tested:,} of these rows before: {trained:,} "
         f"trained, {validated:,} validated and {tested:,} tested. No row that trained is held out "
         f"now, and none that validated tests. {counted(new, 'row')} {'is' if new == 1 else 'are'} "
-        "new."
+        "new, and the shares apply to new rows alone."
     ]
     if schema.settings.split == "time" and len(split.test):
         times = (ordering_keys(schema, part) for part in (split.train, split.test))

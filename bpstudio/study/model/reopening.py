@@ -135,6 +135,6 @@ def _refuse_another_network(model: Model, options: Options) -> None:
         other.append("ignore")
     if other:
         raise StudioError(
-            f"The model settles {listed([name.replace('_', '-') for name in other])}, and has "
-            "another. Leave that out to go on from it, or train afresh."
+            f"Going on from a model cannot change {listed([n.replace('_', '-') for n in other])}. "
+            "Leave that out, or train afresh."
         )

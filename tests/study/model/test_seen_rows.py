@@ -66,8 +66,23 @@ def test_going_on_among_shuffled_and_new_rows(tmp_path, monkeypatch):
 
 def test_going_on_refuses_another_network():
     model = bpstudio.train(rows(60), hidden=[2], epochs=1).model
-    with pytest.raises(bpstudio.StudioError, match='settles "hidden"'):
+    with pytest.raises(bpstudio.StudioError, match='cannot change "hidden"'):
         bpstudio.train(rows(60), from_model=model, hidden=[3])
+
+
+def test_old_test_rows_do_not_train_while_a_test_file_has_them():
+    before = experiment_from(rows(100), {"hidden": 2}).advance()
+    after = with_test_file(before, table_from(rows(100)[::-1], {}))
+    for each in (after, with_rows_added(after, table_from(rows(50, 1), {}))):
+        train, validation, test = (each.dataset.inputs[0].numbers[p] for p in each.dataset.split)
+        assert len(test) == 15 and not np.isin(test, np.r_[train, validation]).any()
+
+
+def test_a_bad_name_for_the_sets_is_refused_before_training(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows(60).to_csv("d.csv", index=False)
+    result = CliRunner().invoke(main, "train d.csv --out m.json --sets-out sets.xls")
+    assert result.exit_code == 2 and not (tmp_path / "m.json").exists()
 
 
 def test_an_older_model_knows_only_its_own_table(tmp_path):
