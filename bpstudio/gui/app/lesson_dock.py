@@ -90,7 +90,7 @@ class LessonDock(QDockWidget):
         anew = afresh or step.sets_up or index < self.index
         self._document.edit(
             f"Set Up “{step.title}”",
-            lambda state: lesson.workspace(index) if anew else state,
+            lambda state: lesson.workspace(index) if anew else step.switched(state),
             then=lambda: self._present(lesson, index),
         )
 

@@ -1,7 +1,5 @@
 """A model with no hidden layer, as regression coefficients in the columns' own units."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +9,12 @@ from bpstudio.arrays import Floats
 from bpstudio.core.linear_algebra import generalised_inverse
 from bpstudio.core.separation import separation
 from bpstudio.data.basis import Product, Term
-from bpstudio.data.encoding import Input, NumberInput
+from bpstudio.data.encoding import NumberInput
 from bpstudio.data.outputs import NumberOutputs
 from bpstudio.data.scaling import logged_name
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.raw_weights import input_mixes, output_scaling
 
 _NEAR_OPTIMUM = 0.01  # in standard errors
 
@@ -51,12 +50,15 @@ def in_log_odds(experiment: Experiment) -> bool:
     return experiment.dataset.task == "classification" and output.output_range == (0, 1)
 
 
-def coefficients(experiment: Experiment) -> list[Coefficient]:
-    """The intercept, then each linked input. Empty with a hidden layer or several outputs."""
+def coefficients(experiment: Experiment, raw: bool = True) -> list[Coefficient]:
+    """The intercept, then each linked input. Empty with a hidden layer or several outputs.
+
+    Unless `raw`, they are the network's own weights, for its scaled inputs.
+    """
     network, encoded = experiment.network, experiment.encoded
     if not is_regression(experiment):
         return []
-    center, scale = _output_scaling(experiment)
+    (center,), (scale,) = output_scaling(experiment) if raw else ((0.0,), (1.0,))
     uncertainty = _uncertainty(experiment)
     places = {int(weight_index): place for place, weight_index in enumerate(network.free)}
 
@@ -75,7 +77,8 @@ def coefficients(experiment: Experiment) -> list[Coefficient]:
             return None
         return float(scale * np.sqrt(shares @ covariance[np.ix_(at, at)] @ shares))
 
-    names, mixes = _names(encoded), _mixes(encoded.inputs)
+    names = _names(encoded)
+    mixes = input_mixes(encoded.inputs) if raw else [{i: 1.0} for i in range(len(names))]
     freedom = uncertainty[2] if uncertainty else None
     intercept, found = len(names) - 1, []
     for weight_index in (intercept, *range(intercept)):
@@ -101,49 +104,6 @@ def _names(encoded: Encoded) -> list[str]:
     if target and target.log_shift is not None:
         return [*names, f"intercept of {logged_name(target.name, target.log_shift)}"]
     return [*names, "intercept"]
-
-
-def _mixes(inputs: Sequence[Input]) -> list[dict[int, float]]:
-    """For each input and then the intercept, how much of each weight its coefficient holds.
-
-    Each Π (x − center) / scale is multiplied out and gathered into powers of the raw columns.
-    Every family of products includes its lower powers, so each of those has an input.
-    """
-    numbers = {code.name: code for code in inputs if isinstance(code, NumberInput)}
-    units = [code for code in inputs for _ in code.labels]
-    powers: dict[int, tuple[str, ...]] = {len(units): ()}
-    for weight_index, code in enumerate(units):
-        if isinstance(code, NumberInput | Product):
-            powers[weight_index] = code.columns if isinstance(code, Product) else (code.name,)
-    weight_indices = {factors: weight_index for weight_index, factors in powers.items()}
-    mixes = [
-        {} if weight_index in powers else {weight_index: 1.0}
-        for weight_index in range(len(units) + 1)
-    ]
-    sizes = {
-        weight_index: code.scale
-        for weight_index, code in enumerate(units)
-        if isinstance(code, Product)
-    }
-    for weight_index, factors in powers.items():
-        expanded: dict[tuple[str, ...], float] = {(): 1 / sizes.get(weight_index, 1.0)}
-        for name in factors:
-            center, scale = numbers[name].center, numbers[name].scale or np.inf
-            before, expanded = expanded, defaultdict(float)
-            for power, share in before.items():
-                expanded[(*power, name)] += share / scale
-                expanded[power] -= share * center / scale
-        for power, share in expanded.items():
-            mixes[weight_indices[power]][weight_index] = share
-    return mixes
-
-
-def _output_scaling(experiment: Experiment) -> tuple[float, float]:
-    """Through any output but a linear one, the coefficients are those of its pre-activation."""
-    outputs = experiment.encoded.outputs
-    if isinstance(outputs, NumberOutputs) and experiment.setup.objective.output.is_identity:
-        return outputs.targets[0].center, outputs.targets[0].scale
-    return 0.0, 1.0
 
 
 def _uncertainty(experiment: Experiment) -> tuple[Floats, Floats, int | None] | None:

@@ -4,7 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from bpstudio.data.encoding import NumberInput
+from bpstudio.arrays import Floats, Ints
+from bpstudio.data.encoding import NumberInput, encode_inputs
+from bpstudio.data.scaling import unlogged
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.pictures.fit import spread_rows
 
@@ -38,3 +40,28 @@ def image_shape(encoded: Encoded) -> tuple[int, int] | None:
     peaks = [width for width in widths if likeness(width) > likeness(width // 2) + _PEAK]
     width = max(peaks, key=likeness, default=0)
     return (count // width, width) if width and min(likeness(1), likeness(width)) > _ALIKE else None
+
+
+def row_pictures(encoded: Encoded, inputs: Floats) -> Floats | None:
+    """Encoded rows as rows × height × width of ink from 0 to 1. None unless they are pixels."""
+    if (shape := image_shape(encoded)) is None:
+        return None
+    codes = [code for code in encoded.inputs if isinstance(code, NumberInput)]
+    values = np.column_stack(
+        [
+            unlogged(column * code.scale + code.center, code.log_shift)
+            if code.scale
+            else np.full(len(column), code.fill)
+            for code, column in zip(codes, inputs.T, strict=True)
+        ]
+    )
+    low, high = min(code.minimum for code in codes), max(code.maximum for code in codes)
+    ink: Floats = np.clip((values - low) / (high - low), 0, 1)
+    return ink.reshape(len(inputs), *shape)
+
+
+def table_pictures(encoded: Encoded, rows: Ints) -> Floats | None:
+    """The same for rows of the table, by their indices."""
+    if image_shape(encoded) is None:
+        return None
+    return row_pictures(encoded, encode_inputs(encoded.inputs, encoded.dataset.inputs, rows))

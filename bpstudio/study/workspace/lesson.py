@@ -38,6 +38,7 @@ class Step:
     show: dict[str, str]  # a list's id, and its entry's
     fill: str  # the id of a view that is to fill the tab
     trained: bool
+    raw_weights: bool | None  # None leaves the switch as it is
     data: Options | None
     network: Options | None
     training: Options | None
@@ -47,6 +48,12 @@ class Step:
     @property
     def sets_up(self) -> bool:
         return self.trained or any(getattr(self, part) is not None for part in _SET_UP)
+
+    def switched(self, state: Workspace) -> Workspace:
+        """The same work, with its weights shown as this step asks."""
+        if self.raw_weights is None or self.raw_weights == state.raw_weights:
+            return state
+        return replace(state, raw_weights=self.raw_weights)
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,8 @@ class Lesson:
             state = replace(state, method=kind.of(**reshaping))
         except StudioError as error:
             raise StudioError(f"step {index + 1}, {part}: {error}") from None
+        for step in reversed(steps):
+            state = step.switched(state)
         if train and self.step[index].trained:
             state = state.with_experiment(train_to_end(state.experiment))
         return state

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from bpstudio.core.network import Network
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.example import Example
@@ -16,6 +17,7 @@ from bpstudio.study.compare.curves import Curves
 from bpstudio.study.compare.models import CompareSettings
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.raw_weights import raw_network
 from bpstudio.study.race.problems import NETWORK
 from bpstudio.study.race.race import Race, RaceSetup
 from bpstudio.study.reshaping import METHODS
@@ -63,10 +65,16 @@ class Workspace:
     compare_settings: CompareSettings = field(default_factory=CompareSettings)
     compared: Curves | None = None
     walk: WalkSettings = field(default_factory=WalkSettings)
+    raw_weights: bool = False  # whether weights are shown for raw inputs, and not for scaled ones
 
     @cached_property
     def race(self) -> Race:
         return self.raced or Race.of(self.race_setup, self.experiment)
+
+    @property
+    def shown_network(self) -> Network:
+        """With the weights that views show."""
+        return raw_network(self.experiment) if self.raw_weights else self.experiment.network
 
     @classmethod
     def of_example(cls, key: str) -> Self:

@@ -22,6 +22,7 @@ class StepRecord(_Record):
     show: dict[str, str] = Field(default_factory=dict)
     fill: str = ""
     trained: bool = False
+    raw_weights: bool | None = None
     data: Options | None = None
     network: Options | None = None
     training: Options | None = None

@@ -96,6 +96,7 @@ def from_record(record: ProjectRecord, archive: Archive) -> Workspace:
         kept=tuple(kept),
         compare_settings=CompareSettings.model_validate(record.compare_settings),
         walk=WalkSettings.model_validate(record.walk),
+        raw_weights=record.raw_weights,
     )
 
 

@@ -182,3 +182,4 @@ class ProjectRecord(Record):
     kept: tuple[KeptRecord, ...] = ()
     compare_settings: Values
     walk: Values
+    raw_weights: bool = False
