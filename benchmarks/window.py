@@ -16,7 +16,7 @@ from benchmarks.window_scenarios import SCENARIOS
 
 GOAL = "25 frames/s, gaps under 50 ms, Pause under 200 ms, 70% of the speed"
 _RESULT = (
-    "{frames:.0f} frames/s (slowest plot {plot_frames:.1f}), 95% of gaps under {gap_ms:.0f} ms, "
+    "Frames/s: {frames}. 95% of gaps under {gap_ms:.0f} ms, "
     "Pause {pause_ms:.0f} ms, {share:.0%} of the speed with no window ({steps:,.0f} epochs/s)"
 )
 _XVFB = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24")

@@ -30,7 +30,7 @@ class Probe(QObject):
         super().__init__(window)
         self.window, page = window, window.tabs.page
         self.canvases = page.findChildren(NetworkCanvas)[:1]
-        self.plots = [view.plot.viewport() for view in page.findChildren(PlotView)]
+        self.plots = {view.plot.viewport(): view.title for view in page.findChildren(PlotView)}
         self.paints: Counter[QObject] = Counter()
         self.gaps: list[float] = []
         self.pauses: list[float] = []
@@ -95,12 +95,16 @@ def speed_alone(activity: Activity, state: Workspace) -> float:
     return steps / spent
 
 
-def figures(scenario: Scenario) -> dict[str, float]:
+def figures(scenario: Scenario) -> dict[str, object]:
     """The window and the bare loop take turns, so that other load falls on both."""
     with open_window() as window:
         window.document.edit("Open", lambda _: scenario.workspace())
         page = window.tabs.open(next(kind for kind in PAGES if kind.title == scenario.tab))
-        window.run.full_speed.trigger()
+        window.setGeometry(window.screen().geometry())
+        if scenario.pace:
+            window.document.trainer.pace = lambda _: scenario.pace
+        else:
+            window.run.full_speed.trigger()
         settle(window)
         window.run.step.trigger()  # compiles the kernels
         settle(window)
@@ -109,11 +113,10 @@ def figures(scenario: Scenario) -> dict[str, float]:
             probe.watch_a_run(SECONDS)
             settle(window)
             alone.append(speed_alone(page.activity, window.document.state))
-        plots = [probe.paints[plot] / probe.seconds for plot in probe.plots if plot.isVisible()]
-        diagrams = [probe.paints[canvas] / probe.seconds for canvas in probe.canvases]
+        titles = dict.fromkeys(probe.canvases, "Network") | probe.plots
+        rates = {t: probe.paints[w] / probe.seconds for w, t in titles.items() if w.isVisible()}
         return {
-            "frames": max(diagrams or plots, default=0),
-            "plot_frames": min(plots, default=0),
+            "frames": ", ".join(f"{title} {rate:.0f}" for title, rate in rates.items()),
             "gap_ms": 1000 * float(np.percentile(probe.gaps, 95)),
             "pause_ms": 1000 * max(probe.pauses),
             "steps": probe.steps / probe.seconds,

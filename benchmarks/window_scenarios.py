@@ -26,6 +26,7 @@ class Scenario:
     batch_size: int
     tab: str = "Train"
     problem: str = NETWORK
+    pace: float | None = None  # epochs a second; None is Full Speed
 
     def workspace(self) -> Workspace:
         """The default network, with every reason to stop turned off."""
@@ -70,6 +71,8 @@ def regression() -> Workspace:
 
 
 SCENARIOS = {
+    "moons, 60 epochs a second": Scenario(partial(Workspace.of_example, "moons"), BATCH, pace=60),
+    "4,000 × 8, batch": Scenario(partial(generated, 4000, 8), BATCH),
     "regression, online": Scenario(regression, ONLINE),
     "regression, batch": Scenario(regression, BATCH),
     "digits, online": Scenario(partial(Workspace.of_example, "digits"), ONLINE),

@@ -4,8 +4,8 @@ from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter
 
+from bpstudio.gui.app.lesson_dock import SETTINGS, LessonDock
 from bpstudio.gui.app.tabs import Tabs
-from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.preferences import preferences
 
@@ -19,7 +19,7 @@ class Layout(QObject):
     presenting_changed = Signal(bool)
 
     def __init__(
-        self, window: QMainWindow, tabs: Tabs, docks: list[QDockWidget], lesson: QDockWidget
+        self, window: QMainWindow, tabs: Tabs, docks: list[QDockWidget], lesson: LessonDock
     ) -> None:
         """`docks` are Data, Settings and Selection."""
         super().__init__(window)
@@ -27,6 +27,7 @@ class Layout(QObject):
         self._splitters: dict[str, tuple[QSplitter, QByteArray]] = {}  # with their first states
         self._before_presenting: tuple[QFont, QByteArray] | None = None
         tabs.page_changed.connect(self._follow_page)
+        lesson.arranged.connect(self._follow_step)
         theme.set_on_stage(False)
 
     def restore(self) -> None:
@@ -47,8 +48,7 @@ class Layout(QObject):
 
     def reset(self) -> None:
         preferences().remove("layout")
-        for view in self._tabs.findChildren(View):
-            view.fill.setChecked(False)
+        self._tabs.reset_views()
         for splitter, first in self._splitters.values():
             splitter.restoreState(first)
         self._place_docks()
@@ -65,13 +65,23 @@ class Layout(QObject):
             (font, docks), self._before_presenting = self._before_presenting, None
             QApplication.setFont(font)
             self._restore_docks(docks)
+        self._lesson.set_presenting(presenting)
+        self._follow_step()
         self.presenting_changed.emit(presenting)
+
+    def _follow_step(self) -> None:
+        """On a stage, a step that names its views has the window to itself."""
+        step = self._lesson.step if self._before_presenting else None
+        alone = step is not None and bool(step.views or step.fill)
+        self._tabs.tabBar().setVisible(not alone)
+        if self._before_presenting:
+            self._docks[1].setVisible(not (step and alone) or SETTINGS in step.views)
+            self._window.resizeDocks([self._lesson], [1], Qt.Orientation.Vertical)
 
     def _place_docks(self) -> None:
         window, (data, settings, selection) = self._window, self._docks
         presenting, teaching = bool(self._before_presenting), not self._lesson.isHidden()
-        # In large type, a column of its own for the lesson would leave the plots too little.
-        lesson_side = _RIGHT if presenting else _LEFT
+        lesson_side = Qt.DockWidgetArea.BottomDockWidgetArea if presenting else _LEFT
         sides = {data: _LEFT, self._lesson: lesson_side, settings: _RIGHT, selection: _RIGHT}
         for dock, side in sides.items():
             dock.setFloating(False)
@@ -92,7 +102,6 @@ class Layout(QObject):
         em = QFontMetrics(QApplication.font()).height()
         for dock in self._docks:
             dock.setMinimumWidth(17 * em)
-        self._lesson.setMinimumHeight(20 * em if self._before_presenting else 0)  # over Settings
         return em
 
     def _restore_docks(self, state: QByteArray) -> None:
@@ -110,7 +119,7 @@ class Layout(QObject):
     def _follow_page(self) -> None:
         page = self._tabs.page
         self._docks[2].setVisible(page.edits_network and not self._before_presenting)
-        for index, splitter in enumerate(page.findChildren(QSplitter)):
+        for index, splitter in enumerate([] if page.filled else page.findChildren(QSplitter)):
             if (name := f"{type(page).__name__}_{index}") not in self._splitters:
                 self._splitters[name] = splitter, splitter.saveState()
                 splitter.restoreState(_remembered(name))

@@ -1,17 +1,18 @@
 """The text of the lesson under way, and the buttons that move through it."""
 
+import math
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QDockWidget,
     QFrame,
-    QHBoxLayout,
+    QGridLayout,
     QMainWindow,
     QPushButton,
     QTextBrowser,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -19,9 +20,11 @@ from bpstudio.errors import StudioError
 from bpstudio.files.lesson_file import checked_lesson
 from bpstudio.gui.app.tabs import PAGES, Tabs
 from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.text import described, escaped, menu_text
 from bpstudio.study.workspace.lesson import Lesson, Step, one_of
 
+SETTINGS = "settings"  # among a step's views, it stands for that dock
 _PAGES = {kind.id: kind for kind in PAGES}
 
 
@@ -29,6 +32,7 @@ class LessonDock(QDockWidget):
     """The work that was open is set aside, and comes back when the lesson ends."""
 
     began_or_ended = Signal()
+    arranged = Signal()
 
     def __init__(self, window: QMainWindow, tabs: Tabs) -> None:
         super().__init__("Lesson", window)
@@ -49,16 +53,24 @@ class LessonDock(QDockWidget):
         )
         self.next = described(QPushButton("Next"), "lesson_next", help="The next step")
         end = described(QPushButton("End Lesson"), "lesson_end", help="Go back to your own work")
-        body = QWidget()
-        layout, buttons = QVBoxLayout(body), (QHBoxLayout(), QHBoxLayout())
-        layout.setContentsMargins(6, 0, 6, 4)
-        layout.addWidget(self.text, 1)
-        for row, pair in zip(buttons, ((self.back, self.next), (self.again, end)), strict=True):
-            layout.addLayout(row)
-            for button in pair:
-                button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that Space still trains
-                row.addWidget(button)
-        self.setWidget(body)
+        self.brief = described(
+            QPushButton("Caption"),
+            "lesson_caption",
+            help="Show only the step's title, and what to try and look for",
+        )
+        self.setWidget(body := QWidget())
+        self._rows, self._grid = QBoxLayout(QBoxLayout.Direction.TopToBottom, body), QGridLayout()
+        self._rows.setContentsMargins(6, 0, 6, 2)
+        self._rows.addWidget(self.text, 1)
+        self._rows.addLayout(self._grid)
+        self._grid.setSpacing(3)
+        self._buttons = (self.back, self.next, self.again, end)
+        for index, button in enumerate((*self._buttons, self.brief)):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that Space still trains
+            self._grid.addWidget(button, index // 2, index % 2, 1, 2 if index == 4 else 1)
+        self.brief.setCheckable(True)
+        self.brief.hide()
+        self.brief.toggled.connect(self._write)
         self.back.clicked.connect(lambda: self.go_to(self.index - 1))
         self.again.clicked.connect(lambda: self.go_to(self.index, afresh=True))
         self.next.clicked.connect(lambda: self.go_to(self.index + 1))
@@ -91,7 +103,7 @@ class LessonDock(QDockWidget):
         self._document.edit(
             f"Set Up “{step.title}”",
             lambda state: lesson.workspace(index) if anew else step.switched(state),
-            then=lambda: self._present(lesson, index),
+            then=lambda: self._present(lesson, index, afresh),
         )
 
     def end(self) -> None:
@@ -99,37 +111,95 @@ class LessonDock(QDockWidget):
         self.began_or_ended.emit()
         self.hide()
         self._document.take_work_back()
+        self._tabs.reset_views()
+        self.arranged.emit()
         self._tabs.setCurrentIndex(self._own_tab)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.end()
 
-    def _present(self, lesson: Lesson, index: int) -> None:
+    @property
+    def step(self) -> Step | None:
+        steps = self.lesson.step if self.lesson else ()
+        return steps[self.index] if self.index < len(steps) else None
+
+    def set_presenting(self, presenting: bool) -> None:
+        """On a stage it is a strip under the views, with no title bar."""
+        direction = QBoxLayout.Direction
+        self._rows.setDirection(direction.LeftToRight if presenting else direction.TopToBottom)
+        if old := self.titleBarWidget():
+            old.deleteLater()
+        self.setTitleBarWidget(QWidget() if presenting else None)  # type: ignore[arg-type]
+        for button in self._buttons[2:]:
+            button.setVisible(not presenting)
+        self.brief.setVisible(presenting)
+        self.brief.setChecked(presenting)
+        self._write()
+        self._stage_views()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_text()
+
+    def _present(self, lesson: Lesson, index: int, afresh: bool) -> None:
         self.index, step = index, lesson.step[index]
         self.setWindowTitle(menu_text(lesson.title))
-        parts = [f"<p><b>{index + 1} of {len(lesson.step)}. {escaped(step.title)}</b></p>"]
-        for lead, text in (
-            ("", step.text),
-            ("<b>Try.</b> ", step.do),
-            ("<b>Look.</b> ", step.look),
-        ):
-            if text:
-                paragraphs = escaped(text.strip()).replace("\n\n", "</p><p>")
-                parts.append(f"<p>{lead}{paragraphs}</p>")
-        self.text.setHtml("".join(parts))
         self.back.setEnabled(index > 0)
         self.next.setEnabled(index < len(lesson.step) - 1)
         self.show()
         self.raise_()
+        self._write()
+        if afresh or not lesson.lenient:  # a step of version 1 counts on the one before
+            self._tabs.reset_views()
         self._arrange(step)
+
+    def _write(self) -> None:
+        if not (self.lesson and (step := self.step)):
+            return
+        brief = self.brief.isChecked() and bool(step.do or step.look)
+        texts = {
+            "": "" if brief else step.text,
+            "<b>Try.</b> ": step.do,
+            "<b>Look.</b> ": step.look,
+        }
+        place = f"{self.index + 1} of {len(self.lesson.step)}"
+        parts = [f"<b>{place}. {escaped(step.title)}{'.' * brief}</b>"]
+        for lead, text in texts.items():
+            parts += (lead + escaped(text.strip())).split("\n\n") if text else []
+        self.text.setHtml(" ".join(parts) if brief else "".join(f"<p>{p}</p>" for p in parts))
+        self._fit_text()
+
+    def _fit_text(self) -> None:
+        if theme.on_stage():
+            height = math.ceil(self.text.document().size().height()) + 2
+            self.text.setFixedHeight(min(height, self.window().height() // 2))
+        else:
+            self.text.setMinimumHeight(0)
+            self.text.setMaximumHeight(2**24 - 1)
+
+    def _stage_views(self) -> None:
+        """Off the stage the whole tab stays, unless that would hide a view of the step."""
+        if not (step := self.step):
+            return
+        page = self._tabs.built(_PAGES[step.tab])
+        page.show_only(())
+        names = [step.fill] if step.fill else [name for name in step.views if name != SETTINGS]
+        views = {view.objectName(): view for view in page.findChildren(View)}
+        if theme.on_stage():
+            page.show_only(names[:1] if SETTINGS in step.views else names)
+        elif step.fill in views:
+            views[step.fill].fill.setChecked(True)
+        elif not all(views[name].isVisibleTo(page) for name in names if name in views):
+            page.show_only(names)
+        self.arranged.emit()
 
     def _check_ids(self, step: Step, lenient: bool) -> None:
         kind = _PAGES[one_of(_PAGES, step.tab, "tab")]
-        if lenient or not (step.fill or step.show):
+        if lenient or not (step.fill or step.show or step.views):
             return
         views = self._tabs.built(kind).findChildren(View)
-        if step.fill:
-            one_of(sorted(view.objectName() for view in views), step.fill, "view")
+        for name in filter(None, (step.fill, *step.views)):
+            one_of(sorted([SETTINGS, *(view.objectName() for view in views)]), name, "view")
         choices = self._tabs.choice_ids[kind]
         for name, entry in step.show.items():
             if entries := choices[one_of(choices, name, "list")]:
@@ -147,8 +217,7 @@ class LessonDock(QDockWidget):
         ]
         done = {title for _, title, found in tried if found}
         missed = set(step.show) - {key for key, title, _ in tried if title in done}
-        for view in sorted(page.findChildren(View), key=lambda v: v.objectName() == step.fill):
-            view.fill.setChecked(view.objectName() == step.fill)
+        self._stage_views()
         if step.fill and not page.filled:
             missed.add(step.fill)
         if missed:

@@ -72,6 +72,10 @@ class Tabs(QTabWidget):
                 self.settings.addWidget(self._settings[kind])
         return self._pages[kind]
 
+    def reset_views(self) -> None:
+        for page in self._pages.values():
+            page.reset_views()
+
     def _show_page(self) -> None:
         self.built(kind := PAGES[self.currentIndex()])
         self.settings.setCurrentWidget(self._settings.get(kind, self._settings[TrainPage]))

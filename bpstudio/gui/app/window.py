@@ -59,6 +59,7 @@ class MainWindow(QMainWindow):
         self.run = RunCommands(self.tabs, train_menu)
         self.auto_fit = add_fitting_actions(train_menu, self, document)
         self.lessons = LessonDock(self, self.tabs)
+        self.files.lesson_chosen.connect(self.lessons.start)
         self.arrangement = Layout(self, self.tabs, self.docks, self.lessons)
         fill_view_menu(menu("&View"), self.tabs, self.docks, self.arrangement)
         fill_lessons_menu(menu("&Lessons"), self.lessons)

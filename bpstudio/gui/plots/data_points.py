@@ -61,7 +61,7 @@ def draw_groups(
         quiet = theme.current().quiet
         plot.dots("left out", x[out], y[out], quiet, 9, "x", quiet)
     crowded = dataset.table.rows * _ROOM_PER_POINT > plot.box.width() * plot.box.height()
-    size = 11 if dataset.table.rows < 20 else 5 if crowded else 7
+    size = 11 if dataset.table.rows < 50 else 5 if crowded else 7
     edge = edge or theme.current().paper
     classes = dataset.targets[0].levels if dataset.task == "classification" else ()
     for symbol, part, rows in zip("od", ("train", "held-out"), shown_rows(dataset), strict=True):

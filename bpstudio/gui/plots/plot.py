@@ -1,12 +1,13 @@
 """A pyqtgraph plot in the studio's style."""
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QToolTip
 
 from bpstudio.arrays import Floats
@@ -39,6 +40,7 @@ class Plot(pg.PlotWidget):
         self.held = False  # whether the user has chosen the range
         self.pinned = False  # whether something is being dragged, so that the range must stay
         self.naming = False  # whether lines are named in the plot, as they always are on a stage
+        self.paint_seconds = 0.0  # of processor time, for the latest frame
         self._tags: dict[object, Tag] = {}
         self._items: dict[object, Any] = {}
         self._styles: dict[object, object] = {}
@@ -171,7 +173,7 @@ class Plot(pg.PlotWidget):
             curve.setSegmentedLineMode("on" if width > 1 and not dashed else "off")
         self.record(("line", key), series_name(key), Series(x, y) if layer else None)
         x, y = np.asarray(x, float), np.asarray(y, float)
-        curve.setData(x, y, connect="finite", antialias=len(x) <= 2500)
+        curve.show_points(x, y, still=not layer)
         self._tags.pop(("line", key), None)
         if name and len(known := np.flatnonzero(np.isfinite(x + y))):
             self._tags["line", key] = Tag(x[known[-1]], y[known[-1]], name, colour)
@@ -264,6 +266,11 @@ class Plot(pg.PlotWidget):
             self._tell(event.pos())
             return True
         return bool(super().viewportEvent(event))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        began = time.thread_time()
+        super().paintEvent(event)
+        self.paint_seconds = time.thread_time() - began
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -1,5 +1,6 @@
 """A frame that redraws from the document, while it can be seen."""
 
+import math
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -15,7 +16,10 @@ from bpstudio.study.workspace.workspace import Workspace
 T = TypeVar("T")
 
 _REST = 8  # during a run, side work rests for this many times as long as it worked
-_SLOWER_AT_FULL_SPEED = 2  # drawing holds the GIL, so its time is taken from the run
+# During a run a view waits this many times as long as it takes to draw, so that all stay lively.
+# Drawing holds the GIL, so at full speed its time is taken from the run.
+_WAIT, _WAIT_AT_FULL_SPEED = 3, 12
+_QUICK = 0.004  # seconds. Such work is done within the frame, since a thread would be a frame late.
 
 
 class DocumentWidget(QFrame):
@@ -27,6 +31,7 @@ class DocumentWidget(QFrame):
         super().__init__()
         self.document = document
         self._stale, self._not_before, self._rest_until = True, 0.0, 0.0
+        self._drawing_seconds, self._work_seconds = 0.0, math.inf
         self._worker: Worker | None = None
         self._working_on: object = None
         self._later = QTimer(self, singleShot=True)
@@ -44,6 +49,11 @@ class DocumentWidget(QFrame):
         """The theme or the font has changed. `draw` follows."""
 
     @property
+    def frame_seconds(self) -> float:
+        """The processor time that a frame takes."""
+        return self._drawing_seconds
+
+    @property
     def settled(self) -> bool:
         """Whether it shows the document as it is now."""
         return not (self._stale and self.isVisible()) and not (self._worker and self._worker.busy)
@@ -59,13 +69,22 @@ class DocumentWidget(QFrame):
 
     def compute(self, work: Callable[[], T], show: Callable[[T], object]) -> None:
         """Do what is too slow for a frame on another thread, which must touch no widget."""
-        self._worker = self._worker or Worker(self.document)
+        document = self.document
+        if document.live and self._work_seconds < _QUICK:
+            began, result = time.thread_time(), work()
+            self._work_seconds = time.thread_time() - began
+            show(result)
+            return
+        self._worker = self._worker or Worker(document)
         # Work begun at rest may be long, so a run that starts cancels it.
-        self._working_on = self.document.experiment.setup if self.document.running else None
+        self._working_on = document.experiment.setup if document.running else None
+        self._work_seconds = math.inf
 
         def deliver(result: T) -> None:
-            rest = min(_REST * job.seconds, 3) if self.document.running else 0
-            self._rest_until = time.monotonic() + rest
+            if document.live:
+                self._work_seconds = job.seconds
+            if document.running and job.seconds >= _QUICK:
+                self._rest_until = time.monotonic() + min(_REST * job.seconds, 3)
             show(result)
             self._catch_up()
 
@@ -88,14 +107,16 @@ class DocumentWidget(QFrame):
             if not self._later.isActive():
                 self._later.start(round(1000 * wait) + 1)
             return
-        interval = self.interval * (1 if self.document.trainer.pace else _SLOWER_AT_FULL_SPEED)
-        self._not_before = now + interval
-        if carrying_on and worker and (worker.busy or now < self._rest_until):
+        began = time.thread_time()
+        if carrying_on and worker and (worker.busy or (running and now < self._rest_until)):
             self.sketch(self.document.state)
-            self._later.start(max(round(1000 * interval), 30) + 1)
+            self._later.start(100)
         else:
             self._stale = False
             self.draw(self.document.state)
+        self._drawing_seconds += (time.thread_time() - began - self._drawing_seconds) / 4
+        times = _WAIT if self.document.trainer.pace else _WAIT_AT_FULL_SPEED
+        self._not_before = now + max(self.interval, min(times * self.frame_seconds, 0.4))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

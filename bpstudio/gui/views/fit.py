@@ -1,5 +1,7 @@
 """What the network has learned, over the data."""
 
+import math
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -10,6 +12,7 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.data.dataset import Dataset
 from bpstudio.gui.plots.colour_bar import ColourBar
 from bpstudio.gui.plots.data_points import class_heights, left_out_rows, shown_rows
+from bpstudio.gui.plots.handles import KEYS_HELP, Handles
 from bpstudio.gui.plots.surface_3d import Surface3D, field_in_3d
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.row_edits import leave_out, put_back
@@ -19,21 +22,32 @@ from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.widgets.forms import Choice
 from bpstudio.gui.widgets.text import described, shortened
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.moving import following, with_row_moved
 from bpstudio.study.pictures import fit
 from bpstudio.study.workspace.workspace import Workspace
 
 _HELP = (
     "With one input: the network's curve, and what each hidden unit adds to it. With two: its "
     "answer at every point. With more: predicted against actual, or a confusion matrix. "
-    "Diamonds are rows that the network does not train on. Click a point to leave its row out."
+    "Diamonds are rows that the network does not train on. Click a point to leave its row out, "
+    "or drag it and see the network follow. Ctrl and an arrow key choose a point. " + KEYS_HELP
+)
+_OVERLAYS = {
+    "all": "units, band",
+    "curve": "curve",
+    "units": "units",
+    "band": "band",
+    "samples": "samples",
+}
+_OVERLAYS_HELP = (
+    "What is drawn with the curve: each hidden unit's part, the 95% band for a new measurement, "
+    "or curves sampled from the posterior of the weights, which leave out the noise."
 )
 Picture = fit.Curve | fit.Field | fit.Agreement | fit.Confusion
 
 
 class FitView(PlotView):
     """Draws the model's curve, boundary or predictions, whichever suits the data."""
-
-    interval = 0.13
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "fit", "Fit", _HELP)
@@ -44,6 +58,10 @@ class FitView(PlotView):
         self.choice.setMinimumContentsLength(10)
         self.choice.edited.connect(self.invalidate)
         self.add_control(self.choice)
+        self.overlay = self.add_choice("overlay", "Overlay", _OVERLAYS_HELP, _OVERLAYS)
+        self.handles = Handles(self.plot, self._movable)
+        self.handles.moved.connect(self._move)
+        self.handles.dropped.connect(document.gesture.release)
         self._dataset: object = None
         self._shown: tuple[Dataset, int] | None = None  # the picture's data, and which target
         self.menu = QMenu(self)
@@ -60,17 +78,19 @@ class FitView(PlotView):
             options = {part: f"{part} rows" for part, rows in parts if len(rows)}
         self.choice.set_options(options)
         self.choice.setVisible(len(options) > 1)
-        chosen = self.choice.value
+        self.overlay.setVisible(inputs == 1 and dataset.task == "regression")
+        chosen, overlay = self.choice.value, self.overlay.value
         self.follow(dataset, chosen)
-        if dataset is not self._dataset:
-            self._dataset = dataset
+        if dataset is not self._dataset and not self.document.gesture.active:
             self.show_empty("Working out the fit…")
-        points = 56 if self.document.running else 140
+        self._dataset, points = dataset, 56 if self.document.live else 140
 
         def work() -> Picture:
+            if inputs == 1:
+                units, band = overlay in ("all", "units"), overlay not in ("curve", "units")
+                return fit.curve(experiment, units, band, overlay == "samples")
             if inputs:
-                one = inputs == 1
-                return fit.curve(experiment) if one else fit.field(experiment, points)
+                return fit.field(experiment, points)
             if dataset.task == "regression":
                 return fit.agreement(experiment)
             return fit.confusion(experiment, chosen)
@@ -97,6 +117,26 @@ class FitView(PlotView):
         up = dataset.inputs[1] if len(dataset.inputs) == 2 else dataset.targets[target]
         heights = up.numbers if up.type == "number" else class_heights(up)
         return rows, dataset.inputs[0].numbers[rows], heights[rows]
+
+    def _movable(self) -> tuple[Floats, Floats]:
+        if not (self._shown and isinstance(self.picture, fit.Curve | fit.Field)):
+            return np.empty(0), np.empty(0)
+        return self._points(*self._shown)[1:]
+
+    def _move(self, index: int, x: float, y: float) -> None:
+        assert self._shown
+        dataset, target = self._shown
+        row, values = int(self._points(dataset, target)[0][index]), {}
+        columns = (*dataset.inputs, dataset.targets[target])
+        for column, value, span in zip(columns, (x, y), self.plot.box.viewRange(), strict=False):
+            if column.type == "number":  # to about a thousandth of the axis
+                values[column.name] = round(value, 3 - math.floor(math.log10(np.ptp(span))))
+
+        def change(state: Workspace) -> Iterator[Workspace]:
+            moved = with_row_moved(state.experiment, row, values)
+            return map(state.with_experiment, following(moved))
+
+        self.document.gesture.move(f"Move Row {row + 1:,}", change)
 
     def _offer_row(self, x: float, y: float) -> None:
         """A menu, since a stray click must not cost the trained weights."""
@@ -125,7 +165,7 @@ class FitView(PlotView):
         table = isinstance(picture, fit.Confusion)
         plot.begin()
         plot.box.invertY(table)
-        plot.describe = None
+        plot.describe, plot.naming = None, False
         for axis in (plot.x_axis, plot.y_axis):
             plot.label_ticks(axis, dataset.targets[0].levels if table else None, 9)
         if isinstance(picture, fit.Field) and dataset.task == "regression":
@@ -134,7 +174,9 @@ class FitView(PlotView):
             self._bar.hide()
             match picture:
                 case fit.Curve():
-                    caption = fit_drawing.curve(plot, dataset, picture, target)
+                    example = self.document.state.example
+                    truth = example.true_curve if example else None
+                    caption = fit_drawing.curve(plot, dataset, picture, target, truth)
                 case fit.Field():
                     caption = fit_drawing.class_field(plot, dataset, picture)
                 case fit.Agreement():

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from bpstudio.arrays import Floats
 from bpstudio.data.dataset import Dataset
+from bpstudio.data.split import PARTS
 from bpstudio.gui.plots.colour_bar import ColourBar
 from bpstudio.gui.plots.data_points import class_heights, class_key, draw_groups, sample_note
 from bpstudio.gui.plots.plot import Plot
@@ -21,9 +22,12 @@ from bpstudio.ticks import round_ticks
 from bpstudio.wording import counted, figure
 
 Caption = tuple[str, dict[str, str]]
+_MOST_NAMED = 8  # hidden units
 
 
-def curve(plot: Plot, dataset: Dataset, picture: Curve, target: int) -> Caption:
+def curve(
+    plot: Plot, dataset: Dataset, picture: Curve, target: int, truth: Floats | None
+) -> Caption:
     colours, x, column = theme.current(), dataset.inputs[0], dataset.targets[target]
     across = (picture.xs[0], picture.xs[-1])
     if dataset.task == "classification":
@@ -31,25 +35,41 @@ def curve(plot: Plot, dataset: Dataset, picture: Curve, target: int) -> Caption:
         palette = [colours.series(index) for index in range(classes)]
         for index in range(classes == 2, classes):
             name = f"p({column.levels[index]})"
-            plot.line(name, picture.xs, picture.answers[:, index], palette[index], 2)
+            plot.line(name, picture.xs, picture.answers[:, index], palette[index], 2, name=name)
         draw_groups(plot, dataset, x.numbers, class_heights(column), column.codes, palette)
         plot.name_axes(x.name, f"p({column.levels[1]})" if classes == 2 else "probability")
         plot.frame(across, (-0.08 if classes == 2 else -0.25, 1.08))
         return sample_note(dataset), class_key(dataset)
-    key = {"data": colours.part("train"), "network": colours.ink}
-    if len(picture.shares):
-        plot.lines("shares", picture.xs, picture.shares, theme.faded(colours.positive, 0.65))
-        key["each hidden unit"] = colours.positive
+    parts = [part for part, rows in zip(PARTS, dataset.split, strict=True) if len(rows)]
+    key = {part: colours.part(part) for part in parts} | {"network": colours.ink}
+    xs, notes = picture.xs, [sample_note(dataset)]
+    if shares := picture.shares:
+        level = [picture.answers.mean()] * 2
+        plot.line("level", across, level, colours.quiet, dashed=True, layer=0)
+        notes.append("Each unit's height above the dashed level adds up to the network's.")
+    few = len(shares) <= _MOST_NAMED
+    plot.naming = few and bool(shares) and plot.box.width() > 350
+    for index, (name, share) in enumerate(shares.items()):
+        colour, shown = colours.series(index), name * few
+        plot.line(("unit", name), xs, share, colour, 1.8 if few else 1, layer=1, name=shown)
+    if picture.samples is not None:
+        plot.lines(
+            "posterior", xs, picture.samples[..., target], theme.faded(colours.positive, 0.7)
+        )
+        key["from the posterior"] = colours.positive
     if picture.band:
         low, high = (end[:, target] for end in picture.band)
-        _draw_band(plot, picture.xs, low, high)
+        _draw_band(plot, xs, low, high)
         key["95% interval"] = colours.quiet
-    everything = np.zeros(dataset.table.rows, np.int64)
-    draw_groups(plot, dataset, x.numbers, column.numbers, everything, [key["data"]])
-    plot.line("fit", picture.xs, picture.answers[:, target], colours.ink, 2, layer=4)
+    if truth is not None and not shares:
+        plot.line("true", truth[0], truth[1], colours.negative, 1.5, dashed=True, name="true curve")
+        key["true curve"] = colours.negative
+    sets, palette = dataset.split.sets(dataset.table.rows), list(map(colours.part, PARTS))
+    draw_groups(plot, dataset, x.numbers, column.numbers, sets, palette)
+    plot.line("fit", xs, picture.answers[:, target], colours.ink, 2, layer=4, name="network")
     plot.name_axes(x.name, column.name)
     plot.frame(across, extent(column.numbers[dataset.used], margin=0.25))
-    return sample_note(dataset), key
+    return " ".join(notes), key
 
 
 def _draw_band(plot: Plot, xs: Floats, low: Floats, high: Floats) -> None:

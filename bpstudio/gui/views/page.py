@@ -1,6 +1,6 @@
 """What every tab is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
@@ -8,6 +8,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.views.stage import Stage
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.forms import Choice, Sections
 from bpstudio.study.workspace.activities.activity import Activity, Training
@@ -31,12 +33,37 @@ class Page(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
+        self._stage: Stage | None = None
+        self._first_choices: dict[Choice, str] = {}
         self.settings: QWidget | None = None  # for the dock; None leaves the Train tab's there
 
     @property
     def filled(self) -> bool:
-        """Whether one view fills the tab."""
-        return any(view.fill.isChecked() for view in self.findChildren(View))
+        """Whether one view fills the tab, or a few are shown alone."""
+        return self._stage is not None or any(
+            view.fill.isChecked() for view in self.findChildren(View)
+        )
+
+    def show_only(self, names: Sequence[str]) -> None:
+        """These views alone, the first of them large. With none, the whole tab again."""
+        by_name = {view.objectName(): view for view in self.findChildren(View)}
+        for view in by_name.values():
+            view.fill.setChecked(False)
+        if self._stage:
+            self._stage.put_back()
+        views = [by_name[name] for name in names if name in by_name]
+        self._stage = Stage(self._content, views) if views else None
+        self.opened()
+
+    def reset_views(self) -> None:
+        """As they were when the tab was first opened."""
+        self.show_only(())
+        for choice, first in self._first_choices.items():
+            if choice.fixed_ids[choice.currentIndex()] != first:
+                choice.choose(first)
+        for view in self.findChildren(PlotView):
+            view.in_3d.setChecked(False)
+            view.plot.release()
 
     def choices(self) -> Iterator[Sections | Choice]:
         """Sections come first, since opening one may make or fill the lists in it."""
@@ -55,7 +82,11 @@ class Page(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(3, 3, 3, 3)
         layout.addWidget(content)
+        self._content = content
         for view in self.findChildren(View):
+            for choice in view.findChildren(Choice):
+                if choice.fixed_ids:
+                    self._first_choices[choice] = choice.fixed_ids[choice.currentIndex()]
             view.fill_requested.connect(lambda filled, view=view: _fill(view, filled))
             view.fill_requested.connect(lambda _: self.opened())
 

@@ -16,6 +16,8 @@ _GESTURES = " Drag to pan, scroll to zoom, double-click to go back."
 class PlotView(View):
     """The base of views that draw on axes, with an optional 3-D form."""
 
+    interval = 0.0
+
     def __init__(
         self, document: Document, name: str, title: str, help: str, caption_lines: int = 1
     ) -> None:
@@ -31,6 +33,10 @@ class PlotView(View):
         self.in_3d.toggled.connect(self._show_body)
         self._header.insertWidget(self._header.indexOf(self.save_button), self.in_3d)
         self.in_3d.hide()
+
+    @property
+    def frame_seconds(self) -> float:
+        return super().frame_seconds + self.plot.paint_seconds
 
     def surface_3d(self) -> Surface3D | None:
         """What is drawn, in 3-D. It is asked for at each `say`, and brings a "3-D" button."""
@@ -49,10 +55,11 @@ class PlotView(View):
         """A range that the user chose holds only while the plot shows the same thing."""
         if subject != self._subject:
             self._subject = subject
-            self.plot.release()
+            if not self.document.gesture.active:
+                self.plot.release()
 
     def _show_body(self) -> None:
-        if self.document.running and self.in_3d.isVisible() and not self.in_3d.isChecked():
+        if self.document.live and self.in_3d.isVisible() and not self.in_3d.isChecked():
             self._put_in_front(self.plot)  # the 3-D form is not worth making at each frame, unseen
             return
         surface_3d = self.surface_3d()

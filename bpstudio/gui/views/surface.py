@@ -31,6 +31,7 @@ _PATH = "#ff7a2f"
 _REFIT_SECONDS = 1.0
 # Grid points a side, and the most rows × weights × points: first quickly, then at rest.
 COARSE, FINE = (13, 1e8), (41, 1.2e10)
+_UNDER_HAND = (19, 1e8)
 # At rest a grid as coarse as this, with this much work, is better than a sample of the rows.
 _LEAST_SIDE, _ALL_ROWS_WORK = 17, 4e10
 _PLANES = {"path": "along path", "weights": "two weights", "curvature": "curvature"}
@@ -52,8 +53,6 @@ class _Slice:
 
 class SurfaceView(PlotView):
     """The error over a plane in weight space."""
-
-    interval = 0.11
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "error_surface", "Error surface", _HELP, caption_lines=2)
@@ -94,7 +93,7 @@ class SurfaceView(PlotView):
     def draw(self, state: Workspace) -> None:
         experiment, shown = state.experiment, self._slice
         kind = self._offer_planes(experiment)
-        if shown is None or shown.experiment.setup.structure is not experiment.setup.structure:
+        if shown is None or not _same_weights(shown.experiment, experiment):
             self._slice = shown = None
             self.in_3d.hide()
             self.show_empty("Measuring the surface…")
@@ -103,7 +102,10 @@ class SurfaceView(PlotView):
             return
         self.follow(experiment.setup.structure, kind)
         self.sketch(state)
-        if not self.document.running:
+        if self.document.gesture.active:  # the plane stays still under the hand
+            plane = shown.rendered.surface.plane.through(experiment.run.weights) if shown else None
+            self._measure(experiment, kind, plane, _UNDER_HAND)
+        elif not self.document.running:
             side = min(side_on_all_rows(experiment.setup.objective, _ALL_ROWS_WORK), FINE[0])
             finest = (side, _ALL_ROWS_WORK) if side >= _LEAST_SIDE else FINE
             self._measure(experiment, kind, None, COARSE, finest)
@@ -144,7 +146,7 @@ class SurfaceView(PlotView):
         self, experiment: Experiment, kind: Kind, plane: Plane | None, *details: tuple[int, float]
     ) -> None:
         box = self.plot.held_ranges and Box(*self.plot.held_ranges)
-        self._asked_at, running = time.monotonic(), bool(self.document.running)
+        self._asked_at, running = time.monotonic(), self.document.live
 
         def work() -> _Slice:
             found = plane or _plane(experiment, kind, 3 * COARSE[1] if running else FINE[1])
@@ -154,7 +156,8 @@ class SurfaceView(PlotView):
             self._slice, self._projected, self._lengths = result, {}, {}
             self.plot.begin()
             result.rendered.draw(self.plot, self._bar, self._quantity)
-            self._draw_path(result, self.document.experiment)
+            now = self.document.experiment
+            self._draw_path(result, now if now.setup is experiment.setup else experiment)
             self.plot.end()
             if details[1:]:
                 self._measure(experiment, kind, result.rendered.surface.plane, *details[1:])
@@ -195,6 +198,11 @@ class SurfaceView(PlotView):
                 share = int(100 * seen / length + 1e-6)  # rounded down: 100% means all of it
                 text += f" The path is projected: {share}% of it lies in the plane."
         self.say(f"{text} {shown.sample}")
+
+
+def _same_weights(one: Experiment, other: Experiment) -> bool:
+    first, second = one.setup.structure, other.setup.structure
+    return first.layers == second.layers and np.array_equal(first.free, second.free)
 
 
 def _plane(experiment: Experiment, kind: Kind, work: float) -> Plane:

@@ -32,6 +32,7 @@ class View(DocumentWidget):
     """One framed part of a tab. `name` is its fixed id, which lessons use, and its object name."""
 
     fill_requested = Signal(bool)
+    wide = False  # whether, beside a main view, it needs the whole width, as a table may
 
     def __init__(
         self,

@@ -66,8 +66,7 @@ def error_bars(experiment: Experiment) -> ErrorBars | None:
     if experiment.dataset.task != "regression":
         return None
     train, validation = experiment.encoded.train, experiment.encoded.validation
-    earlier = experiment.origin.noise if len(validation) < _ENOUGH_HELD_OUT else ()
-    least = np.square(earlier or 0.0)
+    least = _least_variances(experiment)
     if (found := posterior(experiment)) is None:
         rows = validation if len(validation) else train
         variances = np.fmax(_squared_errors(experiment, rows).mean(axis=0), least)
@@ -86,6 +85,15 @@ def error_bars(experiment: Experiment) -> ErrorBars | None:
     return ErrorBars("laplace", _roots(variances), found.root * np.sqrt(variances.mean()))
 
 
+def _least_variances(experiment: Experiment) -> Floats:
+    """The earlier noise, lowered only as far as the validation rows show beyond their luck."""
+    earlier, validation = np.square(experiment.origin.noise or 0.0), experiment.encoded.validation
+    if not experiment.origin.noise or len(validation) < _ENOUGH_HELD_OUT:
+        return earlier
+    errors = _squared_errors(experiment, validation)
+    return np.fmin(earlier, errors.mean(axis=0) + Z_95 * errors.std(axis=0) / len(errors) ** 0.5)
+
+
 def _keeps_out_of_fold(experiment: Experiment) -> bool:
     return experiment.origin.out_of_fold and len(experiment.encoded.validation) < _ENOUGH_HELD_OUT
 
@@ -99,6 +107,22 @@ def interval(experiment: Experiment, inputs: Floats) -> tuple[Floats, Floats] | 
         middle = outputs(network.topology, network.weights, inputs)
         reach = Z_95 * bars.deviations(network, inputs)
         return decode(middle - reach), decode(middle + reach)
+
+
+def posterior_curves(experiment: Experiment, inputs: Floats, draws: int) -> Floats | None:
+    """Answers with weights drawn from the posterior, in the linearised network, as the band is."""
+    if (bars := error_bars(experiment)) is None or bars.factor is None:
+        return None
+    network, small = experiment.network, 1e-5
+    shifts = np.zeros((draws, len(network.weights)))
+    shifts[:, network.mask] = (
+        np.random.default_rng(0).normal(size=(draws, network.size)) @ bars.factor
+    )
+    with np.errstate(all="ignore"):
+        middle = outputs(network.topology, network.weights, inputs)
+        moved = (outputs(network.topology, network.weights + small * s, inputs) for s in shifts)
+        decode = experiment.encoded.outputs.decode
+        return np.array([decode(middle + (each - middle) / small) for each in moved])
 
 
 def noise_summary(experiment: Experiment) -> list[tuple[str, str]]:

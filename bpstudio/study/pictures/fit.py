@@ -10,11 +10,12 @@ from bpstudio.data.encoding import NumberInput, column_inputs, encode_inputs
 from bpstudio.data.outputs import ClassOutputs, chosen_classes
 from bpstudio.data.table import Column
 from bpstudio.study.evaluation.scores import answers
-from bpstudio.study.evaluation.uncertainty import interval
+from bpstudio.study.evaluation.uncertainty import interval, posterior_curves
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import names_of
 
 MOST_POINTS = 1500
-_MOST_SHARES = 40
+_MOST_SHARES, _DRAWS = 40, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +24,11 @@ class Curve:
 
     xs: Floats
     answers: Floats  # xs × targets, or each class's probability
-    shares: Floats  # hidden units × xs: what each adds to a lone linear output, about its level
+    # What each hidden unit adds to a lone linear output, by name. Their heights above the curve's
+    # average level add up to its own.
+    shares: dict[str, Floats]
     band: tuple[Floats, Floats] | None = None  # the ends of 95% prediction intervals, xs × targets
+    samples: Floats | None = None  # draws × xs × targets, from the posterior
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,21 +96,34 @@ def _decoded(experiment: Experiment, inputs: Floats) -> Floats:
         return experiment.encoded.outputs.decode(outputs(network.topology, network.weights, inputs))
 
 
-def curve(experiment: Experiment) -> Curve:
+def curve(
+    experiment: Experiment, shares: bool = True, band: bool = True, samples: bool = False
+) -> Curve:
     (xs,), inputs = encoded_grid(experiment, 240)
+    answers, trained = _decoded(experiment, inputs), experiment.trained
+    return Curve(
+        xs,
+        answers,
+        _shares(experiment, inputs, float(answers.mean())) if shares else {},
+        interval(experiment, inputs) if band and trained else None,
+        posterior_curves(experiment, inputs, _DRAWS) if samples and trained else None,
+    )
+
+
+def _shares(experiment: Experiment, inputs: Floats, level: float) -> dict[str, Floats]:
     network, coding = experiment.network, experiment.encoded.outputs
     topology, last = network.topology, network.topology.blocks[-1]
-    shares = np.empty((0, len(xs)))
     adds_up = topology.outputs == 1 and last.activation.is_identity
-    if adds_up and not isinstance(coding, ClassOutputs) and sum(topology.hidden) <= _MOST_SHARES:
-        z, _ = forward(topology, network.weights, inputs)
-        w = last.matrix(network.weights)[:, 0]
-        terms = (w[:-1, None] * z[last.sources])[max(topology.inputs - last.sources.start, 0) :]
-        target = coding.targets[0]
-        if target.log_shift is None:  # on a log scale the units multiply
-            shares = target.center + target.scale * (terms - terms.mean(axis=1, keepdims=True))
-    band = interval(experiment, inputs) if experiment.run.epoch else None
-    return Curve(xs, _decoded(experiment, inputs), shares, band)
+    if not adds_up or isinstance(coding, ClassOutputs) or coding.targets[0].log_shift is not None:
+        return {}  # on a log scale the units multiply
+    if not 0 < sum(topology.hidden) <= _MOST_SHARES:
+        return {}
+    z, _ = forward(topology, network.weights, inputs)
+    terms = last.matrix(network.weights)[:-1] * z[last.sources]
+    terms = level + coding.targets[0].scale * (terms - terms.mean(axis=1, keepdims=True))
+    names, units = names_of(experiment), topology.unit_ids[last.sources].tolist()
+    linked = last.matrix(network.mask)[:-1, 0]
+    return {names[u]: term for u, term, kept in zip(units, terms, linked, strict=True) if kept}
 
 
 def field(experiment: Experiment, points: int) -> Field:

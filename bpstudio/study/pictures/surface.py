@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -93,6 +93,10 @@ class Plane:
     @property
     def whole(self) -> bool:
         return len(self.axes) == len(self.anchor)
+
+    def through(self, weights: Floats) -> Self:
+        """The parallel plane, with the same coordinates."""
+        return replace(self, anchor=weights - self.project(weights) @ self.axes)
 
     def project(self, weights: Floats) -> Floats:
         """The coordinates of each row of weights."""

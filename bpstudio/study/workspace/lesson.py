@@ -37,6 +37,7 @@ class Step:
     tab: str
     show: dict[str, str]  # a list's id, and its entry's
     fill: str  # the id of a view that is to fill the tab
+    views: tuple[str, ...]  # those that it speaks of, the main one first; perhaps "settings" too
     trained: bool
     raw_weights: bool | None  # None leaves the switch as it is
     data: Options | None

@@ -5,6 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
+from bpstudio.arrays import Floats
 from bpstudio.core.network import Network
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
@@ -40,6 +43,18 @@ class ExampleChoice(Settings):
 
     def dataset(self, settings: DataSettings) -> Dataset:
         return Dataset.of(self.example.make(self.size, self.noise, self.seed), settings)
+
+    @cached_property
+    def true_curve(self) -> Floats | None:
+        """x and y with no noise, for a generated curve that has some."""
+        example = self.example
+        if not (example.noise if self.noise is None else self.noise):
+            return None
+        columns = example.make(300, 0.0, self.seed).columns
+        if [column.type for column in columns] != ["number", "number"]:
+            return None
+        points = np.array([column.numbers for column in columns])
+        return points[:, np.argsort(points[0])]
 
 
 @dataclass(frozen=True, eq=False)

@@ -71,3 +71,12 @@ def test_an_untrained_network_has_no_importance(studio, table_file):
     assert importance.table.isVisible()
     studio.press("reset")
     assert not studio.shown(importance).table.isVisible()
+
+
+def test_a_warning_about_the_test_score_can_be_read_in_full(studio, saved):
+    studio.open_data(saved("twice.csv", rows(50).loc[[*range(50)] * 2]))
+    studio.open_tab("Results")
+    studio.settle()
+    caption = studio.widget("scores").caption
+    assert "Exact copies" in caption.text()
+    studio.wait_until(lambda: caption.height() >= caption.heightForWidth(caption.width()), 3)

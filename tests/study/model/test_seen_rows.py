@@ -157,6 +157,19 @@ def test_training_after_auto_fit_never_narrows_the_intervals(fitted):
     assert len(after.reset().encoded.validation) == 12
 
 
+def test_a_few_lucky_validation_rows_do_not_narrow_the_intervals(fitted):
+    after = with_rows_added(fitted, table_from(rows(220, 1), {}))
+    held = rows(220, 1).iloc[after.dataset.split.validation - 80]
+    rmse = bpstudio.Model(Model.of(after)).evaluate(held)["rmse"]
+
+    def noise_after(times):
+        earlier = (times * rmse / after.encoded.outputs.targets[0].scale,)
+        return Model.of(replace(after, origin=replace(after.origin, noise=earlier))).noise[0] / rmse
+
+    assert len(held) >= 30 and noise_after(1.1) == pytest.approx(1.1)
+    assert 1.1 < noise_after(5) < 1.5
+
+
 def test_the_report_says_what_made_the_network(fitted, tmp_path):
     save_report(Workspace.of_experiment(fitted), path := tmp_path / "report.html")
     assert "Auto Fit chose" in path.read_text() and "Start size" not in path.read_text()

@@ -21,6 +21,7 @@ class StepRecord(_Record):
     tab: str = "train"
     show: dict[str, str] = Field(default_factory=dict)
     fill: str = ""
+    views: tuple[str, ...] = ()
     trained: bool = False
     raw_weights: bool | None = None
     data: Options | None = None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
@@ -30,6 +30,8 @@ _MOST_RECENT = 8
 
 class FileCommands(QObject):
     """The actions that bring tables and models in, and send results out."""
+
+    lesson_chosen = Signal(Path)
 
     def __init__(self, window: QMainWindow, document: Document, menu: QMenu) -> None:
         super().__init__(window)
@@ -69,7 +71,7 @@ class FileCommands(QObject):
         add_action(menu, "quit", "&Quit", "Close the studio", window.close, "Ctrl+Q")
 
     def open(self, path: Path) -> None:
-        """A table, a model or a project."""
+        """A table, a model, a project or a lesson."""
         title = f"Open {path.name}"
         if path.suffix.lower() == EXTENSION:
             self.projects.open(path)
@@ -77,6 +79,8 @@ class FileCommands(QObject):
             self._document.tasks.add(
                 title, partial(read_model, path), partial(self._show_model, path)
             )
+        elif path.suffix.lower() == ".toml":
+            self.lesson_chosen.emit(path)
         else:
             self.importer.open_file(path)
 

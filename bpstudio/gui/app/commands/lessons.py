@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from bpstudio.files.lesson_file import bundled_lessons, read_lesson
@@ -36,6 +37,9 @@ def fill_lessons_menu(menu: QMenu, dock: LessonDock) -> None:
         ),
         add_action(menu, "end_lesson", "&End Lesson", "Go back to your own work", dock.end),
     )
+
+    for action, key in zip(moves, ("PgDown", "PgUp"), strict=False):  # a presenter's remote
+        action.setShortcuts([QKeySequence(key), action.shortcut()])
 
     def update() -> None:
         for action in moves:

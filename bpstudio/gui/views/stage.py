@@ -1,0 +1,47 @@
+"""A few of a tab's views, lifted out of it and shown large."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+
+from bpstudio.gui.views.view import View
+
+_MAIN_SHARE = 73  # percent
+
+
+class Stage(QSplitter):
+    """It stands in for a page's content. The first view has most of the room."""
+
+    def __init__(self, content: QWidget, views: Sequence[View]) -> None:
+        main, *others = views
+        below = bool(others) and all(view.wide for view in others)
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        super().__init__(down if below else across, childrenCollapsible=False)
+        self._content, beside = content, QSplitter(across if below else down)
+        beside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._homes: list[tuple[View, QSplitter, int, list[int], bool]] = []
+        for view in views:
+            if isinstance(home := view.parentWidget(), QSplitter):
+                place = home.indexOf(view), home.sizes(), view.isHidden()
+                self._homes.append((view, home, *place))
+                (self if view is main else beside).addWidget(view)
+                view.show()
+        self.addWidget(beside)
+        beside.setVisible(bool(others))
+        beside.setSizes([1000] * len(others))
+        self.setSizes([100 * _MAIN_SHARE, 100 * (100 - _MAIN_SHARE)])
+        layout = (content.parentWidget() or content).layout()
+        assert layout
+        content.hide()
+        layout.addWidget(self)
+
+    def put_back(self) -> None:
+        for view, home, index, sizes, hidden in reversed(self._homes):
+            home.insertWidget(index, view)
+            view.setHidden(hidden)
+            if all(sizes):
+                home.setSizes(sizes)
+        self.setParent(None)
+        self.deleteLater()
+        self._content.show()
