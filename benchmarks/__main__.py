@@ -28,7 +28,7 @@ def main() -> None:
             parser.error(
                 f'There is no benchmark "{name}". Choose {", ".join(filter(find, modules))}.'
             )
-    print_row("StepState", "Result", "Goal")
+    print_row("Work", "Result", "Goal")
     print_row("---", "---", "---")
     for measure in filter(None, map(find, asked or modules)):
         for row in measure():

@@ -13,8 +13,8 @@ import polars as pl
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.race.problems import NETWORK
-from bpstudio.study.race.race import RaceSettings, RaceSetup, racer
+from bpstudio.study.race.problems import NETWORK, RaceSettings
+from bpstudio.study.race.race import RaceSetup, racer
 from bpstudio.study.workspace.workspace import Workspace
 
 ONLINE, BATCH = 1, 0

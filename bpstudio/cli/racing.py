@@ -17,8 +17,8 @@ from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import one_blas_thread, training_notes
-from bpstudio.study.race.problems import NETWORK
-from bpstudio.study.race.race import Race, RaceSettings, RaceSetup, racer
+from bpstudio.study.race.problems import NETWORK, RaceSettings
+from bpstudio.study.race.race import Race, RaceSetup, racer
 from bpstudio.wording import listed
 
 _OPTIMIZER_SETTINGS = {name for kind in OPTIMIZERS.values() for name in kind.model_fields}

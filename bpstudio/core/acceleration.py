@@ -24,6 +24,8 @@ def accelerated(
     objective: NetworkObjective, compiled: Callable[[Any], T], plain: Callable[[], T]
 ) -> T:
     """The result of `compiled`, which is given the package of kernels, or else that of `plain`."""
+    if not objective.may_use_kernels:
+        return plain()
     kernels = _kernels()
     if not _failures and kernels.covers(objective):
         try:

@@ -1,5 +1,6 @@
 """What a run has done so far, in bounded memory."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -21,6 +22,8 @@ class History:
     records: Floats = field(default_factory=lambda: np.empty((0, len(_FIELDS))))
     path: tuple[Floats, ...] = ()  # the weights at `path_epochs`; the last is the latest
     path_epochs: tuple[int, ...] = ()
+    # Each weight's own learning rate at those epochs, where the optimiser has such. Not saved.
+    rates: Mapping[int, Floats] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Floats:
         """One field of the records, over time."""
@@ -41,10 +44,15 @@ class History:
         if len(path) > most:
             kept = [*_bucket_starts(np.array(epochs[:-1], float), most * 2 // 3), -1]
             path, epochs = tuple(path[i] for i in kept), tuple(epochs[i] for i in kept)
-        return type(self)(records, path, epochs)
+        return type(self)(records, path, epochs, self.rates)
+
+    def with_rates(self, rates: Floats) -> Self:
+        """Those of the latest epoch."""
+        kept = {epoch: self.rates[epoch] for epoch in self.path_epochs if epoch in self.rates}
+        return replace(self, rates=kept | {self.path_epochs[-1]: rates})
 
     def without_path(self) -> Self:
-        return replace(self, path=(), path_epochs=())
+        return replace(self, path=(), path_epochs=(), rates={})
 
 
 def _bucket_starts(epochs: Floats, count: int) -> Ints:

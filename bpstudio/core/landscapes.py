@@ -5,6 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from bpstudio.arrays import Floats
+from bpstudio.core.expression import Expression
 from bpstudio.core.objective import Objective, count
 
 
@@ -88,3 +89,28 @@ class Rosenbrock(Landscape):
     def hessian_of(self, w: Floats) -> Floats:
         x, y = w
         return np.array([[2 - 400 * y + 1200 * x * x, -400 * x], [-400 * x, 200.0]])
+
+
+class TypedFunction(Landscape):
+    """An expression, whose names in alphabetical order are the weights."""
+
+    def __init__(self, expression: Expression) -> None:
+        self.names = tuple(sorted(expression.names))
+        super().__init__(len(self.names))
+        self._height = expression
+        self._slopes = [expression.derivative(name) for name in self.names]
+        self._bends = [slope.derivative(name) for slope in self._slopes for name in self.names]
+
+    def _at(self, w: Floats, expressions: list[Expression]) -> Floats:
+        values = dict(zip(self.names, w, strict=True))
+        with np.errstate(all="ignore"):
+            return np.array([each.value(values) for each in expressions], float)
+
+    def height(self, w: Floats) -> float:
+        return float(self._at(w, [self._height])[0])
+
+    def gradient_of(self, w: Floats) -> Floats:
+        return self._at(w, self._slopes)
+
+    def hessian_of(self, w: Floats) -> Floats:
+        return self._at(w, self._bends).reshape(self.size, self.size)

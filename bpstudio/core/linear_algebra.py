@@ -70,3 +70,9 @@ def generalised_inverse(matrix: Floats) -> tuple[Floats, Floats]:
     kept = np.abs(values) > NEGLIGIBLE * np.abs(values).max(initial=0)
     inverse = (vectors[:, kept] / values[kept]) @ vectors[:, kept].T
     return inverse, np.linalg.qr(vectors[:, ~kept]).Q
+
+
+def without_rounding(matrix: Floats) -> Floats:
+    """For showing: exactly symmetric, and 0 where only rounding error is left."""
+    matrix, sizes = matrix / 2 + matrix.T / 2, np.sqrt(np.abs(matrix.diagonal()))
+    return np.where(np.abs(matrix) < NEGLIGIBLE * np.outer(sizes, sizes), 0.0, matrix)

@@ -42,7 +42,7 @@ class Rows:
 class NetworkObjective(Objective):
     """J = mean row loss + decay/2 · Σw², where the sum leaves out the biases."""
 
-    has_gauss_newton = True
+    has_gauss_newton = may_use_kernels = True
     _share: Fraction | int = 1  # of the rows, for a subset: what one evaluation counts as
 
     def __init__(self, network: Network, loss: Loss, rows: Rows, decay: float = 0.0) -> None:

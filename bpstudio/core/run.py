@@ -181,16 +181,21 @@ def advance(
         flat = change < stopping.min_change * abs(at.value)
         epoch = run.epoch + 1
         history, best = _recorded(run.history, run.best, step.point, epoch, objective, validation)
-        run = replace(
-            run,
+        if "rates" in step.state:
+            history = history.with_rates(step.state["rates"])
+        run = Run(  # `replace` would take as long as a small problem's step
             point=step.point,
+            seed=run.seed,
+            first_value=run.first_value,
             history=history,
             epoch=epoch,
             best=best,
             optimizer_state=step.state,
             optimizer=optimizer.name,
             objective_key=objective.key,
+            resumed_at=run.resumed_at,
             flat_epochs=run.flat_epochs + 1 if flat else 0,
+            restart=run.restart,
         )
         stop = _reason_to_stop(run, objective, stopping, change, step.stalled)
         if stop == "converged" and optimizer.can_rest_on_saddles and not objective.convex:

@@ -16,7 +16,7 @@ from bpstudio.files.formats.project.schema import ProjectRecord
 from bpstudio.study.compare.models import CompareSettings
 from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.experiment.settings import TrainingSettings
-from bpstudio.study.race.race import RaceSettings
+from bpstudio.study.race.problems import RaceSettings
 from bpstudio.study.reshaping import METHODS
 from bpstudio.study.walkthrough.settings import WalkSettings
 from bpstudio.study.workspace.workspace import ExampleChoice

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from itertools import zip_longest
 from pathlib import Path
 
+import numpy as np
 from PySide6 import QtWidgets as W
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, qInstallMessageHandler
 from PySide6.QtGui import QAction, QContextMenuEvent, QWheelEvent
@@ -16,6 +17,8 @@ from PySide6.QtTest import QTest
 from shiboken6 import isValid
 
 from bpstudio.gui.app.application import open_window
+from bpstudio.gui.editor.editing_canvas import EditingCanvas
+from bpstudio.gui.plots.handles import Handles
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages
@@ -97,6 +100,7 @@ class RandomUser:
     def play(self, count):
         moves = {self.use_menu: 18, self.run_or_undo: 16, self.open_tab: 8, self.use_control: 34}
         moves |= {self.use_surface: 16, self.press_key: 3, self.resize: 1, self.check_views: 4}
+        moves |= {self.grab: 6}
         previous = qInstallMessageHandler(self._note_warning)
         try:
             self._open_window()
@@ -151,6 +155,35 @@ class RandomUser:
             (QTest.mouseClick if gesture == "click" else QTest.mouseDClick)(
                 widget, LEFT, held, start
             )
+
+    def grab(self):
+        """A point of a plot, a link or a slider's handle: by the pointer, or by keys."""
+        places = [
+            (
+                each._plot.viewport(),
+                each._plot.mapFromScene(each._plot.box.mapViewToScene(QPointF(x, y))),
+            )
+            for each in self.window.findChildren(Handles)
+            for x, y in np.nan_to_num(np.transpose(each._points()))[:1].clip(-1e6, 1e6)
+        ]
+        for canvas in self.window.findChildren(EditingCanvas):
+            places += [(canvas, line.center().toPoint()) for line in canvas.diagram.lines[:1]]
+        for slider in self.window.findChildren(W.QSlider):
+            share = (slider.value() - slider.minimum()) / max(slider.maximum(), 1)
+            places.append(
+                (slider, QPoint(7 + int(share * (slider.width() - 14)), slider.height() // 2))
+            )
+        if not (places := [(w, at) for w, at in places if usable(w) and w.rect().contains(at)]):
+            return
+        widget, start = self.dice.choice(places)
+        self._log(f"grab {self._name(widget)} {start.toTuple()}")
+        QTest.mousePress(widget, LEFT, PLAIN, start)
+        for _ in range(3):
+            QTest.mouseMove(widget, end := self._point(widget))
+            APP.processEvents()
+        QTest.mouseRelease(widget, LEFT, PLAIN, end)
+        held = self.dice.choice([PLAIN, MODIFIER.ControlModifier, MODIFIER.ShiftModifier])
+        QTest.keyClick(self.window.focusWidget() or widget, self.dice.choice(KEYS[:4]), held)
 
     def press_key(self):
         widget, key = self.window.focusWidget() or self.window, self.dice.choice(KEYS)

@@ -10,13 +10,17 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from bpstudio.core.warming import compile_elsewhere
 from bpstudio.gui.app.exception_handler import ExceptionHandler
 from bpstudio.gui.app.welcome import welcome_a_newcomer
 from bpstudio.gui.app.window import MainWindow
+from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.preferences import APP_NAME, preferences
 from bpstudio.resources import resource_path
 from bpstudio.study.experiment.training import one_blas_thread
+
+_IDLE_MS = 500
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -25,6 +29,8 @@ def run(arguments: Sequence[str]) -> int:
             QTimer.singleShot(0, window, lambda: window.files.open(Path(arguments[0])))
         else:
             welcome_a_newcomer(window)
+        idle = Worker(window.document)
+        QTimer.singleShot(_IDLE_MS, window, lambda: idle.submit(compile_elsewhere, id))
         return QApplication.exec()
 
 

@@ -126,7 +126,7 @@ class SelectionPanel(DocumentWidget):
         self.advice.setVisible(not selection)
         self.advice.setText(" ".join(size_advice(state.experiment)))
         if only_links:
-            self._draw_links(state, network.weights[mask])
+            self._draw_links(state, state.shown_network.weights[mask])
         else:
             self._draw_units(state)
 
@@ -134,8 +134,8 @@ class SelectionPanel(DocumentWidget):
         links, names = self.document.selection.links, names_of(state.experiment)
         ends = " → ".join(shortened(names[unit], 12) for unit in links[0])
         self._title.setText(ends if len(links) == 1 else counted(len(links), "link"))
-        self._hint.setText("Not in the network.")
-        self._hint.setVisible(not len(weights))
+        self._hint.setText(f"For {state.shown_units}." if len(weights) else "Not in the network.")
+        self._hint.show()
         self._form.setVisible(bool(len(weights)))
         self._form.rows.setRowVisible(self.units, False)
         self.delete.setVisible(bool(len(weights)))

@@ -35,6 +35,8 @@ class NetworkCanvas(QWidget):
         self.network, self.names, self.editable = network, names, editable
         self.selection, self.marks, self.insight = Selection(), Marks(), UnitInsight()
         self.viewport, self.shows_missing = Viewport(), False
+        self.spread = 1.0
+        self.units_name = ""  # what the weights are for
         self.enlarged: int | None = None  # the unit whose picture is shown large
         self._geometry: Geometry | None = None
         self._sheets = SheetCache()
@@ -86,6 +88,7 @@ class NetworkCanvas(QWidget):
                 self.fontMetrics(),
                 self.editable,
                 self.shows_missing,
+                self.spread,
             )
         return self._geometry
 
@@ -112,7 +115,10 @@ class NetworkCanvas(QWidget):
     def _describe_unit(self, unit: int) -> str:
         network, insight = self.network, self.insight
         biases = network.weights[network.topology.between((BIAS,), (unit,)) & network.mask]
-        lines = [self.names[unit], *(f"bias {figure(bias)}" for bias in biases)]
+        lines = [
+            self.names[unit],
+            *(f"bias {figure(bias)} for {self.units_name}" for bias in biases),
+        ]
         if unit in insight.pictures:
             shows = "its weight on each scaled pixel" if insight.of_weights else "its output"
             lines.append(f"The picture is {shows}, from low to high.")
@@ -123,7 +129,7 @@ class NetworkCanvas(QWidget):
     def _describe_link(self, weight_index: int) -> str:
         network, topology = self.network, self.network.topology
         ends = (self.names[int(end[weight_index])] for end in (topology.sources, topology.targets))
-        value = figure(network.weights[weight_index]) + (
+        value = f"{figure(network.weights[weight_index])} for {self.units_name}" + (
             ", frozen" if network.frozen[weight_index] else ""
         )
         if self.marks.values is not None and not np.isnan(self.marks.values[weight_index]):

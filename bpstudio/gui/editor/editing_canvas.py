@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF, Qt, QVariantAnimation, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
 from bpstudio.core.network import Network
 from bpstudio.gui.editor.canvas import NetworkCanvas
 from bpstudio.gui.editor.cursor import Cursor
+from bpstudio.gui.editor.flow_painting import paint_travelling
 from bpstudio.gui.editor.marks import MARKED
 from bpstudio.gui.editor.unit_painting import paint_rings
 from bpstudio.gui.state.selection import Selection
@@ -18,6 +19,7 @@ from bpstudio.study.experiment.network_edits import link_objection
 
 _KEY, _HELD = Qt.Key, Qt.KeyboardModifier
 _ADDING = _HELD.ShiftModifier | _HELD.ControlModifier
+_PIXELS_FOR_ONE, _NUDGE, _TRAVEL_MS = 50, 0.1, 900
 _ARROWS: dict[int, tuple[int, int]] = {
     _KEY.Key_Left: (-1, 0),
     _KEY.Key_Right: (1, 0),
@@ -43,6 +45,8 @@ class EditingCanvas(NetworkCanvas):
     resize_requested = Signal(int, int)  # a layer, and how many units more
     link_requested = Signal(object, object)  # the sources and the targets
     connection_changed = Signal()
+    weights_pulled = Signal(object, float)  # a Selection of links, and how far in all
+    weights_released = Signal()
 
     def __init__(self, network: Network, names: Mapping[int, str]) -> None:
         super().__init__(network, names, editable=True)
@@ -50,6 +54,12 @@ class EditingCanvas(NetworkCanvas):
         self._cursor: Cursor | None = None
         self._pressed: QPointF | None = None
         self._band: QRectF | None = None
+        self._pulled: Selection | None = None  # the links whose weights are being dragged
+        self._nudged = 0.0
+        self._carried: dict[int, float] = {}
+        self._travel = QVariantAnimation(self, duration=_TRAVEL_MS)
+        self._travel.valueChanged.connect(lambda: self.update())
+        self._travel.finished.connect(self.update)
 
     def show_network(self, network: Network, names: Mapping[int, str]) -> None:
         if network.topology is not self.network.topology:
@@ -67,6 +77,14 @@ class EditingCanvas(NetworkCanvas):
     def select_layer(self) -> None:
         layer, _ = self.network.topology.place(self._current_cursor().unit)
         self._select(Selection(self.network.layers[layer].units))
+
+    def send_along(self, carried: dict[int, float], forward: bool) -> None:
+        """Let a number travel along each of these links, once."""
+        self._carried = carried
+        self._travel.stop()
+        self._travel.setStartValue(0.1 if forward else 0.9)
+        self._travel.setEndValue(0.9 if forward else 0.1)
+        self._travel.start()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -93,10 +111,14 @@ class EditingCanvas(NetworkCanvas):
             super().mouseMoveEvent(event)
             return
         far = (point - start).manhattanLength() >= QApplication.startDragDistance()
-        if not (far or self.connection or self._band):
+        if not (far or self.connection or self._band or self._pulled):
             return
         self.enlarged = None
-        if sources := self.diagram.selection_at(start).units:
+        under = self._pulled or self.diagram.selection_at(start)
+        if under.links and not (self._band or event.modifiers() & _ADDING):
+            self._pulled = under
+            self.weights_pulled.emit(under, (start.y() - point.y()) / _PIXELS_FOR_ONE)
+        elif sources := under.units:
             sources = self.connection.sources if self.connection else sources
             self._aim(sources, self.diagram.selection_at(point).units, point)
         else:
@@ -109,7 +131,11 @@ class EditingCanvas(NetworkCanvas):
             return
         self._pressed = self._band = None
         adding = bool(event.modifiers() & _ADDING)
-        if band is not None:
+        if pulled := self._pulled:
+            self._pulled = None
+            self.weights_released.emit()
+            self._select(pulled)
+        elif band is not None:
             found = self.diagram.selection_in(band)
             self._select(self.selection.joined(found) if adding else found)
         elif not (self.connection and self.connection.pointer):
@@ -123,10 +149,15 @@ class EditingCanvas(NetworkCanvas):
         key, held = event.key(), event.modifiers()
         if key in _ARROWS and held & _HELD.AltModifier:
             self.pan(QPointF(*_ARROWS[key]) * -60)
+        elif key in (_KEY.Key_Up, _KEY.Key_Down) and held & _HELD.ControlModifier:
+            if links := self.selection.links:
+                self._nudged -= _NUDGE * _ARROWS[key][1]
+                self.weights_pulled.emit(Selection(links=links), self._nudged)
         elif key in _ARROWS:
             self._move_cursor(*_ARROWS[key], adding=bool(held & _HELD.ShiftModifier))
         elif key == _KEY.Key_Escape and (self.connection or self._pressed):
-            self._pressed = self._band = None
+            self._pressed = self._band = self._pulled = None
+            self.weights_released.emit()
             self._show_connection(None)
         elif key == _KEY.Key_Escape:
             self._select(Selection())
@@ -135,9 +166,24 @@ class EditingCanvas(NetworkCanvas):
         else:
             super().keyPressEvent(event)
 
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat():
+            self._end_nudging()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self._end_nudging()
+
+    def _end_nudging(self) -> None:
+        self._nudged = 0.0
+        if not self._pulled:
+            self.weights_released.emit()
+
     def paint_passing(self, painter: QPainter) -> None:
         super().paint_passing(painter)
         diagram, colours = self.diagram, theme.current()
+        if self._travel.state() == QVariantAnimation.State.Running:
+            paint_travelling(painter, diagram, self._carried, self._travel.currentValue())
         if self._band is not None:
             painter.setPen(QColor(colours.accent))
             painter.setBrush(theme.faded(colours.accent, 0.15))

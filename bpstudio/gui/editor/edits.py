@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from bpstudio.arrays import Mask
 from bpstudio.gui.state.document import Document
+from bpstudio.gui.state.selection import Selection
 from bpstudio.study.experiment import network_edits
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.raw_weights import with_raw_weight
+from bpstudio.study.workspace.workspace import Workspace
 
 
 def chosen_hidden_layer(document: Document) -> int | None:
@@ -71,7 +76,21 @@ def randomise(document: Document) -> None:
 
 
 def set_weight(document: Document, weight: float) -> None:
-    _edit_selected(document, "Set Weight", partial(network_edits.with_weight, weight=weight))
+    change = with_raw_weight if document.state.raw_weights else network_edits.with_weight
+    _edit_selected(document, "Set Weight", lambda e, where: change(e, where, weight))
+
+
+def pull_weights(document: Document, links: Selection, by: float) -> None:
+    """A part of a drag. A weight that is larger than 1 moves faster."""
+
+    def change(state: Workspace) -> Workspace:
+        network = state.experiment.network
+        where = network_edits.weights_of(network, (), links.links)
+        weights = network.weights + by * where * np.maximum(np.abs(network.weights) / 2, 1)
+        moved = network.with_weights(np.clip(weights, -1e6, 1e6))
+        return state.with_experiment(state.experiment.with_network(moved))
+
+    document.gesture.move("Drag Weight", change)
 
 
 def _edit_selected(

@@ -45,7 +45,9 @@ class Geometry:
         metrics: QFontMetrics,
         editable: bool,
         shows_missing: bool,
+        spread: float = 1.0,
     ) -> None:
+        """`spread` allows larger units, further apart, as room for numbers."""
         self.network, self.sight, self.editable = network, sight, editable
         self.shown: Mask = network.mask | shows_missing
         layers, line = network.layers, metrics.height()
@@ -60,7 +62,10 @@ class Geometry:
             return min(widest + 4, share * sight.width())
 
         self.label_room = (room_for(layers[0].units, 0.3), room_for(layers[-1].units, 0.22))
-        margin = 5 + 17 * min(viewport.zoom, 2)
+        # On a large canvas, as on a projector, the whole drawing grows.
+        self._scale = spread * float(np.clip(min(sight.height(), sight.width()) / 420, 1, 2))
+        self._largest = 17 * max(min(viewport.zoom, 2), self._scale)
+        margin = 5 + self._largest
         left = area.left() + self.label_room[0] + margin
         right = area.right() - self.label_room[1] - margin
         if self.staircase:
@@ -83,8 +88,8 @@ class Geometry:
     def _lay_out_columns(self, sizes: list[int], room: QRectF, zoom: float) -> None:
         self.columns = np.linspace(room.left(), room.right(), len(sizes))
         self.gap = room.width() / (len(sizes) - 1)
-        self.pitches = [min(room.height() / size, 64 * zoom) for size in sizes]
-        largest = min(0.3 * self.gap, 17 * min(zoom, 2))
+        self.pitches = [min(room.height() / size, 64 * zoom * self._scale**1.6) for size in sizes]
+        largest = min(0.3 * self.gap, self._largest)
         self.radii = [max(min(0.4 * pitch, largest), 0.8) for pitch in self.pitches]
         heights = [
             room.center().y() + pitch * (np.arange(size) - (size - 1) / 2)

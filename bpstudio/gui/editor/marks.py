@@ -7,6 +7,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.gui.widgets import theme
+from bpstudio.study.walkthrough.flow import RowFlow
 from bpstudio.wording import figure
 
 MARKED = "#f0286e"  # apart from the signs and the ranks, on light and on dark
@@ -22,6 +23,7 @@ class Marks:
     weight_indices: tuple[int, ...] = ()  # the links and
     units: tuple[int, ...] = ()  # the units to mark boldly
     caption: str = ""  # in place of the usual sentence
+    flow: RowFlow | None = None  # one row's numbers, to write in place
 
     @cached_property
     def ranks(self) -> Floats | None:

@@ -11,6 +11,7 @@ from bpstudio.arrays import Mask
 from bpstudio.core.editing import link_mask
 from bpstudio.core.network import Network
 from bpstudio.gui.editor import painting, unit_painting
+from bpstudio.gui.editor.flow_painting import paint_flow
 from bpstudio.gui.editor.geometry import Geometry
 from bpstudio.gui.editor.marks import MARKED, Marks
 from bpstudio.gui.state.selection import Selection
@@ -69,6 +70,7 @@ class Scene:
             ),
             Sheet(None, lambda p: painting.paint_heat_maps(p, geometry, strengths, by_rank)),
             Sheet((chosen, self.insight if pictured else ailing), self._paint_top),
+            Sheet(None, self._paint_flow),
         ]
 
     def paint(self, painter: QPainter) -> None:
@@ -102,6 +104,10 @@ class Scene:
             painting.paint_cells(painter, geometry, links, colour)
             unit_painting.paint_rings(painter, geometry, units, QPen(QColor(colour), 3))
         unit_painting.paint_headers(painter, geometry)
+
+    def _paint_flow(self, painter: QPainter) -> None:
+        if flow := self.marks.flow:
+            paint_flow(painter, self.geometry, self.network, flow, self.marks.weight_indices)
 
 
 @dataclass

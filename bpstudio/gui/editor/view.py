@@ -1,6 +1,7 @@
 """The network editor."""
 
 import time
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,7 @@ from bpstudio.gui.widgets.text import text_button
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name, names_of
 from bpstudio.study.experiment.network_edits import cut_off_warning
+from bpstudio.study.experiment.raw_weights import training_units, units_name
 from bpstudio.study.pictures.unit_insight import UnitInsight
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted
@@ -31,7 +33,8 @@ _INSIGHT_INTERVAL = 0.2
 _HELP = (
     "Each line is a weight: its colour gives the sign and its thickness the size. The stub under a "
     "unit is its bias. Click to select, or drag from a unit or a layer's heading to a later one to "
-    "connect them. Scroll to zoom. The arrow keys move between units and links; right-click for "
+    "connect them. Drag a link up or down, or press Ctrl and ↑ or ↓, to change its weight. "
+    "Scroll to zoom. The arrow keys move between units and links; right-click for "
     "the rest."
 )
 
@@ -40,6 +43,7 @@ class NetworkView(View):
     """Joins the editable diagram to the document."""
 
     interval = 0.0
+    follows_raw_switch = True  # not where the view explains what training does with the weights
 
     def __init__(self, document: Document) -> None:
         canvas = EditingCanvas(document.experiment.network, names_of(document.experiment))
@@ -60,6 +64,8 @@ class NetworkView(View):
         canvas.selected.connect(document.select)
         canvas.resize_requested.connect(partial(edits.change_units, document))
         canvas.link_requested.connect(partial(edits.connect, document))
+        canvas.weights_pulled.connect(partial(edits.pull_weights, document))
+        canvas.weights_released.connect(document.gesture.release)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(self._pop_up_menu)
         for signal in (document.selection_changed, canvas.connection_changed, canvas.laid_out):
@@ -76,9 +82,9 @@ class NetworkView(View):
 
     def numbers(self) -> Columns:
         experiment = self.document.experiment
-        weight_indices = np.flatnonzero(experiment.network.mask)
+        weight_indices = np.flatnonzero(self.canvas.network.mask)
         links = [link_name(experiment, weight_index) for weight_index in weight_indices.tolist()]
-        return {"link": links, "weight": experiment.network.weights[weight_indices].tolist()}
+        return {"link": links, "weight": self.canvas.network.weights[weight_indices].tolist()}
 
     def paint_body(self, painter: QPainter) -> None:
         self.canvas.scene.paint(painter)
@@ -89,7 +95,12 @@ class NetworkView(View):
             canvas.viewport = Viewport()
         canvas.selection = self.document.selection.within(experiment.network)
         canvas.marks = self.marks(state) or Marks()
-        network = self.document.passing_network or experiment.network
+        raw, network = state.raw_weights and self.follows_raw_switch, experiment.network
+        if raw:
+            network = replace(network, weights=state.shown_network.weights * network.mask)
+        else:
+            network = self.document.passing_network or network
+        canvas.units_name = units_name(True) if raw else training_units(experiment)
         canvas.show_network(network, names_of(experiment))
         self._examine(experiment)
         self.remove_layer.setEnabled(bool(experiment.network.topology.hidden))
@@ -100,9 +111,8 @@ class NetworkView(View):
         else:
             colours = theme.current()
             signs = {"positive": colours.positive, "negative": colours.negative}
-            self.say(
-                canvas.marks.caption or self._sentence(experiment), canvas.marks.key() or signs
-            )
+            sentence = canvas.marks.caption or self._sentence(experiment)
+            self.say(f"{sentence} · for {canvas.units_name}", canvas.marks.key() or signs)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -132,7 +142,7 @@ class NetworkView(View):
         """Units' pictures and diagnoses come from another thread; in a run, only now and then."""
         last = self._examined
         resting = self._examiner.busy or time.monotonic() < self._examine_after
-        if experiment is last or (self.document.running and resting):
+        if experiment is last or (self.document.live and resting):
             return
         if last and last.dataset is not experiment.dataset:
             self.canvas.insight = UnitInsight()

@@ -157,11 +157,13 @@ class Plot(pg.PlotWidget):
         thinned: bool = True,
         name: str = "",
         outlined: bool = False,
+        named_at: int | None = None,
     ) -> None:
         """NaN breaks it. A long line is drawn thin and unsmoothed, which is far quicker.
 
         Layer 0 is for guides, such as contours, which are left out of the saved numbers.
-        An `outlined` line can be seen over any picture. Its `name` stands where it ends.
+        An `outlined` line can be seen over any picture. Its `name` stands at the point
+        `named_at`, or else where it ends.
         """
         curve = self.item(("line", key), Curve, layer)
         width = width if len(x) <= 400 or not thinned else 1
@@ -176,7 +178,8 @@ class Plot(pg.PlotWidget):
         curve.show_points(x, y, still=not layer)
         self._tags.pop(("line", key), None)
         if name and len(known := np.flatnonzero(np.isfinite(x + y))):
-            self._tags["line", key] = Tag(x[known[-1]], y[known[-1]], name, colour)
+            at = known[-1] if named_at is None else named_at
+            self._tags["line", key] = Tag(x[at], y[at], name, colour)
 
     def lines(self, key: object, x: Floats, ys: Floats, colour: str | QColor) -> None:
         """One for each row of `ys`, as a single item."""

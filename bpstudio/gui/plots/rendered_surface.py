@@ -77,17 +77,23 @@ class RenderedSurface:
         return "\n".join([f"{quantity} {figure(value)}", *(f"{n}: {figure(v)}" for n, v in places)])
 
 
-def draw_path(plot: Plot, key: object, points: Floats, now: Floats, colour: str) -> None:
+def draw_path(
+    plot: Plot, key: object, points: Floats, now: Floats, colour: str, name: str = ""
+) -> None:
     # Far-off points, as of a run that diverges, would overflow the painter's coordinates.
     (left, right), (bottom, top) = plot.box.viewRange()
     reach = 200 * np.array([right - left, top - bottom])
     centre = np.array([left + right, bottom + top]) / 2
     beyond = np.abs((points - centre) / reach).max(axis=1, keepdims=True)
     x, y = (centre + (points - centre) / np.maximum(beyond, 1)).T
-    plot.line(key, x, y, colour, 2)
+    # Paths share their start and often their end, so each is named half way.
+    inside = np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
+    way = np.cumsum(np.hypot(*np.diff(points[inside] / reach, axis=0, prepend=0 * points[:1]).T))
+    middle = int(inside[way.searchsorted((way[0] + way[-1]) / 2)]) if len(inside) else 0
+    plot.line(key, x, y, colour, 2, name=name, outlined=True, named_at=middle)
     if len(x) <= 60:
         plot.dots((key, "steps"), x, y, colour, 5)
-    plot.dots((key, "start"), x[:1], y[:1], "#ffffff", 8, "s", "#1c2127")
+    plot.dots((key, "start"), x[:1], y[:1], "#ffffff", 11, "s", "#1c2127", layer=4)
     plot.dots((key, "now"), now[:1], now[1:], colour, 11, edge="#ffffff", layer=4)
     plot.record(("line", key), series_name(key), Series(points[:, 0], points[:, 1]))
     for mark in ("steps", "start"):

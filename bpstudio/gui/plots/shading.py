@@ -72,3 +72,12 @@ def ramped(heights: Floats) -> theme.Pixels:
 def banded(heights: Floats) -> theme.Pixels:
     bands = np.minimum((heights * BANDS).astype(int), BANDS - 1)
     return ramped(bands / (BANDS - 1))
+
+
+def boundaries(xs: Floats, ys: Floats, scores: Floats) -> Floats:
+    """Between the regions in which each class, along the last axis, scores highest."""
+    # A class's region ends where its lead over the best of the others is 0.
+    second, first = np.moveaxis(np.sort(scores, axis=2)[..., -2:], 2, 0)
+    winners = np.unique(scores.argmax(axis=2))[1:].tolist()
+    leads = (scores[..., k] - np.where(scores[..., k] == first, second, first) for k in winners)
+    return np.concatenate([np.empty((0, 2)), *(contours(xs, ys, lead, [0.0]) for lead in leads)])

@@ -10,7 +10,7 @@ from bpstudio.data.dataset import Dataset
 from bpstudio.gui.plots.data_points import shown_rows
 from bpstudio.gui.plots.rendered_surface import RenderedSurface
 from bpstudio.gui.plots.shading import about_threshold, ramped
-from bpstudio.gui.plots.spans import extent
+from bpstudio.gui.plots.spans import extent, usable
 from bpstudio.gui.widgets import theme
 from bpstudio.study.pictures.fit import Field
 from bpstudio.ticks import round_ticks
@@ -50,14 +50,17 @@ def error_in_3d(
     if rendered is None or rendered.pixels is None:
         return None
     surface, heights = rendered.surface, rendered.heights
-    grid = _thinned(heights.height(surface.values))
+    finite = np.append(surface.values[np.isfinite(surface.values)], heights.lowest)
+    bottom, top = usable((finite.min(), finite.max()))
+    values = _thinned(np.where(np.isfinite(surface.values), surface.values, top))
+    grid = (values - bottom) / (top - bottom)  # linear, so that what is convex looks it
     low, high = (np.array([surface.xs[end], surface.ys[end]]) for end in (0, -1))
     x, y = map(Scale.linear, surface.plane.labels, low.tolist(), high.tolist())
-    z = Scale(f"{quantity} (log scale)", {h: figure(heights.value(h), 3) for h in (0, 0.5, 1)})
+    z = Scale.linear(quantity, bottom, top)
     draped = [
         (colour, _draped((path - low) / (high - low), grid)) for colour, path in paths.items()
     ]
-    return Surface3D(grid, ramped(grid), (x, y, z), draped)
+    return Surface3D(grid, ramped(heights.height(values)), (x, y, z), draped)
 
 
 def field_in_3d(dataset: Dataset, field: Field, target: int) -> Surface3D:

@@ -1,7 +1,8 @@
 """A drag or a slide: many passing states, and one step to undo."""
 
+import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -13,11 +14,13 @@ from bpstudio.study.workspace.workspace import Workspace
 # From the state before the gesture. A slow one yields states on the way, and each may be drawn.
 Change = Callable[[Workspace], Workspace | Iterator[Workspace]]
 _FRAME_MS = 25
+_PATIENCE = 0.035  # seconds for which the window waits, so that the work has Python to itself
 
 
 @dataclass
 class _Published:
     state: Workspace | None = None
+    first: threading.Event = field(default_factory=threading.Event)
 
 
 class Gesture(QObject):
@@ -78,7 +81,7 @@ class Gesture(QObject):
         if self._waiting and (not job or job.ended.is_set() or self._published.state):
             earlier = self._published.state
             job = self._begin(self._waiting, before)
-            job.ended.wait(_FRAME_MS / 1000)
+            self._published.first.wait(_PATIENCE)
             if earlier and not self._published.state:
                 self.passed.emit(earlier)
         done = job is None or job.ended.is_set()
@@ -99,6 +102,7 @@ class Gesture(QObject):
             made = change(before)
             for state in [made] if isinstance(made, Workspace) else made:
                 box.state = state
+                box.first.set()
                 check_cancelled()
 
         self._waiting, self._job = None, self._worker.submit(work, id, id)

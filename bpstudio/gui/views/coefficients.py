@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.cells import Cells
+from bpstudio.gui.widgets.text import tooltip
 from bpstudio.study.evaluation.coefficients import Coefficient, coefficients
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.training import training_notes
@@ -20,6 +21,7 @@ _NO_ERRORS = (
     "Standard errors need the finite optimum of a likelihood, "
     "with no weight decay or class weights."
 )
+_ROWS_IN_SIGHT = 4  # these take room before a note does
 _Row = tuple[str, list[float | None]]
 
 
@@ -31,7 +33,11 @@ class CoefficientsView(View):
     def __init__(self, document: Document) -> None:
         self.table = Cells(_HEADINGS)
         super().__init__(
-            document, "coefficients", "Coefficients", "In the columns' own units.", self.table
+            document,
+            "coefficients",
+            "Coefficients",
+            "Always for raw inputs, in the columns' own units.",
+            self.table,
         )
         self._numbers: dict[str, Sequence[object]] = {}
 
@@ -62,7 +68,10 @@ class CoefficientsView(View):
             self.table.show_rows(
                 [(name, *("–" if x is None else figure(x, 6) for x in xs)) for name, xs in rows]
             )
-            self.say(" ".join(notes) or ("" if any(self._numbers["std_error"]) else _NO_ERRORS))
+            notes = notes or ([] if any(self._numbers["std_error"]) else [_NO_ERRORS])
+            self.table.keep_room_for(min(len(rows), _ROWS_IN_SIGHT))
+            self.caption.setToolTip(tooltip(" ".join(notes)))
+            self.say(" ".join(["For raw inputs.", *notes]))
 
         self.compute(work, show)
 

@@ -18,10 +18,11 @@ _HELP = (
 )
 
 
+_LEAST_DECADES, _LEAST_SHARE = 0.2, 0.3  # of the axis
+
+
 class ErrorCurves(PlotView):
     """The learning curves of the open run."""
-
-    interval = 0.09
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "error", "Error", _HELP)
@@ -39,10 +40,13 @@ class ErrorCurves(PlotView):
         epochs, errors = run.history["epoch"], [run.history[part] for part in parts]
         zero = log and any((values <= 0).any() for values in errors)
         errors = logarithms(*errors) if log else errors
-        span = extent(*errors)
+        low, high = extent(*errors)
+        # A flat curve must look flat.
+        lack = max((_LEAST_DECADES if log else _LEAST_SHARE * abs(high)) - (high - low), 0)
+        span = low - lack / 2, high + lack / 2
         plot.begin()
         for part, values in zip(parts, errors, strict=True):
-            plot.line(part, epochs, values, colours.part(part), 1.6)
+            plot.line(part, epochs, values, colours.part(part), 1.6, name=part)
             if len(epochs) == 1 or not self.document.running:
                 plot.dots(part, epochs[-1:], values[-1:], colours.part(part))
         kept = run.kept_epoch != run.epoch

@@ -13,7 +13,7 @@ from bpstudio.data.split import PARTS
 from bpstudio.gui.plots.colour_bar import ColourBar
 from bpstudio.gui.plots.data_points import class_heights, class_key, draw_groups, sample_note
 from bpstudio.gui.plots.plot import Plot
-from bpstudio.gui.plots.shading import about_threshold, contours, enlarged
+from bpstudio.gui.plots.shading import about_threshold, boundaries, enlarged
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.widgets import theme
@@ -98,14 +98,8 @@ def class_field(plot: Plot, dataset: Dataset, picture: Field) -> Caption:
     chance = answers[..., 1] if two else chances.max(axis=2)
     quantity = f"p({column.levels[1] if two else 'likeliest class'})"
     plot.record_grid("field", picture.xs, picture.ys, chance, quantity)
-    # A class's region ends where its lead over the best of the others is 0.
-    second, first = np.moveaxis(np.sort(chances, axis=2)[..., -2:], 2, 0)
-    winners = np.unique(chances.argmax(axis=2))[1:].tolist()
-    leads = (chances[..., k] - np.where(chances[..., k] == first, second, first) for k in winners)
-    edges = [contours(picture.xs, picture.ys, lead, [0.0]) for lead in leads]
-    if edges:
-        x, y = np.concatenate(edges).T
-        plot.line("boundary", x, y, colours.ink, 1.4)
+    x, y = boundaries(picture.xs, picture.ys, chances).T
+    plot.line("boundary", x, y, colours.ink, 1.4)
     across, up = dataset.inputs
     draw_groups(plot, dataset, across.numbers, up.numbers, column.codes, palette)
     return sample_note(dataset), class_key(dataset)

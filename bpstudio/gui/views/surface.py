@@ -8,6 +8,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.gui.plots.colour_bar import ColourBar
+from bpstudio.gui.plots.handles import KEYS_HELP, Handles
 from bpstudio.gui.plots.rendered_surface import RenderedSurface, draw_path
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.plots.surface_3d import Surface3D, error_in_3d
@@ -19,19 +20,21 @@ from bpstudio.gui.widgets.forms import Choice
 from bpstudio.gui.widgets.text import described
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name
+from bpstudio.study.experiment.raw_weights import training_units, units_name
 from bpstudio.study.pictures.surface import Box, Plane, Surface, side_on_all_rows
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure
 
 _HELP = (
     "The training error at each point of a plane of weights. With more than two weights the plane "
-    "is one slice through the current weights, and the path is its shadow on that slice."
+    "is one slice through the current weights, and the path is its shadow on that slice. Drag "
+    "the round marker to move the weights. " + KEYS_HELP
 )
 _PATH = "#ff7a2f"
 _REFIT_SECONDS = 1.0
 # Grid points a side, and the most rows × weights × points: first quickly, then at rest.
 COARSE, FINE = (13, 1e8), (41, 1.2e10)
-_UNDER_HAND = (19, 1e8)
+UNDER_HAND = (19, 1e8)
 # At rest a grid as coarse as this, with this much work, is better than a sample of the rows.
 _LEAST_SIDE, _ALL_ROWS_WORK = 17, 4e10
 _PLANES = {"path": "along path", "weights": "two weights", "curvature": "curvature"}
@@ -78,6 +81,9 @@ class SurfaceView(PlotView):
             self.rendered.describe(x, y, self._quantity) if self.rendered else ""
         )
         self.plot.moved.connect(self._moved)
+        self.handles = Handles(self.plot, lambda: (self._path[-1:, 0], self._path[-1:, 1]))
+        self.handles.moved.connect(self._drag_weights)
+        self.handles.dropped.connect(document.gesture.release)
 
     @property
     def rendered(self) -> RenderedSurface | None:
@@ -100,11 +106,11 @@ class SurfaceView(PlotView):
         if not len(experiment.run.weights):
             self.show_empty("No weight is free to change, so there is no surface.")
             return
-        self.follow(experiment.setup.structure, kind)
+        self.follow(experiment.setup.structure, kind, state.raw_weights)
         self.sketch(state)
         if self.document.gesture.active:  # the plane stays still under the hand
             plane = shown.rendered.surface.plane.through(experiment.run.weights) if shown else None
-            self._measure(experiment, kind, plane, _UNDER_HAND)
+            self._measure(experiment, kind, plane, UNDER_HAND)
         elif not self.document.running:
             side = min(side_on_all_rows(experiment.setup.objective, _ALL_ROWS_WORK), FINE[0])
             finest = (side, _ALL_ROWS_WORK) if side >= _LEAST_SIDE else FINE
@@ -117,8 +123,9 @@ class SurfaceView(PlotView):
             self._measure(experiment, kind, None, COARSE)
 
     def sketch(self, state: Workspace) -> None:
-        if self._slice and self._slice.experiment.setup is state.experiment.setup:
-            self._draw_path(self._slice, state.experiment)
+        shown, experiment = self._slice, state.experiment
+        if shown and _follows(experiment, shown.experiment, self.document.gesture.active):
+            self._draw_path(shown, experiment)
 
     def _offer_planes(self, experiment: Experiment) -> Kind:
         count = len(experiment.run.weights)
@@ -134,6 +141,18 @@ class SurfaceView(PlotView):
         self._asked_at = 0.0
         self.invalidate_soon()
 
+    def _drag_weights(self, _: int, x: float, y: float) -> None:
+        if not self._slice or not _same_weights(self._slice.experiment, self.document.experiment):
+            return
+        plane = self._slice.rendered.surface.plane
+
+        def change(state: Workspace) -> Workspace:
+            experiment, network = state.experiment, state.experiment.network
+            weights = network.expand(plane.through(experiment.run.weights).lift(x, y))
+            return state.with_experiment(experiment.with_network(network.with_weights(weights)))
+
+        self.document.gesture.move("Drag Weights", change)
+
     def _zoom_in(self) -> None:
         if self._slice and np.isfinite(self._path[-1]).all():
             reach = np.maximum(np.ptp(self.plot.box.viewRange(), axis=1) / 6, 1e-6)
@@ -146,10 +165,14 @@ class SurfaceView(PlotView):
         self, experiment: Experiment, kind: Kind, plane: Plane | None, *details: tuple[int, float]
     ) -> None:
         box = self.plot.held_ranges and Box(*self.plot.held_ranges)
+        if self.document.gesture.active and self._slice:
+            (left, right), (bottom, top) = self.plot.box.viewRange()
+            box = Box(left, right, bottom, top)
         self._asked_at, running = time.monotonic(), self.document.live
+        raw = self.document.state.raw_weights
 
         def work() -> _Slice:
-            found = plane or _plane(experiment, kind, 3 * COARSE[1] if running else FINE[1])
+            found = plane or _plane(experiment, kind, raw, 3 * COARSE[1] if running else FINE[1])
             return _slice(experiment, kind, found, box, details[0], running)
 
         def show(result: _Slice) -> None:
@@ -157,7 +180,10 @@ class SurfaceView(PlotView):
             self.plot.begin()
             result.rendered.draw(self.plot, self._bar, self._quantity)
             now = self.document.experiment
-            self._draw_path(result, now if now.setup is experiment.setup else experiment)
+            self._draw_path(
+                result,
+                now if _follows(now, experiment, self.document.gesture.active) else experiment,
+            )
             self.plot.end()
             if details[1:]:
                 self._measure(experiment, kind, result.rendered.surface.plane, *details[1:])
@@ -190,10 +216,13 @@ class SurfaceView(PlotView):
             x, y = extent(points[:, 0]), extent(points[:, 1])
             self.plot.frame(extent(surface.xs, x, margin=0), extent(surface.ys, y, margin=0))
         draw_path(self.plot, "path", points[:-1], points[-1], _PATH)
-        text = f"{surface.plane.description}."
-        if not surface.plane.whole:
-            text = f"{surface.plane.description} through epoch {shown.experiment.run.kept_epoch:,}."
-            if length := self._length(run.history.path):
+        plane = surface.plane
+        units = training_units(experiment) if plane.duals is None else units_name(True)
+        text = f"{plane.description}, for {units}."
+        if not plane.whole:
+            epoch = shown.experiment.run.kept_epoch
+            text = f"{plane.description} through epoch {epoch:,}, for {units}."
+            if plane.duals is None and (length := self._length(run.history.path)):
                 seen = np.linalg.norm(np.diff(points[:-1], axis=0), axis=1).sum()
                 share = int(100 * seen / length + 1e-6)  # rounded down: 100% means all of it
                 text += f" The path is projected: {share}% of it lies in the plane."
@@ -205,12 +234,18 @@ def _same_weights(one: Experiment, other: Experiment) -> bool:
     return first.layers == second.layers and np.array_equal(first.free, second.free)
 
 
-def _plane(experiment: Experiment, kind: Kind, work: float) -> Plane:
+def _follows(now: Experiment, measured: Experiment, under_hand: bool) -> bool:
+    """Whether the present path belongs on a surface that was measured a moment ago."""
+    return now.setup is measured.setup or (under_hand and _same_weights(now, measured))
+
+
+def _plane(experiment: Experiment, kind: Kind, raw: bool, work: float) -> Plane:
     weights, path = experiment.run.weights, np.array(experiment.run.history.path)
     objective = experiment.setup.objective
     if isinstance(kind, tuple):
         names = [link_name(experiment, int(experiment.network.free[index])) for index in kind]
-        return Plane.of_weights(weights, kind, names)
+        in_raw = Plane.of_raw_weights(experiment, kind, names) if raw else None
+        return in_raw or Plane.of_weights(weights, kind, names)
     if kind == "curvature":
         return Plane.of_curvature(objective, weights, path, work)
     return Plane.of_path(objective, weights, path)

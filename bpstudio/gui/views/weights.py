@@ -10,20 +10,24 @@ from bpstudio.gui.plots.axis import logarithms
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.views.raw_switch import raw_button
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.widgets import theme
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name, names_of
-from bpstudio.study.pictures.fit import spread_rows
+from bpstudio.study.experiment.raw_weights import raw_weights, training_units
+from bpstudio.study.pictures.overtraining import GradientSizes, Trend
 from bpstudio.study.workspace.workspace import Workspace
-from bpstudio.wording import figure
+from bpstudio.wording import counted, figure
 
 _HELP = (
     "Traces show each weight over time. A Hinton diagram shows them all now: "
     "a square's area is a weight's size, and its colour the sign. Rates are each weight's own "
-    "learning rate under delta-bar-delta."
+    "learning rate under delta-bar-delta. Gradient is the length of the error's gradient, which "
+    "falls towards 0 at a minimum, and on a plateau too."
 )
 _MOST_TRACES, _TRACE_POINTS, _MOST_CELLS = 30, 80, 2_000_000
+_RATE_COLOURS = 6
 _OWN_RATES = "delta-bar-delta"
 _SMALLEST_CELL = 6  # pixels; in less, shade stands for size
 
@@ -31,89 +35,99 @@ _SMALLEST_CELL = 6  # pixels; in less, shade stands for size
 class WeightsView(PlotView):
     """Shows the weights' history, their present sizes, or their learning rates."""
 
-    interval = 0.17
-
     def __init__(self, document: Document) -> None:
         super().__init__(document, "weights", "Weights", _HELP)
-        kinds = {"traces": "traces", "hinton": "Hinton", "rates": "rates"}
+        kinds = {"traces": "traces", "hinton": "Hinton", "rates": "rates", "gradient": "gradient"}
         self.kind = self.add_choice("kind_of_plot", "Kind of plot", _HELP, kinds)
+        self.add_control(raw_button(document))
         self.plot.describe = self._describe
+        self._gradients = GradientSizes()
 
     def draw(self, state: Workspace) -> None:
         self.follow(state.experiment.setup.structure, self.kind.currentIndex())
         self.plot.begin()
         kind = self.kind.value
         self.plot.box.invertY(kind == "hinton")
-        self.plot.y_axis.set_scale(logarithmic=kind == "rates")
+        self.plot.y_axis.set_scale(logarithmic=kind in ("rates", "gradient"))
+        if kind == "gradient":
+            sizes = self._gradients
+            self.compute(lambda: sizes.along(state.experiment), self._draw_gradient)
+            return
         draw = {"traces": self._draw_traces, "hinton": self._draw_hinton, "rates": self._draw_rates}
-        draw[kind](state.experiment)
+        draw[kind](state)
         self.plot.end()
 
     def numbers(self) -> Columns:
-        experiment, kind = self.document.experiment, self.kind.value
-        network, run = experiment.network, experiment.run
-        if kind == "traces":
-            path = np.array(run.history.path)
-            traces = {
-                link_name(experiment, int(network.free[index])): path[:, index].tolist()
-                for index in _traced(run.weights)
-            }
-            return {"epoch": run.history.path_epochs, **traces}
-        rates = _rates(experiment) if kind == "rates" else None
-        weight_indices = np.flatnonzero(network.mask) if rates is None else network.free
-        links = [link_name(experiment, weight_index) for weight_index in weight_indices.tolist()]
-        columns: Columns = {"link": links, "weight": network.weights[weight_indices].tolist()}
-        return columns if rates is None else {**columns, "learning rate": rates.tolist()}
+        state, kind = self.document.state, self.kind.value
+        experiment, network = state.experiment, state.shown_network
+        if kind == "gradient":
+            return super().numbers()
+        if kind == "hinton":
+            indices = np.flatnonzero(network.mask)
+            links = [link_name(experiment, index) for index in indices.tolist()]
+            return {"link": links, "weight": network.weights[indices].tolist()}
+        epochs, lines = _rates(experiment) if kind == "rates" else _traces(state, None)
+        named = {link_name(experiment, link): line.tolist() for link, line in lines.items()}
+        return {"epoch": epochs.astype(int).tolist(), **named}
 
     def _resized(self) -> None:
         if self.kind.value == "hinton":
             self.invalidate_soon()
 
-    def _draw_traces(self, experiment: Experiment) -> None:
-        plot, colours, history = self.plot, theme.current(), experiment.run.history
-        now = experiment.run.weights
-        if not len(now):
+    def _draw_traces(self, state: Workspace) -> None:
+        plot, colours, count = self.plot, theme.current(), len(state.experiment.run.weights)
+        if not count:
             self.show_empty("No weight is free to change, so there is nothing to trace.")
             return
-        traced = _traced(now)
-        times = np.unique(np.linspace(0, len(history.path) - 1, _TRACE_POINTS).astype(int))
-        traces = np.array([history.path[time][traced] for time in times]).T
-        epochs, positive = np.array(history.path_epochs, float)[times], now[traced] >= 0
+        epochs, lines = _traces(state, _TRACE_POINTS)
+        traces = np.array(list(lines.values()))
+        positive = traces[:, -1] >= 0
         key = {"positive": colours.positive, "negative": colours.negative}
         for (name, colour), chosen in zip(key.items(), (positive, ~positive), strict=True):
             plot.lines(name, epochs, traces[chosen], theme.faded(colour, 0.8))
             if len(epochs) == 1:
                 plot.dots(name, np.full(chosen.sum(), epochs[0]), traces[chosen, 0], colour, 4)
-        for axis in (plot.x_axis, plot.y_axis):
-            plot.label_ticks(axis, None)
-        plot.x_axis.set_scale(whole=True)
-        plot.name_axes("epoch", "weight")
-        span = extent([epochs[0], max(epochs[-1], epochs[0] + 10)], margin=0.02)
-        plot.frame(span, extent(traces), steady=bool(self.document.running))
-        some = len(now) > _MOST_TRACES
-        self.say(
-            f"The {_MOST_TRACES} largest of {len(now):,}" if some else "", None if some else key
-        )
+        self._frame_epochs(epochs, traces, "weight")
+        some = f"The {_MOST_TRACES} largest of {count:,}, f" if count > _MOST_TRACES else "F"
+        self.say(f"{some}or {state.shown_units}")
 
-    def _draw_rates(self, experiment: Experiment) -> None:
-        plot, rates = self.plot, _rates(experiment)
-        if experiment.setup.optimizer.name != _OWN_RATES:
+    def _draw_rates(self, state: Workspace) -> None:
+        epochs, lines = _rates(state.experiment)
+        if state.experiment.setup.optimizer.name != _OWN_RATES:
             reason = "Only delta-bar-delta keeps a learning rate for each weight."
             self.show_empty(reason, "Use delta-bar-delta", self._use_own_rates)
             return
-        if rates is None or not len(rates):
+        if not lines:
             self.show_empty("Train or Step, and each weight's own rate appears here.")
             return
-        (heights,), places = logarithms(rates), np.arange(1.0, len(rates) + 1)
-        shown = spread_rows(len(rates))
-        plot.dots("rates", places[shown], heights[shown], theme.current().accent, 5)
+        heights, colours = np.array(logarithms(*lines.values())), theme.current()
+        for index in range(_RATE_COLOURS):
+            own = heights[index::_RATE_COLOURS]
+            self.plot.lines(("rates", index), epochs, own, colours.series(index))
+        self.plot.dots("now", np.full(len(heights), epochs[-1]), heights[:, -1], colours.quiet, 4)
+        self._frame_epochs(epochs, heights, "learning rate")
+        now = [line[-1] for line in lines.values()]
+        self.say(
+            f"{counted(len(now), 'rate')}, now from {figure(min(now), 2)} to {figure(max(now), 2)}"
+        )
+
+    def _draw_gradient(self, trend: Trend) -> None:
+        (heights,), colour = logarithms(trend.values), theme.current().accent
+        self.plot.begin()
+        self.plot.line("gradient", trend.epochs, heights, colour, 1.6)
+        self.plot.dots("gradient", trend.epochs[-1:], heights[-1:], colour)
+        self.plot.end()
+        self._frame_epochs(trend.epochs, heights, "gradient's length")
+        self.say(f"For {training_units(self.document.experiment)}, with any decay")
+
+    def _frame_epochs(self, epochs: Floats, heights: Floats, name: str) -> None:
+        plot = self.plot
         for axis in (plot.x_axis, plot.y_axis):
             plot.label_ticks(axis, None)
         plot.x_axis.set_scale(whole=True)
-        plot.name_axes("weight, from input to output", "learning rate")
-        plot.frame(extent(places), extent(heights), steady=bool(self.document.running))
-        some = f"; {len(shown):,} are drawn" if len(shown) < len(rates) else ""
-        self.say(f"From {figure(rates.min(), 2)} to {figure(rates.max(), 2)}{some}")
+        plot.name_axes("epoch", name)
+        span = extent([epochs[0], max(epochs[-1], epochs[0] + 10)], margin=0.02)
+        plot.frame(span, extent(heights), steady=bool(self.document.running))
 
     def _use_own_rates(self) -> None:
         self.document.edit_experiment(
@@ -122,8 +136,8 @@ class WeightsView(PlotView):
             carry_on=True,
         )
 
-    def _draw_hinton(self, experiment: Experiment) -> None:
-        plot, network, names = self.plot, experiment.network, names_of(experiment)
+    def _draw_hinton(self, state: Workspace) -> None:
+        plot, network, names = self.plot, state.shown_network, names_of(state.experiment)
         sources, targets = _ends(network)
         if len(sources) * len(targets) > _MOST_CELLS:
             self.show_empty("This network has too many units for a Hinton diagram. Choose traces.")
@@ -143,26 +157,19 @@ class WeightsView(PlotView):
         plot.label_ticks(plot.y_axis, [names[unit] for unit in sources], 10)
         plot.name_axes("to", "from")
         plot.frame(across, down)
-        self.say(f"{strongest} is ±{figure(largest, 3)}")
+        self.say(f"{strongest} is ±{figure(largest, 3)}, for {state.shown_units}")
 
     def _describe(self, x: float, y: float) -> str:
-        experiment = self.document.experiment
-        network, history = experiment.network, experiment.run.history
-        if self.kind.value == "rates":
-            rates = _rates(experiment)
-            if rates is None or not 1 <= round(x) <= len(rates):
+        state, kind = self.document.state, self.kind.value
+        experiment, network = state.experiment, state.shown_network
+        if kind != "hinton":
+            epochs, lines = _rates(experiment) if kind == "rates" else _traces(state, None)
+            if kind == "gradient" or not lines:
                 return ""
-            name = link_name(experiment, int(network.free[round(x) - 1]))
-            return f"{name}\nrate {figure(rates[round(x) - 1])}"
-        if self.kind.value == "traces":
-            traced = _traced(experiment.run.weights)
-            if not len(traced):
-                return ""
-            time = int(np.abs(np.array(history.path_epochs) - x).argmin())
-            values = history.path[time][traced]
-            nearest = int(np.abs(values - y).argmin())
-            name = link_name(experiment, int(network.free[traced[nearest]]))
-            return f"{name}\n{figure(values[nearest])} at epoch {history.path_epochs[time]}"
+            time, y = int(np.abs(epochs - x).argmin()), 10 ** min(y, 300) if kind == "rates" else y
+            link = min(lines, key=lambda link: abs(lines[link][time] - y))
+            value = figure(lines[link][time])
+            return f"{link_name(experiment, link)}\n{value} at epoch {epochs[time]:,.0f}"
         sources, targets = _ends(network)
         if not (0 <= round(y) < len(sources) and 0 <= round(x) < len(targets)):
             return ""
@@ -173,11 +180,29 @@ class WeightsView(PlotView):
         )
 
 
-def _rates(experiment: Experiment) -> Floats | None:
-    run = experiment.run
-    if run.optimizer != _OWN_RATES or "rates" not in run.optimizer_state:
-        return None
-    return np.asarray(run.optimizer_state["rates"], float)
+def _rates(experiment: Experiment) -> tuple[Floats, dict[int, Floats]]:
+    """The epochs, and by link the rates of the largest weights."""
+    rates = experiment.run.history.rates
+    traced = _traced(experiment.run.weights) if rates else np.empty(0, np.int64)
+    lines = np.array([each[traced] for each in rates.values()]).T
+    links = experiment.network.free[traced].tolist()
+    return np.array(list(rates), float), dict(zip(links, lines, strict=False))
+
+
+def _traces(state: Workspace, most_points: int | None) -> tuple[Floats, dict[int, Floats]]:
+    """The same for their values."""
+    experiment, history = state.experiment, state.experiment.run.history
+    count, network = len(history.path), experiment.network
+    times = np.linspace(0, count - 1, min(most_points or count, count)).astype(int)
+    traced = _traced(state.shown_network.weights[network.free])
+    links, path = network.free[traced], [history.path[time] for time in times]
+    if state.raw_weights:
+        lines = raw_weights(experiment, np.array([network.expand(each) for each in path]))[:, links]
+    else:
+        lines = np.array([each[traced] for each in path])
+    return np.array(history.path_epochs, float)[times], dict(
+        zip(links.tolist(), lines.T, strict=True)
+    )
 
 
 def _traced(weights: Floats) -> Ints:

@@ -76,6 +76,10 @@ class Cells(QTableWidget):
                 self.setColumnWidth(section, needed)
                 self._fit_names()
 
+    def keep_room_for(self, rows: int) -> None:
+        line = self.verticalHeader().defaultSectionSize()
+        self.setMinimumHeight(self.horizontalHeader().sizeHint().height() + rows * line + 2)
+
     def numbers(self) -> dict[str, list[str]]:
         return {name: [row[i] for row in self._rows] for i, name in enumerate(self._headings)}
 

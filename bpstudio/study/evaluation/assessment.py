@@ -72,6 +72,18 @@ class Assessment:
         in_cell = (self.actual[part].argmax(axis=1) == actual) & (said == answer)
         return self.rows(part)[np.flatnonzero(in_cell)]
 
+    def rows_like(self, row: int | None) -> Ints:
+        """The row, and the others of its cell. With none, the mistakes on the last set of rows."""
+        if not self.classes:
+            return np.array([] if row is None else [row], np.int64)
+        part = [p for p in self.predicted if row is None or row in self.rows(p)][-1]
+        rows, actual = self.rows(part), self.actual[part].argmax(axis=1)
+        said = chosen_classes(self.predicted[part], self.experiment.setup.threshold)
+        if row is None:
+            return rows[np.flatnonzero(said != actual)]
+        others = self.rows_answered(part, actual[rows == row][0], said[rows == row][0])
+        return np.append(row, others[others != row])
+
     def row_lines(self, row: int) -> list[tuple[str, str]]:
         """One row of the table: the network's answer, and then its cells as written."""
         dataset = self.experiment.dataset

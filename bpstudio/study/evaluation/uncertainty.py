@@ -91,7 +91,8 @@ def _least_variances(experiment: Experiment) -> Floats:
     if not experiment.origin.noise or len(validation) < _ENOUGH_HELD_OUT:
         return earlier
     errors = _squared_errors(experiment, validation)
-    return np.fmin(earlier, errors.mean(axis=0) + Z_95 * errors.std(axis=0) / len(errors) ** 0.5)
+    most: Floats = errors.mean(axis=0) + Z_95 * errors.std(axis=0) / len(errors) ** 0.5
+    return np.fmin(earlier, most)
 
 
 def _keeps_out_of_fold(experiment: Experiment) -> bool:
@@ -135,7 +136,8 @@ def noise_summary(experiment: Experiment) -> list[tuple[str, str]]:
             with np.errstate(all="ignore"):
                 beta = float(1 / error / target.scale / target.scale)
             lines.append((f"β by maximum likelihood, {name}", figure(beta)))
-            lines.append((f"Noise SD, {name}", figure(noise * target.scale)))
+            lines.append((f"SD that this β means, {name}", figure(error**0.5 * target.scale)))
+            lines.append((f"Noise SD for intervals, {name}", figure(noise * target.scale)))
     if found := posterior(experiment):
         size = experiment.network.size
         lines.append(("Effective number of weights", f"{found.gamma:.1f} of {size:,}"))

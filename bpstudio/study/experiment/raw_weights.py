@@ -35,6 +35,12 @@ def units_name(raw: bool) -> str:
     return "raw inputs" if raw else "scaled inputs"
 
 
+def training_units(experiment: Experiment) -> str:
+    """The same for the weights as training sees them."""
+    settings = experiment.dataset.settings
+    return units_name(raw=not settings.scale_inputs)
+
+
 @lru_cache(maxsize=1)
 def raw_network(experiment: Experiment) -> Network:
     """The same function, from raw inputs to raw targets. It is for showing, not for training.

@@ -5,9 +5,12 @@ from functools import lru_cache
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
+from bpstudio.core.backprop import outputs
 from bpstudio.data.encoding import NumberInput, encode_inputs
+from bpstudio.data.outputs import chosen_classes
 from bpstudio.data.scaling import unlogged
 from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.pictures.fit import spread_rows
 
 _SMALLEST_SIDE = 4
@@ -65,3 +68,28 @@ def table_pictures(encoded: Encoded, rows: Ints) -> Floats | None:
     if image_shape(encoded) is None:
         return None
     return row_pictures(encoded, encode_inputs(encoded.inputs, encoded.dataset.inputs, rows))
+
+
+def labelled_pictures(
+    experiment: Experiment, rows: Ints
+) -> tuple[Floats | None, list[str], list[bool]]:
+    """Those pictures, each with its target and any other answer, and whether that is wrong."""
+    encoded, target = experiment.encoded, experiment.dataset.targets[0]
+    if (pictures := table_pictures(encoded, rows)) is None:
+        return None, [], []
+    truths = [target.text(row) for row in rows.tolist()]
+    if experiment.dataset.task != "classification":
+        return pictures, truths, []
+    network, inputs = (
+        experiment.network,
+        encode_inputs(encoded.inputs, encoded.dataset.inputs, rows),
+    )
+    with np.errstate(all="ignore"):
+        chances = encoded.outputs.decode(outputs(network.topology, network.weights, inputs))
+    given = chosen_classes(chances, experiment.setup.threshold)
+    wrong: list[bool] = (given != target.codes[rows]).tolist()
+    labels = [
+        f"{truth}→{target.levels[answer]}" if is_wrong else truth
+        for truth, answer, is_wrong in zip(truths, given, wrong, strict=True)
+    ]
+    return pictures, labels, wrong

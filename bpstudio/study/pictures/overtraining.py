@@ -1,15 +1,18 @@
 """The signs of overtraining, along the path that the weights took."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from bpstudio.arrays import Floats
+from bpstudio.core.activations import DEFAULT_HIDDEN
 from bpstudio.core.backprop import forward
+from bpstudio.core.network import Network
 from bpstudio.core.saturation import on_flat_end
 from bpstudio.progress import check_cancelled
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.pictures.fit import spread_rows
 
 _MOST_POINTS = 120
@@ -60,3 +63,45 @@ def with_starts(experiment: Experiment, count: int) -> Experiment:
     setup = experiment.setup
     settings = setup.requested.changed(restarts=count)
     return experiment.with_settings(settings, setup.chosen_optimizer).reset()
+
+
+class GradientSizes:
+    """The gradient's length along a run's path. It remembers those that it has measured."""
+
+    def __init__(self) -> None:
+        self._objective: object = None
+        self._known: dict[int, tuple[Floats, float]] = {}  # by the id of the weights
+
+    def along(self, experiment: Experiment) -> Trend:
+        objective, history = experiment.setup.objective, experiment.run.history
+        if objective is not self._objective:
+            self._objective, self._known = objective, {}
+        known = self._known
+        for weights in history.path:
+            if id(weights) not in known:
+                with np.errstate(all="ignore"):
+                    size = np.linalg.norm(objective.value_and_gradient(weights)[1])
+                known[id(weights)] = weights, float(size)
+        self._known = known = {id(weights): known[id(weights)] for weights in history.path}
+        sizes = [known[id(weights)][1] for weights in history.path]
+        return Trend(np.array(history.path_epochs, float), np.array(sizes))
+
+
+SIZES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
+
+
+def errors_at_size(experiment: Experiment, units: int) -> dict[str, float]:
+    """By part, with one hidden layer of this size, trained afresh under the same settings."""
+    network, setup = experiment.network, experiment.setup
+    activation = network.layers[1].activation if network.topology.hidden else DEFAULT_HIDDEN
+    output = network.layers[-1].activation
+    ends = network.topology.inputs, network.topology.outputs
+    fresh = Network.layered([ends[0], *[units] * bool(units), ends[1]], activation, output)
+    setup = replace(setup, structure=fresh, estimated_decay=None)
+    trained = train_to_end(Experiment(setup, setup.fresh_run(0)))
+    parts = {"train": setup.encoded.train, "validation": setup.encoded.validation}
+    return {
+        part: setup.error_on(rows).value(trained.run.weights)
+        for part, rows in parts.items()
+        if len(rows)
+    }

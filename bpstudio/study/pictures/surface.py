@@ -11,9 +11,12 @@ from bpstudio.arrays import Floats
 from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.objective import Objective
 from bpstudio.progress import check_cancelled
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.raw_weights import raw_weights
 from bpstudio.study.pictures.fit import spread_rows
 from bpstudio.wording import counted, figure
 
+_MOST_RAW = 400  # weights
 _PRODUCTS = 40  # Hessian-vector products spent on finding the greatest curvatures
 
 
@@ -31,9 +34,10 @@ class Plane:
     """Weights = anchor + x · axes[0] + y · axes[1]. With one weight there is one axis."""
 
     anchor: Floats
-    axes: Floats  # orthonormal rows
+    axes: Floats  # orthonormal rows, unless there are `duals`
     labels: tuple[str, ...]
     description: str
+    duals: Floats | None = None  # the rows that measure the coordinates
 
     @classmethod
     def of_weights(cls, through: Floats, which: Sequence[int], names: Sequence[str]) -> Self:
@@ -44,6 +48,25 @@ class Plane:
         whole = len(which) == len(through)
         description = "The whole surface" if whole else "A slice along two weights"
         return cls(anchor, axes, tuple(names), description)
+
+    @classmethod
+    def of_raw_weights(
+        cls, experiment: Experiment, which: Sequence[int], names: Sequence[str]
+    ) -> Self | None:
+        """The same for raw inputs. None if there are too many, or if one cannot move alone."""
+        network, through = experiment.network, experiment.run.weights
+        if len(through) > _MOST_RAW:
+            return None
+        probes = np.array(
+            [network.expand(w) for w in through + np.eye(len(through) + 1, len(through))]
+        )
+        *moved, here = raw_weights(experiment, probes)[:, network.free]
+        to_raw = (np.array(moved) - here).T
+        if np.linalg.matrix_rank(to_raw) < len(through):
+            return None
+        chosen, plain = list(which), cls.of_weights(through, which, names)
+        axes = np.linalg.inv(to_raw).T[chosen]
+        return replace(plain, anchor=through - here[chosen] @ axes, axes=axes, duals=to_raw[chosen])
 
     @classmethod
     def of_path(cls, objective: Objective, through: Floats, path: Floats) -> Self:
@@ -100,7 +123,7 @@ class Plane:
 
     def project(self, weights: Floats) -> Floats:
         """The coordinates of each row of weights."""
-        return (weights - self.anchor) @ self.axes.T
+        return (weights - self.anchor) @ (self.axes if self.duals is None else self.duals).T
 
     def lift(self, x: float, y: float) -> Floats:
         weights: Floats = self.anchor + np.array([x, y])[: len(self.axes)] @ self.axes
@@ -115,8 +138,10 @@ class Plane:
     def box_around(self, weights: Floats) -> Box:
         points = self.project(weights)
         low, high = points.min(axis=0), points.max(axis=0)
-        margin = max(0.35 * float((high - low).max()), 1.5)
-        return Box(low[0] - margin, high[0] + margin, low[-1] - margin, high[-1] + margin)
+        unit = np.ones(len(low)) if self.duals is None else np.linalg.norm(self.duals, axis=1)
+        margin = unit * max(0.35 * float(((high - low) / unit).max()), 1.5)
+        low, high = low - margin, high + margin
+        return Box(low[0], high[0], low[-1], high[-1])
 
 
 def _orthonormal(*candidates: Floats) -> Floats:

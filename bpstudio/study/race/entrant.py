@@ -33,7 +33,7 @@ class _Metered:
     """Stands in for an optimiser, and measures its step and nothing else."""
 
     def __init__(self, optimizer: Optimizer) -> None:
-        self._optimizer = optimizer
+        self._optimizer, self.name, self.refusal = optimizer, optimizer.name, optimizer.refusal
         self.seconds = self.cost = 0.0
 
     def __getattr__(self, name: str) -> Any:
@@ -68,19 +68,22 @@ class Entrant:
     def finished(self) -> bool:
         return bool(self.refusal or self.run.stop)
 
-    def advance(self, stopping: Stopping) -> Self:
+    def advance(self, stopping: Stopping, steps: int = 1) -> Self:
         if self.finished:
             return self
         if self.run.epoch == 0:  # once unmeasured, so that imports and compiling are not timed
             advance(self.run, self.objective, self.optimizer, stopping)
-        meter, last = _Metered(self.optimizer), self.marks[-1]
-        run = advance(self.run, self.objective, cast(Optimizer, meter), stopping)
-        if run.epoch == last.step:
-            return replace(self, run=run)
-        cost, seconds = last.cost + meter.cost, last.seconds + meter.seconds
-        mark = Mark(run.epoch, run.point.value, run.point.weights, cost, seconds)
-        earlier = self.marks if self._keeps(last.step) else self.marks[:-1]
-        return replace(self, run=run, marks=(*earlier, mark))
+        run, marks, meter = self.run, list(self.marks), _Metered(self.optimizer)
+        for _ in range(steps):
+            run, last = advance(run, self.objective, cast(Optimizer, meter), stopping), marks[-1]
+            if run.epoch != last.step:
+                if not self._keeps(last.step):
+                    marks.pop()
+                cost, seconds = last.cost + meter.cost, last.seconds + meter.seconds
+                marks.append(Mark(run.epoch, run.point.value, run.point.weights, cost, seconds))
+            if run.stop:
+                break
+        return replace(self, run=run, marks=tuple(marks))
 
     def marks_until(self, step: int) -> tuple[Mark, ...]:
         return self.marks[: bisect_right(self.marks, step, key=lambda mark: mark.step)]

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from bpstudio.arrays import Floats
+from bpstudio.core.linear_algebra import without_rounding
 from bpstudio.core.objective import Objective
 
 _SINGULAR = 1e-13  # of the largest eigenvalue
@@ -26,6 +27,7 @@ class LocalShape:
         with np.errstate(all="ignore"):
             value, gradient = objective.value_and_gradient(weights)
             hessian = np.nan_to_num(objective.hessian(weights), posinf=1e300, neginf=-1e300)
+        hessian = without_rounding(hessian)
         return cls(weights, value, gradient, hessian, np.linalg.eigvalsh(hessian).astype(float))
 
     @property

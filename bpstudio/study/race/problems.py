@@ -1,24 +1,52 @@
 """What can be raced on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Annotated, Self
 
 import numpy as np
+from pydantic import Field
 
 from bpstudio.arrays import Floats
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.activations.sigmoid import Sigmoid
-from bpstudio.core.landscapes import DoubleWell, Quadratic, Rosenbrock
+from bpstudio.core.expression import FUNCTIONS, parse
+from bpstudio.core.landscapes import DoubleWell, Quadratic, Rosenbrock, TypedFunction
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.objective import Objective
+from bpstudio.errors import StudioError
+from bpstudio.settings import Settings, setting
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name
 from bpstudio.study.pictures.surface import Box
+from bpstudio.wording import listed
 
-NETWORK = "network"
+NETWORK, FUNCTION = "network", "function"
+
+
+class RaceSettings(Settings):
+    """The problem, the start and the number of steps."""
+
+    problem: str = "logistic"
+    function: str = setting(
+        "x^2 + 3 sin(2x) + y^2",
+        "f",
+        f"Arithmetic in one or two variables, with ^ for powers, pi, e, {', '.join(FUNCTIONS)}.",
+    )
+    condition: float = setting(
+        25.0,
+        "Condition",
+        "How many times more sharply the valley curves across than along.",
+        ge=1,
+        le=1e9,
+    )
+    steps: int = setting(5000, "Most steps", "An entrant stops after this many steps.", ge=0)
+    # None is the problem's own.
+    start: tuple[float, ...] | None = None
+    decay: Annotated[float, Field(ge=0)] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +58,24 @@ class Problem:
     names: tuple[str, ...]  # of the weights, if there are only one or two
     box: Box | None = None  # the part worth drawing
     rate: float | None = None  # gradient descent's, unless the user gives one
-    quantity: str = "error"
+
+    @property
+    def decay(self) -> float | None:
+        """None for a function that has no rows."""
+        return self.objective.decay if isinstance(self.objective, NetworkObjective) else None
+
+    @property
+    def quantity(self) -> str:
+        return "error + decay" if self.decay else "error"
+
+    def as_set(self, settings: "RaceSettings") -> Self:
+        """With the start and the decay that the user chose."""
+        problem, own = self, self.objective
+        if settings.start is not None and len(settings.start) == len(self.start):
+            problem = replace(problem, start=np.array(settings.start))
+        if settings.decay is not None and isinstance(own, NetworkObjective):
+            problem = replace(problem, objective=_with_decay(own, settings.decay))
+        return problem
 
 
 @dataclass(frozen=True)
@@ -39,30 +84,32 @@ class ProblemKind:
 
     title: str
     summary: str
-    make: Callable[[Experiment, float], Problem]  # from the open work, and a condition number
+    make: Callable[[Experiment, RaceSettings], Problem]
 
 
-def _network(experiment: Experiment, _: float) -> Problem:
+def _network(experiment: Experiment, _: RaceSettings) -> Problem:
     objective, free = experiment.setup.objective, experiment.network.free.tolist()
     names = (
         tuple(link_name(experiment, weight_index) for weight_index in free)
         if len(free) <= 2
         else ()
     )
-    quantity = "error + decay" if objective.decay else "error"
-    return Problem(objective, experiment.run.history.path[0], names, quantity=quantity)
+    return Problem(objective, experiment.run.history.path[0], names)
 
 
-def _parabola(*_: object) -> Problem:
+@cache
+def _parabola() -> Problem:
     objective = Quadratic(np.array([[2.0]]), np.array([3.0]), floor=2)
     return Problem(objective, np.array([-3.0]), ("x",), Box(-5, 11), 0.1)
 
 
-def _double_well(*_: object) -> Problem:
+@cache
+def _double_well() -> Problem:
     return Problem(DoubleWell(), np.array([2.3]), ("x",), Box(-2.6, 2.6), 0.05)
 
 
-def _valley(_: Experiment, condition: float) -> Problem:
+@lru_cache(maxsize=1)
+def _valley(condition: float) -> Problem:
     cosine, sine = np.cos(0.5), np.sin(0.5)
     turn = np.array([[cosine, -sine], [sine, cosine]])
     objective = Quadratic(turn @ np.diag([1, condition]) @ turn.T, np.zeros(2))
@@ -71,16 +118,42 @@ def _valley(_: Experiment, condition: float) -> Problem:
     )
 
 
-def _saddle(*_: object) -> Problem:
+@cache
+def _saddle() -> Problem:
     objective = Quadratic(np.diag([2.0, -2.0]), np.zeros(2))
     return Problem(objective, np.array([-2.5, 0.02]), ("x", "y"), Box(-3, 3, -3, 3), 0.05)
 
 
-def _rosenbrock(*_: object) -> Problem:
+@cache
+def _rosenbrock() -> Problem:
     return Problem(Rosenbrock(), np.array([-1.2, 1.0]), ("x", "y"), Box(-2, 2, -1, 2.5), 0.001)
 
 
-def _regression(output: str, loss: str, start: tuple[float, float], *_: object) -> Problem:
+@lru_cache(maxsize=2)
+def _with_decay(objective: NetworkObjective, decay: float) -> NetworkObjective:
+    return NetworkObjective(objective.network, objective.loss, objective.rows, decay)
+
+
+@lru_cache(maxsize=2)
+def _typed(text: str) -> Problem:
+    expression = parse(text)
+    if len(names := sorted(expression.names)) not in (1, 2):
+        found = f"This has {listed(names)}." if names else "This has none."
+        raise StudioError(f"A function needs one or two variables, such as x and y. {found}")
+    objective = TypedFunction(expression)
+    for reach in (3.0, 1.0, 10.0, 100.0):
+        for place in np.array([(0.8, 0.5), (-0.8, 0.5), (0.3, -0.6), (-0.3, -0.6), (0.1, 0.2)]):
+            start = reach * place[: len(names)]
+            bends = np.abs(objective.hessian(start)).sum()
+            if np.isfinite(objective.value(start) + bends):
+                box = Box(*[-reach, reach] * len(names))
+                rate = float(f"{0.5 / max(bends, 10):.1g}")
+                return Problem(objective, start, objective.names, box, rate)
+    raise StudioError("This function has no value at any start that was tried. Check its domain.")
+
+
+@lru_cache(maxsize=2)
+def _regression(output: str, loss: str, start: tuple[float, float]) -> Problem:
     """One input and a bias, on 60 rows whose classes overlap."""
     rng = np.random.default_rng(3)
     x = rng.uniform(-1, 4, (60, 1))
@@ -97,30 +170,43 @@ PROBLEMS = {
         _network,
     ),
     "parabola": ProblemKind(
-        "Parabola", "(x − 3)² + 2. Try descent at rates 0.1, 0.9, 1 and 1.1.", _parabola
+        "Parabola",
+        "(x − 3)² + 2. Try descent at rates 0.1, 0.9, 1 and 1.1.",
+        lambda *_: _parabola(),
     ),
     "double-well": ProblemKind(
-        "Double well", "x⁴/4 − x² + x/2 + 2. Where you start decides where you end.", _double_well
+        "Double well",
+        "x⁴/4 − x² + x/2 + 2. Where you start decides where you end.",
+        lambda *_: _double_well(),
     ),
     "valley": ProblemKind(
         "Valley",
         "The steep direction limits the rate, so descent crawls along the shallow one.",
-        _valley,
+        lambda _, settings: _valley(settings.condition),
     ),
     "saddle": ProblemKind(
-        "Saddle", "x² − y². Pure Newton goes to the saddle; descent falls for ever.", _saddle
+        "Saddle",
+        "x² − y². Pure Newton goes to the saddle; descent falls for ever.",
+        lambda *_: _saddle(),
     ),
     "rosenbrock": ProblemKind(
-        "Rosenbrock", "(1 − x)² + 100 (y − x²)²: a narrow valley that bends.", _rosenbrock
+        "Rosenbrock",
+        "(1 − x)² + 100 (y − x²)²: a narrow valley that bends.",
+        lambda *_: _rosenbrock(),
     ),
     "logistic": ProblemKind(
         "Logistic regression",
         "A weight and a bias under cross-entropy. Here Newton's method is IRLS.",
-        partial(_regression, "sigmoid", "cross-entropy", (-1.0, 0.5)),
+        lambda *_: _regression("sigmoid", "cross-entropy", (-1.0, 0.5)),
     ),
     "tanh": ProblemKind(
         "tanh regression",
         "A weight and a bias under squared error, on ±1 targets. It has plateaus.",
-        partial(_regression, "tanh", "squared", (-0.5, 1.0)),
+        lambda *_: _regression("tanh", "squared", (-0.5, 1.0)),
+    ),
+    FUNCTION: ProblemKind(
+        "Type a function",
+        "In one or two variables. Its derivatives are exact.",
+        lambda _, settings: _typed(settings.function),
     ),
 }

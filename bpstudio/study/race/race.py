@@ -1,20 +1,22 @@
 """A race: its set-up, and its state after each round of steps."""
 
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
-
-import numpy as np
 
 from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.core.run import Stopping, begin
 from bpstudio.errors import StudioError
-from bpstudio.settings import Settings, setting
+from bpstudio.progress import check_cancelled
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.race.entrant import Entrant
-from bpstudio.study.race.problems import PROBLEMS, Problem
+from bpstudio.study.race.problems import PROBLEMS, Problem, RaceSettings
 
-MOST_ENTRANTS = 8
+MOST_ENTRANTS = 9
+_FIRST_STEPS, _FRAME, _HAND_RESTS = 200, 0.025, 0.06  # steps, and seconds
 
 
 def racer(name: str, **settings: object) -> Optimizer:
@@ -27,21 +29,6 @@ def racer(name: str, **settings: object) -> Optimizer:
 def plain_racer(name: str) -> Optimizer:
     """A new entrant in the window. Descent has no momentum, so that rates compare fairly."""
     return racer(name, momentum=0) if OPTIMIZERS[name] is GradientDescent else racer(name)
-
-
-class RaceSettings(Settings):
-    """The problem, the start and the number of steps."""
-
-    problem: str = "logistic"
-    condition: float = setting(
-        25.0,
-        "Condition",
-        "How many times more sharply the valley curves across than along.",
-        ge=1,
-        le=1e9,
-    )
-    steps: int = setting(5000, "Most steps", "An entrant stops after this many steps.", ge=0)
-    start: tuple[float, ...] | None = None  # None is the problem's own
 
 
 @dataclass(frozen=True)
@@ -70,9 +57,7 @@ class Race:
     @classmethod
     def of(cls, setup: RaceSetup, experiment: Experiment) -> Self:
         settings, training = setup.settings, experiment.setup.settings
-        problem = PROBLEMS[settings.problem].make(experiment, settings.condition)
-        if settings.start is not None and len(settings.start) == len(problem.start):
-            problem = replace(problem, start=np.array(settings.start))
+        problem = PROBLEMS[settings.problem].make(experiment, settings).as_set(settings)
         run = begin(
             problem.objective, problem.start, experiment.run.seed, restart=experiment.run.restart
         )
@@ -92,8 +77,27 @@ class Race:
     def finished(self) -> bool:
         return all(entrant.finished for entrant in self.entrants)
 
-    def advance(self) -> Self:
-        return replace(self, entrants=tuple(each.advance(self.stopping) for each in self.entrants))
+    def advance(self, steps: int = 1) -> Self:
+        entrants = tuple(each.advance(self.stopping, steps) for each in self.entrants)
+        return replace(self, entrants=entrants)
+
+    def drawn_in(self) -> Iterator[Self]:
+        """The whole race, a frame's work at a time. A small one shows its first steps at once."""
+        race, steps = self, 2
+        while True:
+            first, began = not race.step, time.monotonic()
+            while not race.finished and time.monotonic() - began < _FRAME:
+                before = time.monotonic()
+                race = race.advance(min(steps, _FIRST_STEPS - race.step) if first else steps)
+                steps = 20 if (time.monotonic() - before) / steps < _FRAME / 50 else 1
+                if first and race.step >= _FIRST_STEPS:
+                    break
+            yield race
+            if race.finished:
+                return
+            if first:  # another request is likely, and this one's frame is still to be drawn
+                time.sleep(_HAND_RESTS)
+                check_cancelled()
 
     def resumed(self) -> Self:
         """Those that ran out of steps get as many again."""
@@ -105,7 +109,7 @@ class Race:
         )
         return replace(self, entrants=tuple(entrants))
 
-    @property
+    @cached_property
     def titles(self) -> list[str]:
         """Each method's name, with the settings that tell it from others of its kind."""
         optimizers = [entrant.optimizer for entrant in self.entrants]
@@ -124,8 +128,17 @@ class Race:
             for index, title in enumerate(titles)
         ]
 
+    @property
+    def labels(self) -> list[str]:
+        """Shorter: where all are of one method, only the settings."""
+        if len({entrant.optimizer.name for entrant in self.entrants}) > 1:
+            return self.titles
+        return [title.partition(", ")[2] or title for title in self.titles]
+
 
 def _said(name: str, value: object) -> str:
+    if name == "batch_size" and value in (0, 1):
+        return "online" if value else "all rows"
     name = name.replace("_", " ")
     if isinstance(value, bool):
         return name if value else f"not {name}"

@@ -71,6 +71,7 @@ class Arithmetic:
             f"a_{{{self._symbols.tag(unit)}}} = {' + '.join(symbols)}",
             (f"= {' + '.join(numbers)}", f"= {number(a)}"),
             *(a, note.strip(), (unit,), tuple(entering)),
+            finds="a",
         )
 
     def activation(self, unit: int) -> Step:
@@ -88,6 +89,7 @@ class Arithmetic:
             f"{self._symbols.z(unit)} = {formula}",
             tuple(dict.fromkeys((f"= {filled}", f"= {number(z)}"))),
             *(z, f"This is a {f.name} unit.", (unit,)),
+            finds="z",
         )
 
     def row_error(self) -> Step:
@@ -143,6 +145,7 @@ class Arithmetic:
             f"δ_{{{tag}}} = {formula}{slope.format(z=self._symbols.z(unit))}",
             (f"= {filled}{slope.format(z=factor(z))}", f"= {number(self._delta[unit])}"),
             *(self._delta[unit], note, (unit,), tuple(leaving)),
+            finds="delta",
         )
 
     @cached_property

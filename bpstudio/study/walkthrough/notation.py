@@ -1,10 +1,17 @@
-"""Formulas are Unicode with _{…} and ^{…}, and never hold a user's text."""
+"""Formulas are Unicode with _{…} and ^{…}, and never hold a user's text.
+
+A matrix is ⟦a & b; c & d⟧.
+"""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
+
+from bpstudio.arrays import Floats
 
 MOST_TERMS = 6
+_MATRIX = re.compile("⟦(.*?)⟧")
 
 _TEX_SYMBOLS = {
     "Σ": r"\sum ",
@@ -23,6 +30,9 @@ _TEX_SYMBOLS = {
     "←": r"\leftarrow ",
     "≈": r"\approx ",
     "∞": r"\infty ",
+    "⋯": r"\cdots ",
+    "⋮": r"\vdots ",
+    "α": r"\alpha ",
 }
 _TEX_TEXT = {
     **{symbol: f"${tex.strip()}$" for symbol, tex in _TEX_SYMBOLS.items()},
@@ -34,6 +44,9 @@ _TEX_TEXT = {
     "“": "``",
     "”": "''",
 }
+
+
+Quantity = Literal["a", "z", "delta"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +61,7 @@ class Step:
     units: tuple[int, ...] = ()  # what to light up
     weight_indices: tuple[int, ...] = ()
     estimate: float | None = None  # of a gradient, by finite differences
+    finds: Quantity | None = None  # of its unit
 
 
 def number(value: float, digits: int = 5) -> str:
@@ -64,6 +78,15 @@ def product(*values: float) -> str:
     return " × ".join(map(factor, values))
 
 
+def matrix(values: Floats) -> str:
+    """A vector is a column. Only the corner of a large one is written."""
+    table = values.reshape(len(values), -1)
+    more = ["⋯"] * (table.shape[1] > MOST_TERMS)
+    rows = [[*(number(x, 4) for x in row[:MOST_TERMS]), *more] for row in table[:MOST_TERMS]]
+    rows += [["⋮"] * len(rows[0])] * (len(table) > MOST_TERMS)
+    return f"⟦{'; '.join(' & '.join(row) for row in rows)}⟧"
+
+
 def abridged(term: Callable[[int], str], values: Sequence[float]) -> str:
     """A sum. If long, its first terms and then the total of the rest."""
     if len(values) <= MOST_TERMS:
@@ -77,12 +100,27 @@ def as_html(formula: str) -> str:
     text = formula.replace(">", "&gt;").replace(" × ", "&nbsp;×&nbsp;")
     text = text.replace(" more terms: ", "&nbsp;more&nbsp;terms:&nbsp;")
     text = re.sub(r"_\{(.*?)\}", r"<sub>\1</sub>", text)
-    return re.sub(r"\^\{(.*?)\}", r"<sup>\1</sup>", text)
+    text = re.sub(r"\^\{(.*?)\}", r"<sup>\1</sup>", text)
+    if len(parts := _MATRIX.split(text)) == 1:
+        return text
+    parts[1::2] = map(_html_matrix, parts[1::2])
+    cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
+    return f'<table cellpadding="2"><tr>{cells}</tr></table>'
+
+
+def _html_matrix(text: str) -> str:
+    cell = '<td align="right" style="white-space:nowrap; padding:0 6px">{}</td>'
+    rows = ("".join(map(cell.format, row.split(" & "))) for row in text.split("; "))
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return f'<table cellspacing="0" style="background:rgba(128,128,128,0.15)">{body}</table>'
 
 
 def as_tex(formula: str) -> str:
     text = re.sub(r"\b(tanh|exp|ln|max|min)\b", r"\\\1 ", formula)
     text = re.sub(r" (more terms:|if|else) ", r"\\text{ \1 }", text)
+    text = _MATRIX.sub(
+        lambda m: rf"\begin{{bmatrix}}{m[1]}\end{{bmatrix}}".replace("; ", r"\\ "), text
+    )
     return text.translate(str.maketrans(_TEX_SYMBOLS))
 
 

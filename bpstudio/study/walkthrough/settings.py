@@ -8,6 +8,12 @@ from bpstudio.settings import Settings, setting
 class WalkSettings(Settings):
     """The rows, rate, momentum and sign convention of the written update."""
 
+    method: Literal["backprop", "newton"] = setting(
+        "backprop",
+        "Method",
+        "One update by gradient descent, or one step of Newton's method, which with no hidden "
+        "layer is IRLS.",
+    )
     row: int = setting(1, "Training row", "The row to work through, counted from 1.", ge=1)
     rows: Literal["this-row", "all-averaged", "all-summed"] = setting(
         "this-row",
@@ -24,3 +30,7 @@ class WalkSettings(Settings):
     # These stand in while the experiment's optimiser is not gradient descent.
     rate: float | None = None
     momentum: float | None = None
+
+    @property
+    def row_by_row(self) -> bool:
+        return (self.method, self.rows) == ("backprop", "this-row")

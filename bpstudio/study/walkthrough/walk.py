@@ -9,6 +9,7 @@ import numpy as np
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.topology import BIAS
 from bpstudio.study.walkthrough.arithmetic import Arithmetic
+from bpstudio.study.walkthrough.newton import NewtonWalk
 from bpstudio.study.walkthrough.notation import Step
 from bpstudio.study.walkthrough.symbols import Symbols
 from bpstudio.study.walkthrough.update import Update
@@ -70,3 +71,8 @@ class Walk:
         if settings.rows != "this-row":
             rows += f"; the update is from all rows, {settings.rows.removeprefix('all-')}"
         return f"{rows}. δ = {settings.sign}. Numbers are shown rounded. {self.scope}".strip()
+
+
+def walk_of(update: Update, selected: int | None = None, source: int = BIAS) -> Walk | NewtonWalk:
+    newton = update.settings.method == "newton"
+    return NewtonWalk(update) if newton else Walk(update, selected, source)

@@ -15,15 +15,16 @@ from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.options import optimizer_from, pick, refuse_unknown
 from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import train_to_end
-from bpstudio.study.race.problems import PROBLEMS
-from bpstudio.study.race.race import RaceSettings, RaceSetup, racer
+from bpstudio.study.race.problems import PROBLEMS, RaceSettings
+from bpstudio.study.race.race import RaceSetup, racer
 from bpstudio.study.reshaping import METHODS
+from bpstudio.study.walkthrough.settings import WalkSettings
 from bpstudio.study.workspace.workspace import ExampleChoice, Workspace
 from bpstudio.wording import listed
 
 Options = dict[str, Any]
 
-_SET_UP = ("data", "network", "training", "race", "reshaping")
+_SET_UP = ("data", "network", "training", "race", "reshaping", "backprop")
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Step:
     training: Options | None
     race: Options | None
     reshaping: Options | None
+    backprop: Options | None
 
     @property
     def sets_up(self) -> bool:
@@ -69,7 +71,7 @@ class Lesson:
     def workspace(self, index: int, train: bool = True) -> Workspace:
         """A part of the set-up that a step leaves out is the latest one before it."""
         steps = self.step[index::-1]
-        data, network, training, race, reshaping = (
+        data, network, training, race, reshaping, backprop = (
             dict(next((given for s in steps if (given := getattr(s, part)) is not None), {}))
             for part in _SET_UP
         )
@@ -92,6 +94,9 @@ class Lesson:
             kind = METHODS[one_of(METHODS, reshaping.pop("method", "obd"), "method")]
             refuse_unknown(reshaping, kind)
             state = replace(state, method=kind.of(**reshaping))
+            part = "backprop"
+            refuse_unknown(backprop, WalkSettings)
+            state = replace(state, walk=WalkSettings.of(**backprop))
         except StudioError as error:
             raise StudioError(f"step {index + 1}, {part}: {error}") from None
         for step in reversed(steps):

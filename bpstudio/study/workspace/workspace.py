@@ -20,8 +20,8 @@ from bpstudio.study.compare.curves import Curves
 from bpstudio.study.compare.models import CompareSettings
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.raw_weights import raw_network
-from bpstudio.study.race.problems import NETWORK
+from bpstudio.study.experiment.raw_weights import raw_network, training_units, units_name
+from bpstudio.study.race.problems import FUNCTION, NETWORK, PROBLEMS
 from bpstudio.study.race.race import Race, RaceSetup
 from bpstudio.study.reshaping import METHODS
 from bpstudio.study.reshaping.method import Method
@@ -91,6 +91,11 @@ class Workspace:
         """With the weights that views show."""
         return raw_network(self.experiment) if self.raw_weights else self.experiment.network
 
+    @property
+    def shown_units(self) -> str:
+        """What those weights are for."""
+        return units_name(True) if self.raw_weights else training_units(self.experiment)
+
     @classmethod
     def of_example(cls, key: str) -> Self:
         choice = ExampleChoice(key=key)
@@ -119,6 +124,8 @@ class Workspace:
         return state
 
     def with_race_setup(self, setup: RaceSetup) -> Self:
+        if setup.settings.problem == FUNCTION:  # so that a slip is refused now
+            PROBLEMS[FUNCTION].make(self.experiment, setup.settings)
         return replace(self, race_setup=setup, raced=None)
 
     def with_data_settings(self, settings: DataSettings) -> Self:

@@ -2,6 +2,8 @@ import re
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from bpstudio.errors import StudioError
 from bpstudio.files.lesson_file import checked_lesson
@@ -27,6 +29,16 @@ def test_lesson_1_parabola(studio):
     cycling, wild = raced(studio)
     assert {w[0] for w in cycling.history.path} == {-3, 9}
     assert (cycling.stop, wild.stop) == ("max-epochs", "diverged")
+
+    next(play)
+    slider, ends = studio.widget("slide_rate"), {}
+    while studio.document.state.race_setup.optimizers[0].rate < 0.1:
+        QTest.keyClick(slider, Qt.Key.Key_PageUp)
+        studio.settle()
+        first = studio.document.state.race.entrants[0]
+        ends[first.optimizer.rate] = first.run.stop
+    assert {stop == "diverged" for rate, stop in ends.items() if rate > 0.085} == {True}
+    assert {stop == "diverged" for rate, stop in ends.items() if rate < 0.08} == {False}
     assert next(play, None) is None
 
 

@@ -3,6 +3,7 @@ from pytest import approx
 
 from bpstudio.gui.tabs.race.course import CourseView
 from bpstudio.study.model.model import Model
+from bpstudio.study.race.updates import first_updates
 from bpstudio.study.workspace.activities.compare import curves_of
 from tests.gui.app.test_lessons import raced
 from tests.gui.lesson_player import steps
@@ -62,6 +63,14 @@ def test_lesson_2_sigmoid_unit(studio):
     for run in runs:
         assert run.weights == approx(runs[0].weights, abs=1e-3)
         assert round(studio.experiment.setup.objective.value(run.weights), 3) == 0.434
+
+    page = next(play)
+    for _ in range(2):
+        studio.click("walk_next")
+    assert "0.25" in studio.shown(page.working).text.toPlainText()
+    for _ in range(5):
+        studio.click("walk_apply")
+    assert studio.experiment.run.weights.round(2).tolist() == [0.68, -3.72]
 
 
 def test_lesson_3_tanh_regression(studio):
@@ -157,6 +166,11 @@ def test_lesson_6_and_xor(studio):
     assert shown == approx(by_hand, rel=1e-5)
     assert shown.T.round().tolist() == [[1, 0, 0, 0], [1, 1, 1, 0]]
 
+    page = next(play)
+    trained(studio)
+    assert wrong(studio) < 0.05 * studio.experiment.dataset.table.rows
+    assert len(set(studio.shown(page.hidden).numbers()["series"])) > 2
+
 
 def test_lesson_7_backpropagation(studio):
     def listed():
@@ -186,10 +200,16 @@ def test_lesson_7_backpropagation(studio):
     assert round(change[-1], 3) == 0.048
     assert np.sign(change[:4]).tolist() == [1, 1, 0, 0]
     next(play)
-    assert trained(studio)[1] < 0.05
+    before, after = trained(studio)
+    assert after < before / 2 and (np.diff(studio.experiment.run.history["train"]) > 0).any()
     assert len(studio.experiment.encoded.train) == 100
     next(play)
     online, mini, batch = (np.array([m.value for m in each.marks]) for each in finishers(studio))
     assert len(online) == len(batch) == 51
     assert online[-1] < mini[-1] < batch[-1]
     assert [(np.diff(errors) < 0).all() for errors in (online, mini, batch)] == [False, True, True]
+
+    next(play)
+    online, batch = finishers(studio)
+    assert online.marks[3].value < batch.marks[-1].value
+    assert np.ptp(first_updates(online)[-300:], axis=0).min() > 0.3

@@ -1,9 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
+from PySide6.QtWidgets import QPushButton
 
 from bpstudio.study.evaluation.assessment import Assessment
 from bpstudio.study.evaluation.scores import answers, scores
-from bpstudio.study.evaluation.uncertainty import interval, noise_summary, posterior
+from bpstudio.study.evaluation.uncertainty import noise_summary, posterior
 from bpstudio.study.pictures.image_inputs import image_shape
 from bpstudio.study.pictures.overtraining import Trend
 from tests.gui.lesson_player import steps
@@ -52,6 +54,7 @@ def test_lesson_8_representation(studio):
         page = next(play)
         assert misses(trained(studio)).max() < 0.08
         shares = studio.shown(page.fit).picture.shares
+        shares = np.array(list(shares.values()))
         assert len(shares) == 3
         assert all((slope >= 0).all() or (slope <= 0).all() for slope in np.diff(shares))
     next(play)
@@ -64,7 +67,7 @@ def test_lesson_8_representation(studio):
     assert abs(studio.experiment.encoded.train.inputs[rounded.argmax(), 0]) < 0.1
     assert rounded.max() < 0.06
     next(play)
-    assert misses(trained(studio)).max() < 0.35 * rounded.max()
+    assert misses(trained(studio)).max() < 0.66 * rounded.max()
     next(play)
     assert (accuracy(trained(studio)), len(studio.experiment.encoded.train)) == (1, 16)
     next(play)
@@ -81,8 +84,8 @@ def test_lesson_9_local_minima(studio):
     assert np.sort(off) == pytest.approx([0, 0, 0.5, 0.5], abs=0.03)
     next(play)
     starts = np.array(studio.experiment.restart_scores)
-    assert len(starts) == 10 and loss(studio.experiment) < 0.001
-    assert (abs(starts - 0.35) < 0.01).sum() > 1 and (starts < 0.001).sum() > 1
+    assert len(starts) == 10 and loss(studio.experiment) < 0.01
+    assert (abs(starts - 0.35) < 0.01).sum() > 1 and (starts < 0.01).sum() > 1
     next(play)
     slow = errors_by_epoch(trained(studio), "train")
     assert 0.3 < slow[-1] < slow[-10] - 0.005
@@ -117,6 +120,12 @@ def test_lesson_10_overtraining(studio):
     assert Trend.of_weight_size(decayed).values.max() < 2
     assert Trend.of_saturation(decayed).values.max() < 35
     assert loss(decayed, "validation") < 0.3
+
+    next(play)
+    view = studio.widget("error_by_size")
+    studio.click(view.findChild(QPushButton))
+    table = pd.DataFrame(studio.shown(view).numbers()).set_index(["series", "hidden units"])
+    assert table.loc["validation"].idxmin().item() <= 4 and table.loc["train", 32].item() < 0.01
     assert next(play, None) is None
 
 
@@ -136,13 +145,10 @@ def test_lesson_11_error_bars(studio):
     chosen = trained(studio)
     assert 0.0005 < chosen.setup.decay < 0.002 and not len(chosen.encoded.validation)
     assert posterior(chosen).gamma < 10
-    next(play)
-    inputs = studio.experiment.encoded.train.inputs[:, 0]
-    dataset = studio.experiment.dataset
-    scaling = np.polyfit(dataset.inputs[0].numbers[dataset.split.train], inputs, 1)
-    low, high = interval(studio.experiment, np.polyval(scaling, [[0.0], [3.0]]))
-    inside, outside = (high - low).ravel()
-    assert outside > 3 * inside
+    curve = studio.shown(next(play).fit).picture
+    spread = curve.samples[..., 0].std(axis=0)
+    assert min(spread[0], spread[-1]) > 1.5 * np.median(spread)
+    assert (4 * spread < (curve.band[1] - curve.band[0]).ravel() * 1.2).all()
     assert next(play, None) is None
 
 

@@ -1,9 +1,15 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.interpolate import RegularGridInterpolator
 
+from bpstudio.core.backprop import forward
 from bpstudio.data.reading import table_from_columns
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.model.model import Model
 from bpstudio.study.pictures import fit
+from bpstudio.study.pictures.hidden_space import HiddenSpace
 from bpstudio.study.workspace.workspace import Workspace
 
 
@@ -41,3 +47,13 @@ def test_confusion_counts_actual_by_predicted():
     for row in dataset.split.train:
         counts[dataset.targets[0].codes[row], dataset.targets[0].levels.index(answers[row])] += 1
     assert_array_equal(fit.confusion(experiment, "train").counts, counts)
+
+
+@pytest.mark.parametrize("hidden", [2, 5])
+def test_a_rows_place_in_hidden_space_gives_its_answer(hidden):
+    dataset = Workspace.of_example("moons").experiment.dataset
+    experiment = Experiment.of(dataset, Architecture(hidden=(hidden,))).advance()
+    space, network = HiddenSpace.of(experiment, dataset.split.train), experiment.network
+    sums = RegularGridInterpolator((space.ys, space.xs), space.sums)(space.points[:, ::-1])
+    _, wanted = forward(network.topology, network.weights, experiment.encoded.train.inputs)
+    assert space.exact and pytest.approx(wanted) == sums.T

@@ -5,8 +5,9 @@ from scipy import optimize
 
 from bpstudio.core.landscapes import Rosenbrock
 from bpstudio.study.race.local_shape import LocalShape
-from bpstudio.study.race.problems import NETWORK, PROBLEMS
-from bpstudio.study.race.race import Race, RaceSettings, RaceSetup, racer
+from bpstudio.study.race.problems import NETWORK, PROBLEMS, RaceSettings
+from bpstudio.study.race.race import Race, RaceSetup, racer
+from bpstudio.study.race.updates import first_updates
 from bpstudio.study.workspace.workspace import Workspace
 
 
@@ -81,3 +82,11 @@ def test_the_local_shape_of_the_valley():
     assert_allclose(problem.start + shape.newton_step, 0, atol=1e-12)
     elsewhere = np.array([1.0, 2.0])
     assert shape.quadratic(elsewhere) == pytest.approx(problem.objective.value(elsewhere))
+
+
+def test_the_single_updates_pass_through_the_epochs_ends():
+    setup = RaceSetup(optimizers=(racer("gd", batch_size=1), racer("adam", batch_size=20)))
+    race = Race.of(setup, Workspace.of_example("xor").experiment).advance(5)
+    for entrant, count in zip(race.entrants, (60, 3), strict=True):
+        ends = np.array([mark.weights for mark in entrant.marks])
+        assert first_updates(entrant)[::count][:6] == pytest.approx(ends)

@@ -13,7 +13,9 @@ from bpstudio.data.dataset import Dataset
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.experiment.settings import TrainingSettings
+from bpstudio.study.walkthrough.newton import NewtonWalk
 from bpstudio.study.walkthrough.notation import latex, markdown
 from bpstudio.study.walkthrough.settings import WalkSettings
 from bpstudio.study.walkthrough.update import Update
@@ -114,3 +116,20 @@ def test_an_update_that_overflows_is_refused():
     wild = start.with_settings(start.setup.requested, GradientDescent(rate=1e300))
     with pytest.raises(StudioError, match="lower the learning rate"):
         Update(wild, WalkSettings()).applied()
+
+
+@pytest.mark.parametrize("hidden", [0, 2])
+def test_newtons_step_by_hand_is_the_optimisers(hidden):
+    rows = {"x": [1, 2, 3, 4, 5, 6, 7, 8], "y": [0, 0, 1, 0, 1, 0, 1, 1]}
+    experiment = experiment_from(rows, {"hidden": [hidden], "optimizer": "newton"}).advance()
+    walk = NewtonWalk(Update(experiment, WalkSettings(method="newton")))
+    assert np.array_equal(walk.applied().run.weights, experiment.advance().run.weights)
+    steps = {step.title: step for step in walk.steps()}
+    assert r"\begin{bmatrix}" in latex("", walk.steps())
+    if not hidden:
+        x = np.column_stack([experiment.encoded.train.inputs, np.ones(8)])
+        y = 1 / (1 + np.exp(-x @ experiment.run.weights))
+        hessian = x.T @ np.diag(y * (1 - y)) @ x / 8
+        assert f"{hessian[0, 0]:.4g}" in steps["Hessian"].working[0]
+        step = np.linalg.solve(hessian, x.T @ (y - rows["y"]) / 8)
+        assert steps["Solve"].value == pytest.approx(np.linalg.norm(step))

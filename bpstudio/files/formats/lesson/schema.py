@@ -29,6 +29,7 @@ class StepRecord(_Record):
     training: Options | None = None
     race: Options | None = None
     reshaping: Options | None = None
+    backprop: Options | None = None
 
 
 class LessonRecord(_Record):

@@ -22,8 +22,8 @@ from bpstudio.files.formats.project.tables import (
 from bpstudio.study.compare.models import CompareSettings
 from bpstudio.study.evaluation.scores import score
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.race.problems import PROBLEMS
-from bpstudio.study.race.race import RaceSettings, RaceSetup
+from bpstudio.study.race.problems import PROBLEMS, RaceSettings
+from bpstudio.study.race.race import RaceSetup
 from bpstudio.study.reshaping import METHODS
 from bpstudio.study.reshaping.method import Stage, StepState
 from bpstudio.study.reshaping.session import Session
@@ -87,6 +87,7 @@ def from_record(record: ProjectRecord, archive: Archive) -> Workspace:
         stage = stages[-1 if record.stage is None else record.stage]
         session = Session(method, stage.work, stages, stage)
     kept = (KeptRun(k.name, experiments[k.experiment], _example(k.example)) for k in record.kept)
+    PROBLEMS[race.problem].make(experiments[0], race)  # its function may be damaged
     return Workspace(
         experiment=experiments[0],
         example=_example(record.example),

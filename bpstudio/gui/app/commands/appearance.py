@@ -11,6 +11,7 @@ from bpstudio.gui.app.help import show_help, show_shortcuts
 from bpstudio.gui.app.layout import Layout
 from bpstudio.gui.app.manual import show_manual
 from bpstudio.gui.app.tabs import PAGES, Tabs
+from bpstudio.gui.views.raw_switch import RAW_HELP, follow_raw_switch
 from bpstudio.gui.widgets import messages, theme
 from bpstudio.gui.widgets.actions import add_action
 from bpstudio.gui.widgets.preferences import APP_NAME, preferences
@@ -27,6 +28,8 @@ def fill_view_menu(menu: QMenu, tabs: Tabs, docks: Sequence[QDockWidget], layout
     menu.addActions([dock.toggleViewAction() for dock in docks])
     add_action(menu, "reset_layout", "&Reset Layout", "Put every panel back", layout.reset)
     menu.addSeparator()
+    raw = add_action(menu, "raw_weights", "Weights for Ra&w Inputs", RAW_HELP, lambda: None)
+    follow_raw_switch(raw, tabs.document)
     presenting = add_action(
         menu,
         "presentation",

@@ -4,9 +4,10 @@ from PySide6.QtCore import QObject, Signal
 
 from bpstudio.core.topology import BIAS
 from bpstudio.gui.state.document import Document
-from bpstudio.study.walkthrough.notation import Step
+from bpstudio.study.walkthrough.newton import NewtonWalk
+from bpstudio.study.walkthrough.notation import Quantity, Step
 from bpstudio.study.walkthrough.update import Update
-from bpstudio.study.walkthrough.walk import Walk
+from bpstudio.study.walkthrough.walk import Walk, walk_of
 
 
 class WalkthroughCursor(QObject):
@@ -19,21 +20,22 @@ class WalkthroughCursor(QObject):
         super().__init__(parent)
         self._document = document
         self._index = self._reached = 0
+        self.found: set[tuple[Quantity, int]] = set()  # by the steps up to the one on show
         self._subject: object = None
         self._shape: object = None
-        self._walk: Walk
+        self._walk: Walk | NewtonWalk
         self._written: tuple[object, Step | None] = (None, None)
 
     @property
-    def walk(self) -> Walk:
+    def walk(self) -> Walk | NewtonWalk:
         state, selection = self._document.state, self._document.selection
         subject = (state.experiment, state.walk, selection)
         if subject != self._subject:
             unit = selection.units[0] if selection.units else None
             source, unit = selection.links[0] if selection.links else (BIAS, unit)
             self._subject = subject
-            self._walk = Walk(Update(state.experiment, state.walk), unit, source)
-            shape = (state.experiment.network.topology, state.experiment.dataset)
+            self._walk = walk_of(Update(state.experiment, state.walk), unit, source)
+            shape = (state.experiment.network.topology, state.experiment.dataset, state.walk.method)
             if shape != self._shape:
                 self._shape, self._index, self._reached = shape, 0, 0
         return self._walk
@@ -53,8 +55,10 @@ class WalkthroughCursor(QObject):
         topology, step = self._written
         return step if topology is self._document.experiment.network.topology else None
 
-    def show_step(self, walk: Walk, step: Step) -> None:
-        self._written = (walk.update.experiment.network.topology, step)
+    def show_step(self, walk: Walk | NewtonWalk, steps: list[Step]) -> None:
+        """The last of these is on show."""
+        self._written = (walk.update.experiment.network.topology, steps[-1])
+        self.found = {(step.finds, step.units[0]) for step in steps if step.finds}
         self.written.emit()
 
     def go(self, index: int) -> None:

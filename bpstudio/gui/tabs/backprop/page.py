@@ -23,6 +23,6 @@ class BackpropPage(Page):
         self.settings = WalkPanel(document, cursor)
         self.network, self.working = LitNetwork(document, cursor), WorkingView(document, cursor)
         self.steps, self.gaps = StepList(document, cursor), GapView(document, cursor)
-        above = split(True, (self.network, 1), (self.steps, 1))
+        above = split(True, (self.network, 3), (self.steps, 2))
         below = split(True, (self.working, 7), (self.gaps, 3))
         self.arrange(split(False, (above, 1), (below, 1)))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bpstudio.arrays import Floats
+from bpstudio.core.topology import Topology
 from bpstudio.gui.editor.marks import Marks
 from bpstudio.gui.editor.view import NetworkView
 from bpstudio.gui.plots.axis import logarithms
@@ -12,23 +13,56 @@ from bpstudio.gui.tabs.backprop.cursor import WalkthroughCursor
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.widgets import theme
 from bpstudio.study.experiment.names import link_name
+from bpstudio.study.walkthrough.flow import RowFlow
+from bpstudio.study.walkthrough.notation import Step
 from bpstudio.study.workspace.workspace import Workspace
 
 _POWERS = np.linspace(-13, -1, 25)
 _KINDS = {"forward": False, "central": True}
 
 
+_NUMBERS = {"so-far": "numbers so far", "all": "all numbers", "curves": "curves", "none": "plain"}
+_NUMBERS_HELP = (
+    "This row's sum a, activation z and δ at each unit, and each link's weight. Curves shows where "
+    "the row lies on each unit's function: where that is flat, little δ gets through."
+)
+_MOST_UNITS, _MOST_CARRIED = 3000, 12
+
+
 class LitNetwork(NetworkView):
-    """The diagram, with the units and weights of the current step marked."""
+    """The diagram, with the current step marked and one row's numbers written on it."""
+
+    follows_raw_switch = False
 
     def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         self._cursor = cursor
         super().__init__(document)
+        self.written = self.add_choice("numbers", "Numbers", _NUMBERS_HELP, _NUMBERS)
+        self.canvas.spread = 1.5
+        self._sent: object = None
         cursor.written.connect(self.invalidate)
 
     def marks(self, state: Workspace) -> Marks | None:
-        step = self._cursor.step
-        return Marks(None, step.weight_indices, step.units, step.title) if step else None
+        cursor, kind, topology = self._cursor, self.written.value, state.experiment.network.topology
+        if not (step := cursor.step):
+            return None
+        walk, flow = cursor.walk, None
+        if kind != "none" and topology.starts[-1] <= _MOST_UNITS:
+            so_far = kind == "so-far" and state.walk.method == "backprop"
+            known = cursor.found if so_far else None
+            flow = RowFlow.of(walk.update, known, kind == "curves")
+            self._send(step, flow, topology)
+        return Marks(None, step.weight_indices, step.units, step.title, flow)
+
+    def _send(self, step: Step, flow: RowFlow, topology: Topology) -> None:
+        """Values travel forward into a sum, and δs back into a δ."""
+        forward = step.finds == "a"
+        if step.finds in ("a", "delta") and step != self._sent and not self.document.live:
+            values = flow.z if forward else flow.delta
+            ends = {link: topology.ends(link)[not forward] for link in step.weight_indices}
+            carried = [(link, values[unit]) for link, unit in ends.items() if unit in values]
+            self.canvas.send_along(dict(carried[:_MOST_CARRIED]), forward)
+        self._sent = step
 
 
 class GapView(PlotView):

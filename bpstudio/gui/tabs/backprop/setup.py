@@ -12,7 +12,9 @@ from bpstudio.gui.tabs.backprop.cursor import WalkthroughCursor
 from bpstudio.gui.tabs.backprop.exercise import open_exercise
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import SettingsForm, column
+from bpstudio.gui.widgets.row_picture import RowPictures
 from bpstudio.gui.widgets.text import described, heading, plain_label
+from bpstudio.study.pictures.image_inputs import row_pictures
 from bpstudio.study.walkthrough.notation import Step, latex, markdown
 from bpstudio.study.walkthrough.settings import WalkSettings
 from bpstudio.study.walkthrough.update import Update
@@ -20,15 +22,17 @@ from bpstudio.study.workspace.activities.walkthrough import with_descent_setting
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure
 
+_TITLES = {"backprop": "Backpropagation", "newton": "Newton, IRLS"}
+
 
 class WalkPanel(DocumentWidget):
     """Chooses the row and the conventions of the worked update."""
 
     def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         super().__init__(document)
-        self._cursor, self.form = cursor, SettingsForm(WalkSettings)
+        self._cursor, self.form = cursor, SettingsForm(WalkSettings, titles=_TITLES)
         self.descent = SettingsForm(GradientDescent, ("rate", "momentum"))
-        self.note = plain_label(quiet=True)
+        self.note, self.picture = plain_label(quiet=True), RowPictures()
         self.form.edited.connect(partial(self._edit, with_walk_setting))
         self.descent.edited.connect(partial(self._edit, with_descent_setting))
         exercise = described(
@@ -39,6 +43,7 @@ class WalkPanel(DocumentWidget):
             self,
             heading("Update"),
             self.form,
+            self.picture,
             self.descent,
             self.note,
             heading("By hand"),
@@ -62,6 +67,13 @@ class WalkPanel(DocumentWidget):
             else f"The Train tab uses {setup.optimizer.title}. This tab shows gradient descent, "
             "with a rate and momentum of its own."
         )
+        newton = state.walk.method == "newton"
+        for name in ("rows", "sign"):
+            self.form.show_only(name, not newton)
+        self.descent.setVisible(not newton)
+        if newton:
+            whose = "It is damped unless the Train tab uses Newton's method without damping."
+        self.picture.show_pictures(row_pictures(setup.encoded, update.shown_row.inputs))
         self.note.setText(f"{whose} The weight decay, set on that tab, is {figure(setup.decay)}.")
 
     def _edit(

@@ -12,6 +12,7 @@ from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import described, escaped
+from bpstudio.study.walkthrough.newton import NewtonWalk
 from bpstudio.study.walkthrough.notation import Step, as_html
 from bpstudio.study.walkthrough.walk import Walk
 from bpstudio.study.workspace.activities.walkthrough import applied
@@ -72,17 +73,21 @@ class WorkingView(View):
         super().hideEvent(event)
         self.play.setChecked(False)
 
-    def _write(self, walk: Walk, steps: list[Step]) -> None:
+    def _write(self, walk: Walk | NewtonWalk, steps: list[Step]) -> None:
         step, colours = steps[-1], theme.current()
         large = f"margin:4px 0; font-size:{_LARGE * self.fontInfo().pointSizeF():.0f}pt"
+        small = f"font-size:{1.15 * self.fontInfo().pointSizeF():.0f}pt"  # for matrices
         self.text.setHtml(
             f"<b>{len(steps)} of {len(walk)}: {escaped(step.title)}</b>"
             f'<p style="{large}; color:{colours.positive}">{as_html(step.formula)}</p>'
-            + "".join(f'<p style="{large}">{as_html(line)}</p>' for line in step.working)
+            + "".join(
+                f'<div style="{small if "⟦" in line else large}">{as_html(line)}</div>'
+                for line in step.working
+            )
             + f'<p style="margin:4px 0; color:{colours.quiet}">{escaped(step.note)}</p>'
         )
         self.say(walk.heading)
-        self._cursor.show_step(walk, step)
+        self._cursor.show_step(walk, steps)
 
     def _play(self, playing: bool) -> None:
         self.play.setText("Stop" if playing else "Play")

@@ -60,7 +60,8 @@ class SlopeView(PlotView):
             plot.line("level", [left, right], [0, 0], colours.rule, layer=0)
             plot.line("slope", xs, slopes, colours.ink, 1.6, layer=1)
             plot.dots("now", weights, shape.gradient, colour, 11, edge="#ffffff", layer=4)
-            key = newton_picture.draw_tangent(plot, shape)
+            newton = newton_picture.has_newton(state.race)
+            key = newton_picture.draw_tangent(plot, shape) if newton else {}
             plot.end()
             plot.name_axes(problem.names[0], "slope")
             self.say("", key)
@@ -70,8 +71,6 @@ class SlopeView(PlotView):
 
 class RowWeightsView(PlotView):
     """A lone unit's fit to its rows, where one entrant stands."""
-
-    interval = 0.13
 
     def __init__(self, document: Document, focus: Focus) -> None:
         help = (

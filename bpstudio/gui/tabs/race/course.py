@@ -8,29 +8,33 @@ from PySide6.QtGui import QResizeEvent
 
 from bpstudio.arrays import Floats
 from bpstudio.gui.plots.colour_bar import ColourBar
+from bpstudio.gui.plots.handles import KEYS_HELP, Handles
 from bpstudio.gui.plots.rendered_surface import RenderedSurface, draw_path
 from bpstudio.gui.plots.surface_3d import Surface3D, error_in_3d
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.race import newton_picture
-from bpstudio.gui.tabs.race.focus import Focus, entrant_colour
+from bpstudio.gui.tabs.race.focus import Focus, entrant_colour, entrant_key, weights_note
+from bpstudio.gui.tabs.race.sliders import RaceSliders
 from bpstudio.gui.views.plot_view import PlotView
-from bpstudio.gui.views.surface import COARSE, FINE
+from bpstudio.gui.views.surface import COARSE, FINE, UNDER_HAND
+from bpstudio.gui.widgets import theme
 from bpstudio.study.pictures.surface import Box, Plane, Surface
 from bpstudio.study.race.local_shape import LocalShape
 from bpstudio.study.race.race import Race
+from bpstudio.study.race.updates import MOST_UPDATES, first_updates, updates_per_epoch
+from bpstudio.study.workspace.activities.race import raced_at_once
 from bpstudio.study.workspace.workspace import Workspace
 
 _HELP = (
-    "Each entrant's path from the same start. Click to start somewhere else. With more than two "
-    "weights the surface is one slice through the start, and the true errors are in the table."
+    "Each entrant's path from the same start. Drag the square, or click, to start somewhere else. "
+    "With more than two weights the surface is one slice through the start, and the true errors "
+    "are in the table. " + KEYS_HELP
 )
 _SMALL = (81, FINE[1])  # a built-in problem is cheap enough to measure finely at once
 
 
 class CourseView(PlotView):
     """The problem's surface, on which the entrants' paths are drawn."""
-
-    interval = 0.0
 
     def __init__(self, document: Document, focus: Focus) -> None:
         super().__init__(document, "course", "Course", _HELP, caption_lines=2)
@@ -45,6 +49,12 @@ class CourseView(PlotView):
         focus.changed.connect(self.invalidate)
         self.plot.moved.connect(self._moved)
         self.plot.clicked.connect(self._start_there)
+        self.add_row(RaceSliders(document, focus))
+        self.handles = Handles(self.plot, self._start)
+        self.handles.moved.connect(self._drag_start)
+        self.handles.dropped.connect(document.gesture.release)
+        self._updates: dict[int, Floats] = {}  # of the entrants that learn in batches
+        self._traced: object = None
         self.plot.describe = lambda x, y: (
             self.rendered.describe(x, y, self._quantity) if self.rendered else ""
         )
@@ -65,24 +75,44 @@ class CourseView(PlotView):
         if not len(race.problem.start):
             self.show_empty("No weight is free to change, so there is nothing to race on.")
             return
-        self.follow(state.race_setup.settings.problem, state.experiment.setup.structure)
-        if fitted is None or fitted.problem is not race.problem:
+        settings = state.race_setup.settings
+        self.follow(settings.problem, settings.function, state.experiment.setup.structure)
+        held = self.document.gesture.active
+        if not (held or (fitted and _same_surface(fitted, race))):
             if race.problem.box is None:
                 self.show_empty("Measuring the surface…")
             self.rendered = self._fitted = None
         self.sketch(state)
         moved_on = race.problem.box is None and race is not fitted
         due = not running or time.monotonic() - self._fitted_at > 1
-        if self._fitted is None or (due and (moved_on or self._outdated)):
+        if held and fitted:  # the plane stays still under the hand
+            if fitted.problem.objective is not race.problem.objective:
+                self._measure(race, UNDER_HAND)
+        elif self._fitted is None or (due and (moved_on or self._outdated)):
             details = (_SMALL,) if race.problem.box else (COARSE,) if running else (COARSE, FINE)
             self._measure(race, *details)
+        else:
+            self._trace(race)
+
+    def _trace(self, race: Race) -> None:
+        """Finds the path of each single update, for those that make several in an epoch."""
+        wanted = {i: each for i, each in enumerate(race.entrants) if updates_per_epoch(each) > 1}
+
+        def show(updates: dict[int, Floats]) -> None:
+            self._traced, self._updates = race.problem, updates
+            self.sketch(self.document.state)
+
+        if wanted and self._traced is not race.problem:
+            self.compute(lambda: {i: first_updates(each) for i, each in wanted.items()}, show)
 
     def sketch(self, state: Workspace) -> None:
         rendered, race, plot = self.rendered, state.race, self.plot
-        if rendered is None or self._fitted is None or self._fitted.problem is not race.problem:
+        if rendered is None or self._fitted is None:
+            return
+        if not (self.document.gesture.active or _same_surface(self._fitted, race)):
             return
         plot.begin(over_backdrop=True)
-        self._paths = {}
+        self._paths, notes = {}, [""]
         for index, trail in enumerate(self._focus.trails):
             most = 400 if len(trail[0].weights) < 500 else 60
             stride = len(trail) // most | 1
@@ -95,21 +125,31 @@ class CourseView(PlotView):
             if rendered.pixels is None:
                 points[:, 1] = [mark.value for mark in shown]
             self._paths[entrant_colour(index)] = points
-            draw_path(plot, f"entrant {index + 1}", points, points[-1], entrant_colour(index))
-        key: dict[str, str] = {}
+            colour, label = entrant_colour(index), race.labels[index] * (len(trail) > 1)
+            draw_path(plot, race.titles[index], points, points[-1], colour, label)
+            if self._traced is race.problem and index in self._updates:
+                count = trail[-1].step * updates_per_epoch(race.entrants[index])
+                x, y = rendered.points(self._updates[index][: count + 1]).T
+                plot.line((race.titles[index], "each update"), x, y, colour, layer=1)
+                notes[0] = f"Thin lines: each of the first {MOST_UPDATES:,} updates."
+        key = {} if theme.on_stage() else entrant_key(race)
         if not rendered.surface.plane.whole:
-            text = "One slice through the start."
+            notes.append("One slice through the start.")
             if self._fitted.step:
-                text += f" The paths are projected: {self._share:.0%} of them lies in the plane."
+                notes.append(
+                    f"The paths are projected: {self._share:.0%} of them lies in the plane."
+                )
         else:
-            shape = LocalShape.at(rendered.surface.objective, self._focus.mark.weights)
-            flat = rendered.pixels is None
-            key = (newton_picture.draw_parabola if flat else newton_picture.draw_arrows)(
-                plot, shape
-            )
-            text = f"({self._focus.place})" if key else f"{self._focus.place} is off the plot."
+            shape = LocalShape.at(race.problem.objective, self._focus.mark.weights)
+            newton, flat = newton_picture.has_newton(race), rendered.pixels is None
+            if not flat:
+                marks = newton_picture.draw_arrows(plot, shape, newton)
+                notes.append(f"({self._focus.place})" if marks else "")
+                key |= marks
+            elif newton:
+                key |= newton_picture.draw_parabola(plot, shape)
         plot.end()
-        self.say(f"{text} {rendered.surface.sample}", key)
+        self.say(" ".join([*notes, weights_note(state), rendered.surface.sample]), key)
 
     def _resized(self) -> None:
         """Each size counts once: a new surface's labels can resize the plot, and so for ever."""
@@ -135,13 +175,17 @@ class CourseView(PlotView):
         def show(result: tuple[RenderedSurface, float]) -> None:
             self.rendered, self._share = result
             self._fitted, self._fitted_at = race, time.monotonic()
-            self._outdated = bool(details[1:]) or details[0] == COARSE or moves != self._moves
+            self._outdated = (
+                bool(details[1:]) or details[0] in (COARSE, UNDER_HAND) or moves != self._moves
+            )
             self.plot.begin()
             self.rendered.draw(self.plot, self._bar, self._quantity)
             self.plot.keep_as_backdrop()
             self.sketch(self.document.state)
             if details[1:]:
                 self._measure(race, *details[1:])
+            elif not self.document.gesture.active:
+                self._trace(race)
 
         self.compute(lambda: _rendered(race, box, aspect, *details[0]), show)
 
@@ -153,6 +197,25 @@ class CourseView(PlotView):
                 lambda s: s.with_race_setup(s.race_setup.changed(start=start)),
                 carry_on=True,
             )
+
+    def _start(self) -> tuple[Floats, Floats]:
+        if not self._paths or self.rendered is None:
+            return np.empty(0), np.empty(0)
+        x, y = next(iter(self._paths.values()))[:1].T
+        return x, y
+
+    def _drag_start(self, _: int, x: float, y: float) -> None:
+        if self.rendered:
+            start = tuple(self.rendered.surface.plane.lift(x, y).tolist())
+            self.document.gesture.move(
+                "Move Start", lambda s: raced_at_once(s, s.race_setup.changed(start=start))
+            )
+
+
+def _same_surface(one: Race, other: Race) -> bool:
+    """A problem with a fixed frame looks the same from any start."""
+    fixed = one.problem.box is not None and one.problem.objective is other.problem.objective
+    return fixed or one.problem is other.problem
 
 
 def _rendered(

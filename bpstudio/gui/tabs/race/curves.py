@@ -5,7 +5,7 @@ import numpy as np
 from bpstudio.gui.plots.axis import logarithms
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.race.focus import Focus, entrant_colour
+from bpstudio.gui.tabs.race.focus import Focus, entrant_colour, entrant_key
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.widgets import theme
 from bpstudio.study.race.entrant import COST_RULE
@@ -17,8 +17,6 @@ _AXIS_NAMES = {"step": "steps", "cost": "gradient evaluations", "seconds": "seco
 
 class RaceCurves(PlotView):
     """Shows which entrant gets down soonest, by the chosen measure of work."""
-
-    interval = 0.11
 
     def __init__(self, document: Document, focus: Focus) -> None:
         help = f"Fewer steps need not be less work. {COST_RULE}"
@@ -38,7 +36,7 @@ class RaceCurves(PlotView):
     def draw(self, state: Workspace) -> None:
         race, plot, scale = state.race, self.plot, self.scale.value
         field, colours = _ACROSS[self.against.value], theme.current()
-        self.follow(race.problem, field, scale)
+        self.follow(race.problem.objective, field, scale)
         xs = [np.array([getattr(m, field) for m in each.marks], float) for each in race.entrants]
         ys = [np.array([mark.value for mark in each.marks]) for each in race.entrants]
         sane = [i for i, each in enumerate(race.entrants) if each.run.stop != "diverged"]
@@ -62,7 +60,7 @@ class RaceCurves(PlotView):
         for index, trail in enumerate(self._focus.trails):
             x, y = xs[index][: len(trail)], ys[index][: len(trail)]
             y, colour = np.clip(y, span[0] - reach, span[1] + reach), entrant_colour(index)
-            plot.line(race.titles[index], x, y, colour, 1.8)
+            plot.line(race.titles[index], x, y, colour, 1.8, name=race.labels[index])
             plot.dots(index, x[-1:], y[-1:], colour, 7)
         across = extent(*xs, margin=0.03) if race.step > 1 else extent(*xs, [0], margin=0.1)
         plot.line(
@@ -73,4 +71,5 @@ class RaceCurves(PlotView):
         plot.y_axis.set_scale(logarithmic=log)
         plot.name_axes(_AXIS_NAMES[field], name)
         plot.frame(across, span, steady=bool(self.document.running))
-        self.say(f"Dashed: the start.{note}" if race.step else "Press Race to draw the curves.")
+        text = f"Dashed: the start.{note}" if race.step else "Press Race to draw the curves."
+        self.say(text, None if theme.on_stage() else entrant_key(race))

@@ -4,12 +4,20 @@ from PySide6.QtCore import QObject, Signal
 
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import theme
+from bpstudio.study.experiment.raw_weights import training_units
 from bpstudio.study.race.entrant import Mark
+from bpstudio.study.race.problems import NETWORK
+from bpstudio.study.race.race import Race
+from bpstudio.study.workspace.workspace import Workspace
 
 
 def entrant_colour(index: int) -> str:
-    """Blue and yellow come late, since the surface is blue and Newton's quadratic yellow."""
-    return theme.current().series((0, 3, 2, 6, 7, 1, 4, 8)[index])
+    """Blue comes late, since the surface is blue. Yellow is kept for Newton's quadratic."""
+    return theme.current().series((0, 3, 2, 6, 7, 9, 8, 1, 5)[index])
+
+
+def entrant_key(race: Race) -> dict[str, str]:
+    return {label: entrant_colour(index) for index, label in enumerate(race.labels)}
 
 
 class Focus(QObject):
@@ -24,6 +32,7 @@ class Focus(QObject):
         self._step: int | None = None  # None follows the race
         document.history_changed.connect(self._follow)
         document.running_changed.connect(self._follow)
+        document.gesture.began.connect(self._follow)
 
     @property
     def entrant(self) -> int:
@@ -61,3 +70,9 @@ class Focus(QObject):
         if self._step is not None:
             self._step = None
             self.changed.emit()
+
+
+def weights_note(state: Workspace) -> str:
+    """A race shows what the optimisers see, since scaling changes their paths."""
+    on_network = state.race_setup.settings.problem == NETWORK
+    return f"Weights are for {training_units(state.experiment)}." if on_network else ""

@@ -8,7 +8,7 @@ from bpstudio.gui.plots.axis import logarithms
 from bpstudio.gui.plots.colour_bar import ColourBar
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.race.focus import Focus
+from bpstudio.gui.tabs.race.focus import Focus, weights_note
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.widgets import theme
 from bpstudio.study.race.local_shape import LocalShape
@@ -25,8 +25,6 @@ _MOST_WEIGHTS, _MOST_WRITTEN = 1500, 4
 
 class HessianView(PlotView):
     """The matrix of second derivatives, or its eigenvalues."""
-
-    interval = 0.19
 
     def __init__(self, document: Document, focus: Focus) -> None:
         super().__init__(document, "hessian", "Hessian", _HELP, caption_lines=2)
@@ -57,7 +55,7 @@ class HessianView(PlotView):
                 self.plot.label_ticks(axis, problem.names if matrix and problem.names else None)
             (self._draw_matrix if matrix else self._draw_eigenvalues)(shape)
             self.plot.end()
-            self.say(f"{place}: {_summary(shape)}")
+            self.say(f"{place}: {_summary(shape)} {weights_note(state)}")
 
         self.compute(lambda: LocalShape.at(problem.objective, weights), show)
 

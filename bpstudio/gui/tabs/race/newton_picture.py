@@ -3,10 +3,12 @@
 import numpy as np
 
 from bpstudio.arrays import Floats
+from bpstudio.core.optimizers.newton import Newton
 from bpstudio.gui.plots.plot import Plot
 from bpstudio.gui.plots.shading import contours
 from bpstudio.gui.widgets import theme
 from bpstudio.study.race.local_shape import LocalShape
+from bpstudio.study.race.race import Race
 
 _GRADIENT, _NEWTON = "#e5383b", "#e0b400"  # both show on the light and the dark of the surface
 
@@ -33,18 +35,20 @@ def draw_tangent(plot: Plot, shape: LocalShape) -> dict[str, str]:
     return {"the tangent, whose zero Newton finds": _NEWTON}
 
 
-def draw_arrows(plot: Plot, shape: LocalShape) -> dict[str, str]:
+def draw_arrows(plot: Plot, shape: LocalShape, with_newton: bool) -> dict[str, str]:
     across, up = plot.box.viewRange()
     here, size = shape.weights, across[1] - across[0]
     if not (across[0] <= here[0] <= across[1] and up[0] <= here[1] <= up[1]):
         return {}
-    xs, ys = np.linspace(across[0], across[1], 90), np.linspace(up[0], up[1], 90)
-    heights = shape.quadratic(np.stack(np.meshgrid(xs, ys), axis=-1))
-    x, y = contours(xs, ys, heights, [shape.value]).T
-    plot.line("quadratic", x, y, theme.faded(_NEWTON, 0.9), dashed=True)
     step, steepness = shape.newton_step, float(np.hypot(*shape.gradient))
     if steepness > 0 and (step is None or np.hypot(*step) > 1e-4 * size):  # else it has arrived
         _arrow(plot, "gradient", here, -shape.gradient * (0.16 * size / steepness), _GRADIENT)
+    if not with_newton:
+        return {"downhill": _GRADIENT}
+    xs, ys = np.linspace(across[0], across[1], 60), np.linspace(up[0], up[1], 60)
+    heights = shape.quadratic(np.stack(np.meshgrid(xs, ys), axis=-1))
+    x, y = contours(xs, ys, heights, [shape.value]).T
+    plot.line("quadratic", x, y, theme.faded(_NEWTON, 0.9), dashed=True)
     if step is not None:
         _arrow(plot, "newton", here, step, _NEWTON)
     return {"downhill": _GRADIENT, "Newton's step and quadratic": _NEWTON}
@@ -61,3 +65,8 @@ def _arrow(plot: Plot, key: str, start: Floats, offset: Floats, colour: str) -> 
     barbs = [tip + (side * aside - along) * pixel for side in (1, -1)]
     x, y = np.array([start, tip, barbs[0], tip, barbs[1]]).T
     plot.line(("arrow", key), x, y, colour, 2.2, layer=4)
+
+
+def has_newton(race: Race) -> bool:
+    """Only then is Newton's step drawn."""
+    return any(isinstance(entrant.optimizer, Newton) for entrant in race.entrants)

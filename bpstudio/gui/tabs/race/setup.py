@@ -13,8 +13,8 @@ from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
 from bpstudio.gui.widgets.optimizer_form import OptimizerForm
 from bpstudio.gui.widgets.text import described, heading, plain_label, text_button
-from bpstudio.study.race.problems import NETWORK, PROBLEMS
-from bpstudio.study.race.race import MOST_ENTRANTS, RaceSettings, RaceSetup, plain_racer
+from bpstudio.study.race.problems import FUNCTION, NETWORK, PROBLEMS, RaceSettings
+from bpstudio.study.race.race import MOST_ENTRANTS, RaceSetup, plain_racer
 from bpstudio.study.workspace.workspace import Workspace
 
 
@@ -48,7 +48,9 @@ class RacePanel(DocumentWidget):
         layout.addStretch()
 
         self.problem.edited.connect(
-            lambda key: self._edit("Change Problem", lambda s: s.changed(problem=key, start=None))
+            lambda key: self._edit(
+                "Change Problem", lambda s: s.changed(problem=key, start=None, decay=None)
+            )
         )
         self.settings.edited.connect(self._set)
         self.entrant.edited.connect(focus.choose)
@@ -65,6 +67,7 @@ class RacePanel(DocumentWidget):
         self.problem.show_value(problem)
         self._summary.setText(PROBLEMS[problem].summary)
         self.settings.show_values(setup.settings)
+        self.settings.show_only("function", problem == FUNCTION)
         self.settings.show_only("condition", problem == "valley")
         self.entrant.set_options({i: f"{i + 1}. {title}" for i, title in enumerate(race.titles)})
         self.entrant.show_value(chosen)
@@ -80,7 +83,8 @@ class RacePanel(DocumentWidget):
         self.document.edit(title, lambda s: s.with_race_setup(change(s.race_setup)), carry_on=True)
 
     def _set(self, name: str, value: Any) -> None:
-        self._edit("Change Race", lambda setup: setup.changed(**{name: value}))
+        fresh = {"start": None} if name == "function" else {}
+        self._edit("Change Race", lambda setup: setup.changed(**{name: value}, **fresh))
 
     def _add(self) -> None:
         state = self.document.state

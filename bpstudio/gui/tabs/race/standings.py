@@ -24,7 +24,6 @@ _HEADINGS = {
 }
 _STOPS = {
     "max-epochs": "out of steps",
-    "diverged": "diverged: try a lower rate",
     "stalled": "stalled: no step helps",
     "saddle": "at a saddle, not a minimum",
     "maximum": "at a maximum, not a minimum",
@@ -35,7 +34,7 @@ _STOPS = {
 class Standings(View):
     """Each entrant's error and cost at the chosen moment."""
 
-    interval = 0.15
+    interval, wide = 0.15, True
 
     def __init__(self, document: Document, focus: Focus) -> None:
         self.table = Cells(_HEADINGS)
@@ -75,7 +74,16 @@ class Standings(View):
 def _row(title: str, entrant: Entrant, mark: Mark) -> list[str]:
     stop = entrant.run.stop if mark is entrant.marks[-1] else None
     ending = entrant.refusal or (_STOPS.get(stop, stop) if stop else "")
-    if stop == "diverged" and mark.value < min(entrant.marks[0].value, 0):
-        ending = "diverged: it falls for ever"
+    if stop == "diverged":
+        ending = f"diverged: {_why_diverged(entrant)}"
     figures = (f"{mark.step:,}", f"{mark.cost:,.0f}", f"{mark.seconds:.4f}", figure(mark.value, 7))
     return [title, *figures, ending]
+
+
+def _why_diverged(entrant: Entrant) -> str:
+    settings = dict(entrant.optimizer)
+    if entrant.marks[-1].value < min(entrant.marks[0].value, 0):
+        return "it falls for ever"
+    if settings.get("damped") is False:
+        return "turn on Damped, or start nearer"
+    return "try a lower rate" if "rate" in settings else "start nearer"

@@ -18,8 +18,6 @@ _MOST_IN_KEY = 4
 class EvidenceView(PlotView):
     """Plots the quantity on which pruning or growing bases its next change."""
 
-    interval = 0.09
-
     def __init__(self, document: Document) -> None:
         super().__init__(document, "evidence", "Evidence", _HELP)
 
@@ -27,29 +25,43 @@ class EvidenceView(PlotView):
         session, history = live_session(state), state.experiment.run.history
         self.plot.begin()
         self.plot.x_axis.set_scale(whole=True)
-        if session and session.work.chart:
+        if session and session.work.chart and not session.ending:
             self._draw_chart(session.work.chart)
-        elif session and session.work.proposal and not self.document.running:
+        elif session and session.work.proposal and not (self.document.running or session.ending):
             self._draw_scores(session.work.proposal, session.choice)
         else:
-            # Since the last change while a step is under way; else since the method began.
-            began = session.path[0].work.experiment.run.epoch if session and session.stage else 0
-            since = history.path_epochs[0] if session and session.change else began
+            grows = state.method.grows
+            # Since the last cut while a step is under way; else since the method began.
+            staged = session and session.stage and not grows
+            began = session.path[0].work.experiment.run.epoch if session and staged else 0
+            since = history.path_epochs[0] if session and session.change and not grows else began
             since = min(since, history["epoch"][-1] - 10)
             recent = history["epoch"] >= since
             parts = history.errors_at(state.experiment.run.epoch)
             lines = {part: (history["epoch"][recent], history[part][recent]) for part in parts}
-            self._draw_chart(Chart("epoch", "error", lines))
+            changes = (
+                [stage.work.experiment.run.epoch for stage in session.path[:-1]]
+                if session and session.stage and grows
+                else []
+            )
+            caption = "┊ The network grew." * bool(changes)
+            self._draw_chart(Chart("epoch", "error", lines, caption=caption))
+            span = self.plot.box.viewRange()[1]
+            xs, ys = np.repeat(changes, 3), np.tile([*span, np.nan], len(changes))
+            self.plot.line("changes", xs * 1.0, ys, theme.current().quiet, dashed=True, layer=0)
         self.plot.end()
 
     def _draw_chart(self, chart: Chart) -> None:
         plot, colours, key = self.plot, theme.current(), {}
         self.follow(chart.x_name, chart.y_name)
+        covered = len({y[-1] for _, y in chart.lines.values() if len(y)}) < len(chart.lines)
         for index, (name, (x, y)) in enumerate(chart.lines.items()):
             key[name] = (
                 colours.part(name) if name in ("train", "validation") else colours.series(index)
             )
-            plot.line(name, x, y, key[name], 1.6)
+            plot.line(
+                name, x, y, key[name], 4 if covered and not index else 1.6, thinned=not covered
+            )
             plot.dots(name, x[-1:], y[-1:], key[name], 5)
         xs, ys = zip(*chart.lines.values(), strict=True) if chart.lines else ((), ())
         across, level = extent([], *xs, margin=0.03), [] if chart.level is None else [chart.level]

@@ -5,6 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from bpstudio.core.losses import LOSSES
+from bpstudio.errors import StudioError
+from bpstudio.gui.plots.axis import logarithms
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.errors import ErrorCurves
@@ -12,7 +15,14 @@ from bpstudio.gui.views.page import split
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.widgets import theme
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.pictures.overtraining import Trend, can_saturate, with_starts
+from bpstudio.study.experiment.raw_weights import training_units
+from bpstudio.study.pictures.overtraining import (
+    SIZES,
+    Trend,
+    can_saturate,
+    errors_at_size,
+    with_starts,
+)
 from bpstudio.study.workspace.activities.activity import Training
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted, figure
@@ -22,7 +32,7 @@ def section(document: Document) -> QWidget:
     return split(
         False,
         (split(True, (ErrorCurves(document), 1), (Saturation(document), 1)), 1),
-        (split(True, (WeightSize(document), 1), (Starts(document), 1)), 1),
+        (split(True, (WeightSize(document), 1), (Starts(document), 1), (BySize(document), 1)), 1),
     )
 
 
@@ -50,7 +60,8 @@ class _TrendView(PlotView):
             plot.name_axes("epoch", y)
             epochs = extent([0, max(run.epoch, 10)], margin=0.02)
             plot.frame(epochs, span, bool(self.document.running))
-            self.say(f"┊ The weights of epoch {run.kept_epoch:,} were kept." if kept else "")
+            text = f"┊ The weights of epoch {run.kept_epoch:,} were kept." if kept else ""
+            self.say(f"For {training_units(run_of)}. {text}" if "weight" in y else text)
 
         self.compute(lambda: find(run_of), show)
 
@@ -133,3 +144,61 @@ class Starts(PlotView):
             lambda state: state.with_experiment(with_starts(state.experiment, 10)),
             then=lambda: self.document.start(Training()),
         )
+
+
+class BySize(PlotView):
+    """Training and validation error against the number of hidden units."""
+
+    def __init__(self, document: Document) -> None:
+        help = (
+            "One hidden layer of each size, trained afresh under the present settings. Too few "
+            "units miss the pattern. Too many learn the noise, unless decay or patience stops them."
+        )
+        super().__init__(document, "error_by_size", "Error by size", help)
+        self._asked_for: object = None
+        self._errors: list[dict[str, float]] = []
+
+    def draw(self, state: Workspace) -> None:
+        experiment, setup = state.experiment, state.experiment.setup
+        functions = {layer.activation for layer in experiment.network.layers}
+        subject = (setup.encoded, setup.loss, setup.requested, setup.chosen_optimizer, functions)
+
+        def ask() -> None:
+            self._asked_for, self._errors = subject, []
+            self.invalidate()
+
+        def work() -> dict[str, float] | StudioError:
+            try:
+                return errors_at_size(experiment, SIZES[len(errors)])
+            except StudioError as error:
+                return error
+
+        def add(found: dict[str, float] | StudioError) -> None:
+            errors.append({} if isinstance(found, StudioError) else found)
+            self.invalidate()
+
+        if subject != self._asked_for:
+            self.show_empty("How many hidden units do these data need?", "Train Each Size", ask)
+            return
+        self._plot(errors := self._errors, LOSSES[setup.loss].axis_title)
+        if len(errors) < len(SIZES):
+            self.compute(work, add)
+
+    def _plot(self, errors: list[dict[str, float]], quantity: str) -> None:
+        plot, colours = self.plot, theme.current()
+        parts = dict.fromkeys(part for each in errors for part in each)
+        found = [np.array([each.get(part, np.nan) for each in errors]) for part in parts]
+        heights = logarithms(*found) if found else []
+        plot.begin()
+        for part, values in zip(parts, heights, strict=True):
+            plot.line(part, SIZES[: len(errors)], values, colours.part(part), 1.6, name=part)
+            plot.dots(part, SIZES[: len(errors)], values, colours.part(part))
+        plot.end()
+        plot.x_axis.set_scale(whole=True)
+        plot.y_axis.set_scale(logarithmic=True)
+        plot.name_axes("hidden units", quantity)
+        plot.frame(extent(SIZES), extent([], *heights))
+        text = (
+            "" if len(errors) == len(SIZES) else f"Training {counted(SIZES[len(errors)], 'unit')}…"
+        )
+        self.say(text, {part: colours.part(part) for part in parts})

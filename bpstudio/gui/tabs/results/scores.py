@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSlider, QWidget
 
@@ -13,11 +14,13 @@ from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.forms import Choice, column
+from bpstudio.gui.widgets.row_picture import RowPictures
 from bpstudio.gui.widgets.text import described, plain_label, shortened, text_button
 from bpstudio.study.evaluation.assessment import HEADINGS, Assessment
 from bpstudio.study.evaluation.caveats import caveats
 from bpstudio.study.evaluation.uncertainty import noise_summary
 from bpstudio.study.pictures import score_charts
+from bpstudio.study.pictures.image_inputs import image_shape, labelled_pictures
 from bpstudio.study.workspace.workspace import Workspace
 
 _HELP = (
@@ -27,7 +30,7 @@ _HELP = (
     "Choose between networks, and choose the threshold, by these rows.",
     "Honest only if you do not choose by it.",
 )
-_STEPS = 100
+_STEPS, _MOST_PICTURES = 100, 16
 
 
 class _Shown(NamedTuple):
@@ -48,9 +51,11 @@ class Details(View):
     """The noise level, or the row that was clicked."""
 
     def __init__(self, document: Document) -> None:
-        self.table = Cells({"Name": "", "Value": ""})
+        self.table, self.pictures, body = Cells({"Name": "", "Value": ""}), RowPictures(), QWidget()
+        column(body, self.pictures, self.table, margin=0).setStretch(0, 2)
+        self.pictures.hide()
         super().__init__(
-            document, "details", "Details", "The fit's noise, or the chosen row.", self.table
+            document, "details", "Details", "The fit's noise, or the chosen row.", body
         )
         self.table.horizontalHeader().hide()
         self.table.setWordWrap(True)
@@ -216,6 +221,10 @@ class ScoresTable(View):
         for view, chart in self._charts.items():
             view.show_chart(chart, row)
         self.details.table.show_rows(self._noise if row is None else self._found.row_lines(row))
+        pictured = image_shape(self._found.experiment.encoded) is not None
+        rows = self._found.rows_like(row)[:_MOST_PICTURES] if pictured else np.empty(0, np.int64)
+        pictures = labelled_pictures(self._found.experiment, rows) if len(rows) else (None, [], [])
+        self.details.pictures.show_pictures(*pictures)
         mark = "a cell of the matrix" if self._found.classes else "a point"
         self.details.say(f"Click {mark} to see a row." if row is None else "")
 

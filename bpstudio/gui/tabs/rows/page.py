@@ -18,16 +18,20 @@ from bpstudio.gui.views.page import Page
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.columns import Index
+from bpstudio.gui.widgets.row_picture import picture_image
 from bpstudio.gui.widgets.text import text_button
+from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import unit_names
 from bpstudio.study.model.model import Model
 from bpstudio.study.pictures.fit import spread_rows
+from bpstudio.study.pictures.image_inputs import table_pictures
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure
 
 _ROLE = Qt.ItemDataRole
 _MOST_HIDDEN = 12
+_PICTURE = 24  # pixels
 _DIGITS = 6  # of the network's answers
 
 
@@ -79,6 +83,7 @@ class RowsModel(QAbstractTableModel):
         super().__init__()
         self.columns: list[Column] = []
         self.order: Ints = np.empty(0, np.int64)
+        self.encoded: Encoded | None = None  # which tells whether a row is a picture
         self._own = 0  # how many of the columns are the table's
 
     def show(self, columns: list[Column], own: int, order: Ints) -> None:
@@ -121,6 +126,9 @@ class RowsModel(QAbstractTableModel):
         answer, number = index.column() > self._own, column.type == "number"
         if role == _ROLE.DisplayRole:
             return figure(column.numbers[row], _DIGITS) if answer and number else column.text(row)
+        if role == _ROLE.DecorationRole and self.encoded and not index.column():
+            ink = table_pictures(self.encoded, np.array([row]))
+            return None if ink is None else picture_image(ink[0]).scaledToHeight(_PICTURE)
         if role == _ROLE.TextAlignmentRole and number:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role == _ROLE.ForegroundRole:
@@ -196,6 +204,7 @@ class RowsView(View):
             return columns, np.arange(table.rows)
 
         def show(result: tuple[list[Column], Ints]) -> None:
+            self.model.encoded = experiment.encoded
             self.model.show(result[0], len(table.columns), result[1])
             self._lead_with_answers(experiment)
             self._enable_buttons()

@@ -6,9 +6,13 @@ from bpstudio.gui.tabs.train.setup import TrainingPanel
 from bpstudio.gui.views.coefficients import CoefficientsView
 from bpstudio.gui.views.errors import ErrorCurves
 from bpstudio.gui.views.fit import FitView
+from bpstudio.gui.views.hidden_space import HiddenSpaceView
 from bpstudio.gui.views.page import Page, split
+from bpstudio.gui.views.pictures import PicturesView
 from bpstudio.gui.views.surface import SurfaceView
 from bpstudio.gui.views.weights import WeightsView
+from bpstudio.gui.widgets.text import text_button
+from bpstudio.study.pictures.image_inputs import image_shape
 
 
 class TrainPage(Page):
@@ -26,9 +30,17 @@ class TrainPage(Page):
         self.errors, self.weights = ErrorCurves(document), WeightsView(document)
         self.fit = FitView(document)
         self.coefficients = CoefficientsView(document)
-        top = split(
-            True, (split(False, (self.network, 1), (self.coefficients, 1)), 11), (self.surface, 10)
+        self.hidden, self.pictures = HiddenSpaceView(document), PicturesView(document)
+        self.show_hidden = text_button(
+            "show_hidden", "Hidden", "Show the rows in the hidden units' space, above"
         )
+        self.show_hidden.setCheckable(True)
+        self.show_hidden.setAutoRaise(True)
+        self.show_hidden.toggled.connect(self.opened)
+        self.fit.add_control(self.show_hidden)
+        left = split(False, (self.network, 1), (self.coefficients, 1))
+        right = split(False, (self.surface, 3), (self.hidden, 3), (self.pictures, 2))
+        top = split(True, (left, 11), (right, 10))
         bottom = split(True, (self.errors, 9), (self.weights, 9), (self.fit, 11))
         self.arrange(split(False, (top, 11), (bottom, 9)))
         document.history_changed.connect(self.opened)
@@ -37,3 +49,12 @@ class TrainPage(Page):
         topology = self.document.experiment.network.topology
         if not self.filled:
             self.coefficients.setVisible(not topology.hidden and topology.outputs == 1)
+            hidden = self.show_hidden.isChecked() and bool(topology.hidden)
+            self.hidden.setVisible(hidden)
+            self.surface.setVisible(not hidden)
+            self.pictures.setVisible(image_shape(self.document.experiment.encoded) is not None)
+        self.show_hidden.setVisible(bool(topology.hidden) and not self.filled)
+
+    def reset_views(self) -> None:
+        self.show_hidden.setChecked(False)
+        super().reset_views()

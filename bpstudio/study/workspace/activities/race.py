@@ -1,7 +1,9 @@
 """The race, as the toolbar drives it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from bpstudio.study.race.race import RaceSetup
 from bpstudio.study.workspace.activities.activity import Activity
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted, figure
@@ -27,15 +29,15 @@ class Racing(Activity):
     def progress(self, state: Workspace) -> str:
         race = state.race
         errors = (
-            f"({number}) {e.optimizer.name} {figure(e.marks[-1].value, 3)}"
-            for number, e in enumerate(race.entrants, 1)
+            f"{label}: {figure(entrant.marks[-1].value, 3)}"
+            for label, entrant in zip(race.labels, race.entrants, strict=True)
         )
         return " · ".join([f"epoch {race.step}", *errors])
 
     def advice(self, state: Workspace) -> str:
         race = state.race
         if not race.finished:
-            first = "Press Race, or Space. Click the surface to start somewhere else."
+            first = "Press Race, or Space. Or drag the square on the surface, where they start."
             return "Paused. Drag the slider to look back." if race.step else first
         arrivals = sorted(
             (entrant.run.epoch, title)
@@ -45,3 +47,9 @@ class Racing(Activity):
         if not arrivals:
             return "The race is over, and no entrant converged. The table says why each stopped."
         return f"{arrivals[0][1]} converged first, in {counted(arrivals[0][0], 'step')}."
+
+
+def raced_at_once(state: Workspace, setup: RaceSetup) -> Iterator[Workspace]:
+    """For a gesture: the race under this set-up, as it draws in."""
+    state = state.with_race_setup(setup)
+    return (replace(state, raced=race) for race in state.race.drawn_in())

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
+from bpstudio.study.walkthrough.newton import NewtonWalk
 from bpstudio.study.walkthrough.update import Update, descent_of
 from bpstudio.study.workspace.activities.activity import Activity
 from bpstudio.study.workspace.workspace import Workspace
@@ -11,7 +12,9 @@ from bpstudio.wording import figure
 
 
 def applied(state: Workspace) -> Workspace:
-    return state.with_experiment(Update(state.experiment, state.walk).applied())
+    update = Update(state.experiment, state.walk)
+    step = NewtonWalk(update) if state.walk.method == "newton" else update
+    return state.with_experiment(step.applied())
 
 
 def with_walk_setting(state: Workspace, name: str, value: Any) -> Workspace:
@@ -36,7 +39,7 @@ class Updating(Activity):
         return state
 
     def advance(self, state: Workspace) -> Workspace:
-        if state.walk.rows != "this-row":
+        if not state.walk.row_by_row:
             return applied(state)
         following = Update(state.experiment, state.walk).row + 1
         count = len(state.experiment.encoded.train)
@@ -49,7 +52,7 @@ class Updating(Activity):
         return with_walk_setting(state.with_experiment(state.experiment.reset()), "row", 1)
 
     def advice(self, state: Workspace) -> str:
-        onward = " and takes the next row" if state.walk.rows == "this-row" else ""
+        onward = " and takes the next row" if state.walk.row_by_row else ""
         return f"Next works through the update. Step applies it{onward}; Train repeats that."
 
     def progress(self, state: Workspace) -> str:

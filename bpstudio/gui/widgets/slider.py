@@ -1,0 +1,50 @@
+"""A slider over a list of values, with its name and value beside it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+
+from bpstudio.gui.widgets.text import described, plain_label
+
+
+class ValueSlider(QWidget):
+    """It reports every value that it passes. A key or a click is a whole slide."""
+
+    moved = Signal(float)
+    released = Signal()
+
+    def __init__(self, name: str, help: str, values: Sequence[float]) -> None:
+        super().__init__()
+        self._name, self._values = name, np.array(values)
+        self._label = plain_label(wrap=False)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(len(values) - 1)
+        described(self.slider, f"slide_{name}", name.capitalize(), help)
+        self.slider.setMinimumWidth(30)
+        self.slider.valueChanged.connect(self._report)
+        self.slider.sliderReleased.connect(self.released)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(2)
+        row.addWidget(self._label)
+        row.addWidget(self.slider, 1)
+
+    def show_value(self, value: float | None, colour: str = "") -> None:
+        """None hides it. `colour` says whose it is."""
+        self.setHidden(value is None)
+        if value is not None:
+            dot = f'<span style="color:{colour}">●</span>' * bool(colour)
+            self._label.setTextFormat(Qt.TextFormat.RichText)
+            self._label.setText(f"{dot}{self._name} {value:.3g}")
+            width = self.fontMetrics().horizontalAdvance(f"●{self._name} 0.0000")
+            self._label.setFixedWidth(width)  # or the slider would move under the hand
+            if not self.slider.isSliderDown():
+                with QSignalBlocker(self.slider):
+                    self.slider.setValue(int(np.abs(self._values - value).argmin()))
+
+    def _report(self, index: int) -> None:
+        self.moved.emit(float(self._values[index]))
+        if not self.slider.isSliderDown():
+            self.released.emit()

@@ -1,0 +1,45 @@
+"""One row's numbers at each unit, for writing on the diagram."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.study.walkthrough.notation import Quantity
+from bpstudio.study.walkthrough.update import Update
+
+
+@dataclass(frozen=True, eq=False)
+class RowFlow:
+    """Each unit's sum a, activation z and δ, by the unit's id. What is not yet known is absent."""
+
+    a: dict[int, float]
+    z: dict[int, float]
+    delta: dict[int, float]
+    curves: bool = False  # whether each unit shows its activation curve
+
+    @classmethod
+    def of(
+        cls, update: Update, known: Collection[tuple[Quantity, int]] | None, curves: bool = False
+    ) -> Self:
+        """Only the inputs and the `known` numbers; with None, all."""
+        network = update.experiment.network
+        topology, ids = network.topology, network.topology.unit_ids.tolist()
+        with np.errstate(all="ignore"):
+            done = update.over(update.shown_row)
+            z = done.z[:, 0]
+            a = [np.append(z[b.sources], 1) @ b.matrix(network.weights) for b in topology.blocks]
+        sign, first = 1 if update.settings.sign == "∂E/∂a" else -1, topology.inputs
+
+        def shown(name: Quantity, values: Floats) -> dict[int, float]:
+            pairs = zip(ids[first:], values.tolist(), strict=True)
+            return {unit: v for unit, v in pairs if known is None or (name, unit) in known}
+
+        return cls(
+            shown("a", np.concatenate(a)),
+            dict(zip(ids[:first], z.tolist(), strict=False)) | shown("z", z[first:]),
+            shown("delta", sign * done.delta[first:, 0]),
+            curves,
+        )
