@@ -18,8 +18,14 @@ _RESULT = "{median:.0f} ms, and {p95:.0f} ms at the 95th percentile"
 
 
 def measure() -> list[tuple[str, str, str]]:
-    work = "Dragging the start: two entrants' 200 steps on the logistic surface, drawn"
-    return [(work, in_a_window(_RESULT, "benchmarks.dragging"), "under 33 ms at the 95th")]
+    return [
+        (
+            f"Dragging the start on the logistic surface: up to 200 steps of gd and {other}, drawn",
+            in_a_window(_RESULT, "benchmarks.dragging", other),
+            "under 33 ms at the 95th percentile",
+        )
+        for other in ("newton", "adam")
+    ]
 
 
 def settle(seconds: float) -> None:
@@ -33,7 +39,7 @@ def main() -> None:
     with open_window() as window:
         window.resize(1920, 1080)
         document, plot = window.document, window.tabs.open(RacePage).course.plot
-        setup = RaceSetup(optimizers=(racer("gd", momentum=0), racer("adam")))
+        setup = RaceSetup(optimizers=(racer("gd", momentum=0), racer(sys.argv[1])))
         document.edit("", lambda state: state.with_race_setup(setup.changed(steps=200)))
         settle(2)
 
@@ -53,7 +59,7 @@ def main() -> None:
                 QApplication.processEvents()
                 time.sleep(0.0002)
             times.append(1000 * (time.perf_counter() - began))
-            settle(0.005)
+            settle(0.05)  # the other views catch up
         plot.viewport().removeEventFilter(watcher)
     json.dump({"median": np.median(times), "p95": np.quantile(times, 0.95)}, sys.stdout)
 

@@ -77,7 +77,8 @@ class NetworkObjective(Objective):
         every_weight = self.network.expand(weights)
         gradient = self.decays * every_weight
         error = self._pass_over_rows(every_weight, gradient)
-        return error + self.penalty(weights), gradient[self.network.free]
+        whole = len(gradient) == self.size
+        return error + self.penalty(weights), gradient if whole else gradient[self.network.free]
 
     def hessian_product(self, weights: Floats, direction: Floats) -> Floats:
         count("product", self._share)

@@ -1,29 +1,31 @@
 """What an optimiser sees: a function of one flat vector."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Hashable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Self
 
 import numpy as np
 
 from bpstudio.arrays import Floats
 
-_counts: ContextVar[defaultdict[str, Fraction] | None] = ContextVar("counts", default=None)
+_counts: ContextVar["Counts | None"] = ContextVar("counts", default=None)
 
 
-@contextmanager
-def counting() -> Iterator[Mapping[str, Fraction]]:
-    """This thread's evaluations: "value", "gradient", "product" (Hv) and "matrix"."""
-    counts = defaultdict[str, Fraction](Fraction)
-    token = _counts.set(counts)
-    try:
-        yield counts
-    finally:
-        _counts.reset(token)
+class Counts(dict[str, Fraction | int]):
+    """Within a `with`, this thread's evaluations: "value", "gradient", "product" and "matrix"."""
+
+    def __missing__(self, kind: str) -> int:
+        return 0
+
+    def __enter__(self) -> Self:
+        self._token = _counts.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _counts.reset(self._token)
 
 
 def count(kind: str, share: Fraction | int = 1) -> None:

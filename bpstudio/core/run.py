@@ -177,7 +177,7 @@ def advance(
 
         change = abs(step.point.value - at.value)
         if at.gradient is not None:  # a leap across a valley to the same height is not rest
-            change = max(change, abs(float(at.gradient @ (step.point.weights - at.weights))))
+            change = max(change, abs(float(at.gradient.dot(step.point.weights - at.weights))))
         flat = change < stopping.min_change * abs(at.value)
         epoch = run.epoch + 1
         history, best = _recorded(run.history, run.best, step.point, epoch, objective, validation)

@@ -20,42 +20,42 @@ class SingleUnit:
     def __init__(self, inputs: Floats, targets: Floats, shares: Floats, logistic: bool) -> None:
         self.inputs, self.targets, self.shares, self.logistic = inputs, targets, shares, logistic
         self._kept: dict[int, Floats] = {}
-        self._last = (b"", shares)  # weights, and the diagonal of R there
+        self._last: tuple[bytes, list[Floats]] = (b"", [])  # weights, and exp(−|a|) by block
 
     def error(self, weights: Floats, gradient: Floats | None) -> float:
         """The mean loss. Adds Φ'(y − t) to `gradient`, if given."""
-        total = 0.0
-        bends = np.empty(len(self.shares)) if self.logistic else self.shares
+        total, smalls = 0.0, []
         for block, design in self._blocks():
-            a, t, shares = weights @ design, self.targets[block], self.shares[block]
+            a, t, shares = weights.dot(design), self.targets[block], self.shares[block]
             if self.logistic:
-                small = np.exp(-np.abs(a))
-                total += float((np.maximum(a, 0) - t * a + np.log1p(small)) @ shares)
-                likelier = 1 / (1 + small)
-                bends[block] = small * likelier * likelier * shares  # y(1 − y)
+                smalls.append(small := np.exp(-np.abs(a)))
+                total += float((np.maximum(a, 0.0) - t * a + np.log1p(small)).dot(shares))
                 if gradient is None:
                     continue
-                miss = np.maximum(small, a >= 0) * likelier - t
+                miss = np.maximum(small, a >= 0.0) / (1.0 + small) - t
             else:
                 miss = a - t
                 total += 0.5 * float((miss * miss) @ shares)
             if gradient is not None:
-                gradient += design @ (miss * shares)
-        self._last = (weights.tobytes(), bends)
+                gradient += design.dot(miss * shares)
+        self._last = (weights.tobytes(), smalls)
         return total
 
     def hessian(self, weights: Floats) -> Floats:
         """Φ'RΦ."""
-        measured_at, bends = self._last
+        measured_at, smalls = self._last
         while measured_at != weights.tobytes():  # again, if another thread got in between
             self.error(weights, None)
-            measured_at, bends = self._last
+            measured_at, smalls = self._last
         matrix = np.zeros((len(weights), len(weights)))
-        for block, design in self._blocks():
+        for index, (block, design) in enumerate(self._blocks()):
+            bends = self.shares[block]  # the diagonal of R, which is y(1 − y) for a sigmoid
+            if self.logistic:
+                bends = bends * smalls[index] / np.square(1.0 + smalls[index])
             if len(weights) < 24:  # too narrow for the symmetric product to pay
-                matrix += (design * bends[block]) @ design.T
+                matrix += (design * bends) @ design.T
             else:
-                scaled = design * np.sqrt(bends[block])
+                scaled = design * np.sqrt(bends)
                 matrix += scaled @ scaled.T
         return matrix
 

@@ -6,7 +6,7 @@ import pytest
 from bpstudio.core import backprop, network_objective
 from bpstudio.core.linear_algebra import solve_definite, solve_least_norm
 from bpstudio.core.network_objective import NetworkObjective
-from bpstudio.core.objective import counting
+from bpstudio.core.objective import Counts
 from tests.random_networks import OUTPUTS_AND_LOSSES, SHAPES, random_objective
 
 
@@ -21,7 +21,7 @@ def test_hessian_and_products_match_finite_differences(output, loss, shape):
             (objective.at(w + h).gradient - objective.at(w - h).gradient) / 2e-6 for h in steps
         ]
         v = rng.normal(size=len(w))
-        with counting() as counts:
+        with Counts() as counts:
             np.testing.assert_allclose(objective.hessian(w), expected, atol=1e-7)
             np.testing.assert_allclose(objective.hessian_product(w, v), v @ expected, atol=1e-7)
         assert (counts["matrix"], counts["product"]) == (1, 1)

@@ -13,7 +13,7 @@ from bpstudio.core.finite_differences import with_differences
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective, Rows
-from bpstudio.core.objective import Objective, counting
+from bpstudio.core.objective import Counts, Objective
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.core.optimizers.adam import Adam, adam
 from bpstudio.core.optimizers.batches import Batches
@@ -134,7 +134,7 @@ def test_stepped_paused_and_run_agree_bit_for_bit(optimizer):
 def test_finite_differences_take_the_same_path_and_their_cost_is_counted(optimizer):
     exact = trained(*pruned_and_frozen(), optimizer, epochs=2)
     objective, weights = pruned_and_frozen()
-    with counting() as counts:
+    with Counts() as counts:
         nudged = trained(objective, weights, optimizer.changed(gradient="central"), epochs=2)
     assert_allclose(nudged.weights, exact.weights, atol=1e-3)
     assert counts["gradient"] == 0

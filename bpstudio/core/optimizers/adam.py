@@ -79,5 +79,6 @@ def _moved(
     mean = first * state["mean"] + (1 - first) * gradient
     square = second * state["square"] + (1 - second) * gradient**2
     steps = state["steps"] + 1
-    change = mean / (1 - first**steps) / (np.sqrt(square / (1 - second**steps)) + _FLOOR)
+    count = float(steps[0])
+    change = mean / (1 - first**count) / (np.sqrt(square / (1 - second**count)) + _FLOOR)
     return weights - rates * change, {"mean": mean, "square": square, "steps": steps}

@@ -56,7 +56,7 @@ class GradientDescent(Optimizer):
         self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
     ) -> Step:
         rates = self.learning_rate * objective.rate_factors(self.fan_in_rates)
-        velocity = state.get("velocity", np.zeros(objective.size))
+        velocity = state["velocity"] if "velocity" in state else np.zeros(objective.size)
         batches = Batches.of(objective, self.batch_size, random)
         if batches is None:
             velocity = self.momentum * velocity - rates * objective.gradient_at(at)

@@ -58,6 +58,7 @@ class Handles(QObject):
         if kind == _TYPE.MouseButtonPress and event.button() == Qt.MouseButton.LeftButton:
             if (index := self._under(position)) is not None:
                 self.chosen, self._pressed_at = index, position
+                plot.setFocus(Qt.FocusReason.MouseFocusReason)
         elif kind == _TYPE.MouseMove and not event.buttons():
             over = self._under(position) is not None
             plot.viewport().setCursor(
@@ -106,7 +107,7 @@ class Handles(QObject):
             self.dropped.emit()
 
     def _draw_ring(self) -> None:
-        xs, ys = self._points() if self._plot.hasFocus() else ((), ())
+        xs, ys = self._points() if self._plot.hasFocus() and self._pressed_at is None else ((), ())
         at, clear = slice(self.chosen, self.chosen + 1), theme.faded("#000000", 0)
         self._plot.dots("ring", xs[at], ys[at], clear, 20, edge=theme.current().ink, layer=6)
         self._plot.record(("dots", "ring"), "", None)

@@ -1,6 +1,5 @@
 """A pyqtgraph plot in the studio's style."""
 
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,9 +10,10 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QToolTip
 
 from bpstudio.arrays import Floats
+from bpstudio.clock import processor_seconds
 from bpstudio.gui.plots.axis import Axis
 from bpstudio.gui.plots.drawn import Series, series_name, table_of
-from bpstudio.gui.plots.items import Curve, Dots
+from bpstudio.gui.plots.items import Curve, Dots, FewDots
 from bpstudio.gui.plots.notes import Note, Notes
 from bpstudio.gui.plots.spans import Span, steadied, usable
 from bpstudio.gui.plots.tags import Tag, Tags
@@ -197,8 +197,11 @@ class Plot(pg.PlotWidget):
         edge: str | None = None,
         layer: int = 3,
     ) -> None:
-        scatter = self.item(("dots", key), Dots, layer)
-        if self._restyled(("dots", key), (QColor(colour).rgba(), symbol, edge)):
+        kind = FewDots if len(x) <= FewDots.MOST else Dots
+        if (other := self._items.get(("dots", key))) and not isinstance(other, kind):
+            self.box.removeItem(self._items.pop(("dots", key)))
+        scatter = self.item(("dots", key), kind, layer)
+        if self._restyled(("dots", key), (kind, QColor(colour).rgba(), symbol, edge)):
             scatter.setBrush(pg.mkBrush(colour))
             scatter.setPen(pg.mkPen(edge))
             scatter.setSymbol(symbol)
@@ -271,9 +274,9 @@ class Plot(pg.PlotWidget):
         return bool(super().viewportEvent(event))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        began = time.thread_time()
+        began = processor_seconds()
         super().paintEvent(event)
-        self.paint_seconds = time.thread_time() - began
+        self.paint_seconds = processor_seconds() - began
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -14,7 +14,7 @@ from bpstudio.study.workspace.workspace import Workspace
 # From the state before the gesture. A slow one yields states on the way, and each may be drawn.
 Change = Callable[[Workspace], Workspace | Iterator[Workspace]]
 _FRAME_MS = 25
-_PATIENCE = 0.035  # seconds for which the window waits, so that the work has Python to itself
+_PATIENCE = 0.04  # seconds for which the window waits, so that the work has Python to itself
 
 
 @dataclass
@@ -82,7 +82,7 @@ class Gesture(QObject):
             earlier = self._published.state
             job = self._begin(self._waiting, before)
             self._published.first.wait(_PATIENCE)
-            if earlier and not self._published.state:
+            if earlier and earlier is not self._state() and not self._published.state:
                 self.passed.emit(earlier)
         done = job is None or job.ended.is_set()
         if state := self._published.state:

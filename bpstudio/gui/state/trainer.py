@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
 
+from bpstudio.clock import processor_seconds
 from bpstudio.core.live_updates import observing
 from bpstudio.core.network import Network
 from bpstudio.gui.state.gil_throttle import GilThrottle
@@ -65,12 +66,12 @@ class Trainer(Worker):
         with one_blas_thread(), observing(box.observe):
             state, steps = activity.resumed(box.state), 0
             while not activity.finished(state):
-                began, used = time.monotonic(), time.thread_time()
+                began, used = time.monotonic(), processor_seconds()
                 state = activity.advance(state)
                 box.state, box.partial_network = state, None
                 steps += 1
                 check_cancelled()
-                if time.thread_time() - used < _SHORT_STEP:
+                if processor_seconds() - used < _SHORT_STEP:
                     self._throttle.between_steps()
                     check_cancelled()
                 while (pace := self.pace) and not activity.finished(state):

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QThread, Signal
 
+from bpstudio.clock import processor_seconds
 from bpstudio.progress import Cancelled, watched
 
 T = TypeVar("T")
@@ -107,7 +108,7 @@ class Worker(QThread):
                 job, self._next = self._next, None
             if job is None:
                 return
-            _began[self], used = time.monotonic(), time.thread_time()
+            _began[self], used = time.monotonic(), processor_seconds()
             try:
                 with watched(job.watch):
                     job.watch(None)
@@ -115,7 +116,7 @@ class Worker(QThread):
             except Exception as error:
                 job.error = error
             del _began[self]
-            job.seconds = time.thread_time() - used
+            job.seconds = processor_seconds() - used
             job.ended.set()
             self._ended.emit(job)
             del job

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
+from bpstudio.clock import processor_seconds
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
 from bpstudio.study.workspace.workspace import Workspace
@@ -19,6 +20,7 @@ _REST = 8  # during a run, side work rests for this many times as long as it wor
 # During a run a view waits this many times as long as it takes to draw, so that all stay lively.
 # Drawing holds the GIL, so at full speed its time is taken from the run.
 _WAIT, _WAIT_AT_FULL_SPEED = 3, 12
+_AFTER_HAND = 0.02  # seconds
 _QUICK = 0.004  # seconds. Such work is done within the frame, since a thread would be a frame late.
 
 
@@ -34,6 +36,7 @@ class DocumentWidget(QFrame):
         self._drawing_seconds, self._work_seconds = 0.0, math.inf
         self._worker: Worker | None = None
         self._working_on: object = None
+        self._deferred = False
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._catch_up)
         document.changed.connect(self.invalidate)
@@ -58,6 +61,12 @@ class DocumentWidget(QFrame):
         """Whether it shows the document as it is now."""
         return not (self._stale and self.isVisible()) and not (self._worker and self._worker.busy)
 
+    @property
+    def under_hand(self) -> bool:
+        """Whether the user is dragging in it. If so it draws at once, and others a little later."""
+        pressed = self.window().focusWidget()
+        return pressed is not None and self.isAncestorOf(pressed)
+
     def invalidate(self) -> None:
         self._stale = True
         self._catch_up()
@@ -71,8 +80,8 @@ class DocumentWidget(QFrame):
         """Do what is too slow for a frame on another thread, which must touch no widget."""
         document = self.document
         if document.live and self._work_seconds < _QUICK:
-            began, result = time.thread_time(), work()
-            self._work_seconds = time.thread_time() - began
+            began, result = processor_seconds(), work()
+            self._work_seconds = processor_seconds() - began
             show(result)
             return
         self._worker = self._worker or Worker(document)
@@ -103,18 +112,21 @@ class DocumentWidget(QFrame):
             return
         now = time.monotonic()
         wait = self._not_before - now
-        if running and wait > 0:
+        if self.document.gesture.active and not self.under_hand and not self._deferred:
+            self._deferred, wait = True, max(wait, _AFTER_HAND)
+            self._not_before = now + wait
+        if wait > 0 and (running or (self.document.gesture.active and not self.under_hand)):
             if not self._later.isActive():
                 self._later.start(round(1000 * wait) + 1)
             return
-        began = time.thread_time()
+        began, self._deferred = processor_seconds(), False
         if carrying_on and worker and (worker.busy or (running and now < self._rest_until)):
             self.sketch(self.document.state)
             self._later.start(100)
         else:
             self._stale = False
             self.draw(self.document.state)
-        self._drawing_seconds += (time.thread_time() - began - self._drawing_seconds) / 4
+        self._drawing_seconds += (processor_seconds() - began - self._drawing_seconds) / 4
         times = _WAIT if self.document.trainer.pace else _WAIT_AT_FULL_SPEED
         self._not_before = now + max(self.interval, min(times * self.frame_seconds, 0.4))
 

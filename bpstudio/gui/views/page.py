@@ -52,6 +52,7 @@ class Page(QWidget):
         if self._stage:
             self._stage.put_back()
         views = [by_name[name] for name in names if name in by_name]
+        views = [view for view in views if view is not self._content]
         self._stage = Stage(self._content, views) if views else None
         self.opened()
 

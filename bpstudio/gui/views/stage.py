@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from bpstudio.gui.views.view import View
 
@@ -19,7 +19,6 @@ class Stage(QSplitter):
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         super().__init__(down if below else across, childrenCollapsible=False)
         self._content, beside = content, QSplitter(across if below else down)
-        beside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._homes: list[tuple[View, QSplitter, int, list[int], bool]] = []
         for view in views:
             if isinstance(home := view.parentWidget(), QSplitter):
@@ -30,6 +29,8 @@ class Stage(QSplitter):
         self.addWidget(beside)
         beside.setVisible(bool(others))
         beside.setSizes([1000] * len(others))
+        self.setStretchFactor(0, 1)
+        self.setStretchFactor(1, 1)
         self.setSizes([100 * _MAIN_SHARE, 100 * (100 - _MAIN_SHARE)])
         layout = (content.parentWidget() or content).layout()
         assert layout

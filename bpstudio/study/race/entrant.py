@@ -1,12 +1,13 @@
 """One optimiser in a race, and what its steps have cost."""
 
-import time
 from bisect import bisect_right
 from dataclasses import dataclass, replace
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 from bpstudio.arrays import Floats
-from bpstudio.core.objective import Objective, counting
+from bpstudio.clock import processor_seconds
+from bpstudio.core.history import History
+from bpstudio.core.objective import Counts, Objective
 from bpstudio.core.optimizers import Optimizer
 from bpstudio.core.optimizers.base import Step
 from bpstudio.core.run import Run, Stopping, advance
@@ -15,11 +16,11 @@ COST_RULE = (
     "In gradient evaluations: the error alone counts ½, a Hessian-vector product 2, "
     "and a whole curvature matrix one for each weight."
 )
+_PRICES = {"value": 0.5, "gradient": 1, "product": 2}
 _MOST_KEPT_WEIGHTS = 400_000  # for each doubling of the steps
 
 
-@dataclass(frozen=True, eq=False)
-class Mark:
+class Mark(NamedTuple):
     """Where an entrant stood after a step."""
 
     step: int
@@ -30,23 +31,33 @@ class Mark:
 
 
 class _Metered:
-    """Stands in for an optimiser, and measures its step and nothing else."""
+    """Stands in for an optimiser, and measures its steps and nothing else."""
 
-    def __init__(self, optimizer: Optimizer) -> None:
+    def __init__(self, optimizer: Optimizer, last: Mark) -> None:
         self._optimizer, self.name, self.refusal = optimizer, optimizer.name, optimizer.refusal
-        self.seconds = self.cost = 0.0
+        self.seconds, self.cost = last.seconds, last.cost
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._optimizer, name)
 
     def step(self, objective: Objective, *others: Any) -> Step:
-        began = time.thread_time()  # processor time, so that the window's work does not count
-        with counting() as counts:
+        began = processor_seconds()  # so that the window's work does not count
+        with Counts() as counts:
             step = self._optimizer.step(objective, *others)
-        self.seconds = time.thread_time() - began
-        prices = {"value": 0.5, "gradient": 1, "product": 2, "matrix": objective.size}
-        self.cost = sum(prices[kind] * float(count) for kind, count in counts.items())
+        self.seconds += processor_seconds() - began
+        for kind, count in counts.items():
+            self.cost += _PRICES.get(kind, objective.size) * float(count)
         return step
+
+
+class _NoHistory(History):
+    """An entrant's marks are its history."""
+
+    def extended(self, *_: object) -> Self:
+        return self
+
+    def with_rates(self, rates: Floats) -> Self:
+        return self
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +73,7 @@ class Entrant:
     @classmethod
     def of(cls, optimizer: Optimizer, objective: Objective, run: Run) -> Self:
         start = Mark(0, run.point.value, run.point.weights)
+        run = replace(run, history=_NoHistory())
         return cls(optimizer, objective, run, (start,), optimizer.refusal(objective))
 
     @property
@@ -73,14 +85,14 @@ class Entrant:
             return self
         if self.run.epoch == 0:  # once unmeasured, so that imports and compiling are not timed
             advance(self.run, self.objective, self.optimizer, stopping)
-        run, marks, meter = self.run, list(self.marks), _Metered(self.optimizer)
+        run, marks, meter = self.run, list(self.marks), _Metered(self.optimizer, self.marks[-1])
         for _ in range(steps):
             run, last = advance(run, self.objective, cast(Optimizer, meter), stopping), marks[-1]
             if run.epoch != last.step:
                 if not self._keeps(last.step):
                     marks.pop()
-                cost, seconds = last.cost + meter.cost, last.seconds + meter.seconds
-                marks.append(Mark(run.epoch, run.point.value, run.point.weights, cost, seconds))
+                point = run.point
+                marks.append(Mark(run.epoch, point.value, point.weights, meter.cost, meter.seconds))
             if run.stop:
                 break
         return replace(self, run=run, marks=tuple(marks))

@@ -16,7 +16,7 @@ from bpstudio.study.race.entrant import Entrant
 from bpstudio.study.race.problems import PROBLEMS, Problem, RaceSettings
 
 MOST_ENTRANTS = 9
-_FIRST_STEPS, _FRAME, _HAND_RESTS = 200, 0.025, 0.06  # steps, and seconds
+_FIRST_STEPS, _FRAME, _HAND_RESTS = 200, 0.03, 0.06  # steps, and seconds
 
 
 def racer(name: str, **settings: object) -> Optimizer:
@@ -95,7 +95,7 @@ class Race:
             yield race
             if race.finished:
                 return
-            if first:  # another request is likely, and this one's frame is still to be drawn
+            if first and race.step >= _FIRST_STEPS:  # let this frame be drawn
                 time.sleep(_HAND_RESTS)
                 check_cancelled()
 

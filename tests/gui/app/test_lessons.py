@@ -15,6 +15,10 @@ def raced(studio):
     return [entrant.run for entrant in studio.document.state.race.entrants]
 
 
+def path(studio, entrant):
+    return [mark.weights for mark in studio.document.state.race.entrants[entrant].marks]
+
+
 def test_lesson_1_parabola(studio):
     play = steps(studio, 1)
     next(play)
@@ -24,10 +28,10 @@ def test_lesson_1_parabola(studio):
     next(play)
     direct, swinging = raced(studio)
     assert (direct.epoch, swinging.stop) == (1, "converged")
-    assert [w[0] > 3 for w in swinging.history.path[:6]] == [False, True] * 3
+    assert [w[0] > 3 for w in path(studio, 1)[:6]] == [False, True] * 3
     next(play)
     cycling, wild = raced(studio)
-    assert {w[0] for w in cycling.history.path} == {-3, 9}
+    assert {w[0] for w in path(studio, 0)} == {-3, 9}
     assert (cycling.stop, wild.stop) == ("max-epochs", "diverged")
 
     next(play)
@@ -63,8 +67,8 @@ def test_undo_names_the_step_that_was_set_up(studio):
 
 def test_the_manuals_lesson_opens(studio, tmp_path):
     manual = (Path(__file__).parents[3] / "docs" / "lessons.md").read_text("utf-8")
-    (path := tmp_path / "own.toml").write_text(re.search(r"```toml(.*?)```", manual, re.S)[1])
-    studio.answer_file_dialog(path)
+    (file := tmp_path / "own.toml").write_text(re.search(r"```toml(.*?)```", manual, re.S)[1])
+    studio.answer_file_dialog(file)
     studio.press("open_lesson")
     studio.run_to_end()
     assert studio.experiment.run.point.value == pytest.approx(0.693, abs=1e-3)
@@ -86,6 +90,6 @@ def test_the_manuals_lesson_opens(studio, tmp_path):
     ],
 )
 def test_a_broken_lesson_names_its_line_or_field(tmp_path, line, cause):
-    (path := tmp_path / "bad.toml").write_text(f"title = 'a'\n[[step]]\ntitle = 'b'\n{line}\n")
+    (file := tmp_path / "bad.toml").write_text(f"title = 'a'\n[[step]]\ntitle = 'b'\n{line}\n")
     with pytest.raises(StudioError, match=cause):
-        checked_lesson(path)
+        checked_lesson(file)

@@ -59,7 +59,7 @@ def test_lesson_2_sigmoid_unit(studio):
     studio.click(canvas, canvas.rect().center() / 2)
     studio.wait_until(lambda: studio.document.state.race.step == 0)
     runs += raced(studio)
-    assert not np.allclose(runs[0].history.path[0], runs[2].history.path[0])
+    assert runs[0].first_value != runs[2].first_value
     for run in runs:
         assert run.weights == approx(runs[0].weights, abs=1e-3)
         assert round(studio.experiment.setup.objective.value(run.weights), 3) == 0.434

@@ -20,7 +20,7 @@ def begun(key):
 def test_the_hidden_units_add_up_to_the_curve():
     curve = fit.curve(begun("sine"))
     assert len(curve.shares) == 3
-    assert np.ptp(curve.answers[:, 0] - curve.shares.sum(axis=0)) < 1e-12
+    assert np.ptp(curve.answers[:, 0] - sum(curve.shares.values())) < 1e-12
 
 
 def test_a_field_holds_the_models_answers():

@@ -21,7 +21,9 @@ def raced(problem, *optimizers, steps=200):
 
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_derivatives_match_finite_differences(name):
-    problem = PROBLEMS[name].make(Workspace.of_example("xor").experiment, 30)
+    problem = PROBLEMS[name].make(
+        Workspace.of_example("xor").experiment, RaceSettings(condition=30)
+    )
     objective, at = problem.objective, problem.start + 0.3
     slope = optimize.approx_fprime(at, objective.value, 1e-7)
     bend = optimize.approx_fprime(at, lambda w: objective.value_and_gradient(w)[1], 1e-7)
@@ -76,7 +78,7 @@ def test_a_long_race_keeps_few_marks_and_both_sides_of_a_zigzag():
 
 
 def test_the_local_shape_of_the_valley():
-    problem = PROBLEMS["valley"].make(None, 40)
+    problem = PROBLEMS["valley"].make(None, RaceSettings(condition=40))
     shape = LocalShape.at(problem.objective, problem.start)
     assert (shape.condition, shape.stable_rate) == pytest.approx((40, 0.05))
     assert_allclose(problem.start + shape.newton_step, 0, atol=1e-12)

@@ -45,7 +45,7 @@ def draw_arrows(plot: Plot, shape: LocalShape, with_newton: bool) -> dict[str, s
         _arrow(plot, "gradient", here, -shape.gradient * (0.16 * size / steepness), _GRADIENT)
     if not with_newton:
         return {"downhill": _GRADIENT}
-    xs, ys = np.linspace(across[0], across[1], 60), np.linspace(up[0], up[1], 60)
+    xs, ys = np.linspace(across[0], across[1], 50), np.linspace(up[0], up[1], 40)
     heights = shape.quadratic(np.stack(np.meshgrid(xs, ys), axis=-1))
     x, y = contours(xs, ys, heights, [shape.value]).T
     plot.line("quadratic", x, y, theme.faded(_NEWTON, 0.9), dashed=True)
