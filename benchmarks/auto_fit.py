@@ -1,92 +1,84 @@
-"""`bpstudio fit` against the best of four scikit-learn models at their defaults.
+"""`bpstudio fit` against the best peer on each table of a folder.
 
-python -m benchmarks.auto_fit [SPLITS [TABLE ...]], with the tables in BPSTUDIO_BENCHMARK_DATA.
+    python -m benchmarks.auto_fit FOLDER [TABLE ...]
+
+The target is each table's last column, and text means classes. Row i is in fold i mod 5. The first
+five folds are tested in turn: three from 700 rows, and two from 2,500. The peers' scores are read
+from the folder's peers.json. For a table that it lacks, scikit-learn's defaults are fitted here.
 """
 
-import os
+import json
 import sys
 import time
 import warnings
 from pathlib import Path
 
 import numpy as np
-from sklearn import ensemble, linear_model, metrics, neural_network
+import pandas as pd
+from sklearn import ensemble, linear_model, neural_network, preprocessing
 
-from bpstudio.study.autofit.members import Member
-from bpstudio.study.autofit.reporting import fit_from
-from bpstudio.study.evaluation.scores import scores
-from bpstudio.study.experiment.experiment import Experiment
-
-TABLES = ("concrete", "airfoil", "yacht", "auto_mpg", "wdbc", "pima", "ionosphere")
+import bpstudio
 
 
-def peer_scores(ours: Experiment, seed: int) -> list[float]:
-    """On the same training and test rows, with the same scaled inputs."""
-    encoded, dataset = ours.encoded, ours.dataset
-    classes, target = dataset.task == "classification", dataset.targets[0]
-    values = target.codes if classes else target.numbers
-    known, wanted = values[dataset.split.train], values[dataset.split.test]
-    mlp = neural_network.MLPClassifier if classes else neural_network.MLPRegressor
-    trees = (
-        ensemble.HistGradientBoostingClassifier
-        if classes
-        else ensemble.HistGradientBoostingRegressor
-    )
-    linear = linear_model.LogisticRegression if classes else linear_model.LinearRegression
-    peers = (
-        linear(),
-        mlp(random_state=seed),
-        mlp(solver="lbfgs", random_state=seed),
-        trees(random_state=seed),
+def error(truth: pd.Series, answers: np.ndarray, classes: list[str] | None) -> float:
+    if classes is None:
+        return float(np.sqrt(np.mean((answers - truth) ** 2)))
+    given = (answers * (truth.to_numpy()[:, None] == np.array(classes))).sum(axis=1)
+    return float(-np.log(np.maximum(given, 1e-6)).mean())
+
+
+def ours(train: pd.DataFrame, test: pd.DataFrame, classes: list[str] | None) -> float:
+    target, task = train.columns[-1], "classification" if classes else "regression"
+    answers = bpstudio.fit(train, target=target, task=task, test=0).model.predict(test)
+    if classes:
+        chances = [answers.get(f"p_{name}", np.zeros(len(test))) for name in classes]
+        return error(test[target], np.column_stack(chances), classes)
+    return error(test[target], answers[f"predicted_{target}"], None)
+
+
+def peers(train: pd.DataFrame, test: pd.DataFrame, classes: list[str] | None) -> list[float]:
+    inputs = pd.get_dummies(pd.concat([train, test]).iloc[:, :-1], dtype=float)
+    inputs = preprocessing.scale(inputs.fillna(inputs.mean()))
+    known, new, truth = inputs[: len(train)], inputs[len(train) :], train.iloc[:, -1]
+    kind = "Classifier" if classes else "Regressor"
+    models = (
+        linear_model.LogisticRegressionCV() if classes else linear_model.RidgeCV(),
+        getattr(neural_network, f"MLP{kind}")(max_iter=500, random_state=0),
+        getattr(ensemble, f"RandomForest{kind}")(random_state=0),
+        getattr(ensemble, f"HistGradientBoosting{kind}")(random_state=0),
     )
     with warnings.catch_warnings(action="ignore"):
-        fitted = [peer.fit(encoded.train.inputs, known) for peer in peers]
-    inputs = encoded.test.inputs
-    if classes:
-        return [
-            metrics.log_loss(wanted, p.predict_proba(inputs), labels=p.classes_) for p in fitted
-        ]
-    return [metrics.root_mean_squared_error(wanted, p.predict(inputs)) for p in fitted]
+        fitted = [model.fit(known, truth) for model in models]
+    answers = (each.predict_proba(new) if classes else each.predict(new) for each in fitted)
+    return [error(test.iloc[:, -1], each, classes and list(fitted[0].classes_)) for each in answers]
 
 
-def coverage(ours: Experiment) -> float:
-    """The share of test rows within 1.96 times the out-of-fold noise."""
-    network, test = ours.network, ours.encoded.test
-    layers = tuple(block.matrix(network.weights) for block in network.topology.blocks)
-    answers = Member(network.layers[1].activation, layers, 0).pre_activations(test.inputs)
-    return float(np.mean(np.abs(answers - test.targets) <= 1.96 * np.array(ours.origin.noise)))
-
-
-def compare(path: Path, splits: int) -> float:
-    errors, seconds, covered = [], [], []
-    for seed in range(splits):
-        start = time.perf_counter()
-        best = fit_from(path, {"seed": seed}).best
-        seconds.append(time.perf_counter() - start)
-        test = scores(best)["test"]
-        assert test is not None
-        measure = "rmse" if best.origin.noise else "loss"
-        errors.append([test.as_json()[measure], *peer_scores(best, seed)])
-        if best.origin.noise:
-            covered.append(coverage(best))
-    ours, *peers = np.mean(errors, axis=0)
+def compare(path: Path, known: dict[str, object]) -> float:
+    table = pd.read_csv(path)
+    target = table.iloc[:, -1]
+    classes = None if pd.api.types.is_numeric_dtype(target) else sorted(target.unique())
+    folds = [
+        table.index % 5 == k for k in range(5 - 2 * (len(table) >= 700) - (len(table) >= 2500))
+    ]
+    began = time.perf_counter()
+    score = np.mean([ours(table[~fold], table[fold], classes) for fold in folds])
+    seconds = (time.perf_counter() - began) / len(folds)
+    scores = [value for value in known.values() if isinstance(value, float)]
+    best = min(scores or np.mean([peers(table[~f], table[f], classes) for f in folds], axis=0))
     print(
-        f"{path.stem:11} ours {ours:.4g}, peer {min(peers):.4g}, ratio {ours / min(peers):.3f},",
-        f"slowest fit {max(seconds):.1f} s"
-        + (f", covered {np.mean(covered):.1%}" if covered else ""),
+        f"| {path.stem} | {score:.4g} | {best:.4g} | {score / best:.2f} | {seconds:.1f} s |",
         flush=True,
     )
-    return float(ours / min(peers))
+    return float(score / best)
 
 
-def main(splits: str = "5", *tables: str) -> None:
-    if not (folder := os.environ.get("BPSTUDIO_BENCHMARK_DATA")):
-        sys.exit("Set BPSTUDIO_BENCHMARK_DATA to the folder that holds the tables.")
-    ratios = [
-        compare(next(Path(folder).rglob(f"{name}.csv")), int(splits)) for name in tables or TABLES
-    ]
+def main(folder: str, *tables: str) -> None:
+    file = Path(folder, "peers.json")
+    known = json.loads(file.read_text()) if file.exists() else {}
+    paths = [p for p in sorted(Path(folder).glob("*.csv")) if not tables or p.stem in tables]
+    ratios = [compare(path, known.get(path.stem, {})) for path in paths]
     print(f"Geometric mean {np.exp(np.log(ratios).mean()):.3f}, worst {max(ratios):.3f}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*sys.argv[1:]) if sys.argv[1:] else sys.exit(__doc__)

@@ -33,13 +33,15 @@ class Model:
     def __init__(self, inner: model.Model) -> None:
         self._model = inner
 
-    def predict(self, data: object, **options: Any) -> Predictions:
+    def predict(self, data: object, *, details: bool = False, **options: Any) -> Predictions:
         """Answer for each row of a table.
 
         Parameters
         ----------
         data : path, pandas or polars frame, or dict of columns
             Raw rows. Columns are matched by name, and others are ignored.
+        details : bool
+            Add `lower_<target>` and `upper_<target>`, the 95% interval, and `unfamiliar`.
         **options
             How to read a file, as for `bpstudio predict`: `sheet`, `delimiter` and so on.
 
@@ -55,7 +57,7 @@ class Model:
         """
         refuse_unknown(options, ReadOptions)
         answers = self._model.predict(table_from(data, options, self._model.known))
-        predictions = Predictions(answers.columns)
+        predictions = Predictions(answers.columns | (answers.details if details else {}))
         predictions.notes = answers.notes
         return predictions
 

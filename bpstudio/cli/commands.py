@@ -93,8 +93,11 @@ def train(
 @model_argument
 @data_argument
 @click.option("--out", type=PATH, help=f"Write here, as {', '.join(TABLE_KINDS)}.")
+@click.option(
+    "--details", is_flag=True, help="Add the 95% interval, and whether a row is unfamiliar."
+)
 @flags(ReadOptions)
-def predict(model: Path, data: Path, out: Path | None, **options: Any) -> None:
+def predict(model: Path, data: Path, out: Path | None, details: bool, **options: Any) -> None:
     """Add the model's answers to each row of a file."""
     if out:
         check_table_destination(out, data, model)
@@ -105,10 +108,11 @@ def predict(model: Path, data: Path, out: Path | None, **options: Any) -> None:
     with one_blas_thread():
         predictions = loaded.predict(table)
     printing.show_notes(predictions.notes)
+    columns = predictions.columns | (predictions.details if details else {})
     if out is None:
-        write_table(sys.stdout.buffer, table, predictions.columns)
-        return
-    save_table(out, table, predictions.columns)
+        write_table(sys.stdout.buffer, table, columns)
+    else:
+        save_table(out, table, columns)
 
 
 @click.command()

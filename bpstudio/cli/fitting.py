@@ -51,12 +51,13 @@ def fit(
 
 
 def _text(report: Report) -> list[str]:
-    header = ["trial", "weights", f"held-out {report['measure']}", "standard error"]
+    header = ["trial", "weights", f"held-out {report['measure']}", "standard error", "share"]
     rows = (
         [
             t["title"],
             t["weights"],
             *([t["failure"], None] if t["failure"] else [t["score"], t["spread"]]),
+            f"{t['share']:.0%}" if t["share"] else None,
         ]
         for t in report["trials"]
     )

@@ -66,6 +66,34 @@ class Bump(BasisInput):
         return np.exp(-0.5 * ((values[self.columns[0]] - self.center) / self.width) ** 2)
 
 
+class SoftClip(BasisInput):
+    """input = u / √(1 + (u / 3)²), where u = (z − center) / width. So a wild value gives ±3."""
+
+    type: Literal["clip"] = "clip"
+    columns: tuple[str]
+    center: float
+    width: float = Field(gt=0)
+
+    def compute(self, values: Values) -> Floats:
+        u = (values[self.columns[0]] - self.center) / self.width
+        return u / np.hypot(1, u / 3)
+
+
+class Ramp(BasisInput):
+    """input = (z − low) / width, held between 0 and 1."""
+
+    type: Literal["ramp"] = "ramp"
+    columns: tuple[str]
+    low: float
+    width: float = Field(gt=0)
+
+    def compute(self, values: Values) -> Floats:
+        return np.clip((values[self.columns[0]] - self.low) / self.width, 0, 1)
+
+
+Basis = Product | Sine | Bump | SoftClip | Ramp
+
+
 @dataclass(frozen=True)
 class Term:
     """Which basis function, before any rows have placed or sized it."""

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from bpstudio.arrays import Floats, Ints, Mask
-from bpstudio.data.basis import Bump, Product, Sine, Term
+from bpstudio.data.basis import Basis, Term
 from bpstudio.data.levels import recode
 from bpstudio.data.scaling import is_constant, log_shift_for, logged, standard_deviation, unlogged
 from bpstudio.data.table import Column
@@ -128,7 +128,7 @@ class CategoryInput(Settings):
 
 ColumnInput = NumberInput | CategoryInput
 # In a list of these, the columns come first and the basis functions after them.
-Input = Annotated[ColumnInput | Product | Sine | Bump, Field(discriminator="type")]
+Input = Annotated[ColumnInput | Basis, Field(discriminator="type")]
 
 
 def input_labels(inputs: Sequence[Input]) -> tuple[str, ...]:
@@ -159,15 +159,24 @@ def encode_inputs(
     matrix = np.empty((len(columns[0].missing[rows]), len(input_labels(inputs))))
     # Columns gather here, since writing them one at a time would miss the cache at every cell.
     band = np.empty((min(_BAND, matrix.shape[1]), len(matrix)))
-    start, values = 0, {}
+    start = 0
     for code, column in zip(column_inputs(inputs), columns, strict=True):
-        values[code.name] = matrix[:, start]
         for encoded in code.encode(column, rows).T:
             band[start % _BAND] = encoded
             start += 1
             if start % _BAND == 0:
                 matrix[:, start - _BAND : start] = band.T
     matrix[:, start - start % _BAND : start] = band[: start % _BAND].T
-    for place, function in enumerate((f for f in inputs if not isinstance(f, ColumnInput)), start):
-        matrix[:, place] = function.compute(values)
+    fill_basis(inputs, matrix)
     return matrix
+
+
+def fill_basis(inputs: Sequence[Input], matrix: Floats) -> None:
+    """Computes the last columns of encoded rows, those of the basis functions, from the first."""
+    start, values = 0, {}
+    for code in inputs:
+        if isinstance(code, ColumnInput):
+            values[code.name] = matrix[:, start]
+        else:
+            matrix[:, start] = code.compute(values)
+        start += len(code.fill) if isinstance(code, CategoryInput) else 1

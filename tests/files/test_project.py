@@ -127,6 +127,7 @@ def test_each_field_of_a_workspace_is_saved_or_transient(tmp_path):
         race_setup=state.race_setup.changed(steps=7),
         compare_settings=state.compare_settings.changed(splits=9, sample_from="naive-bayes"),
         walk=state.walk.changed(row=3, sign="−∂E/∂a", rate=0.25),
+        raw_weights=True,
     )
     save_project(state, tmp_path / "p")
     again, fresh = open_project(tmp_path / "p"), Workspace.of_example("xor")

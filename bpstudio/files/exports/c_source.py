@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO, assert_never
 
-from bpstudio.data.basis import Bump, Product, Sine
+from bpstudio.data.basis import Basis, Bump, Product, Ramp, Sine, SoftClip
 from bpstudio.data.encoding import CategoryInput, NumberInput, column_inputs
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs
 from bpstudio.files.exports.naming import Names, c_identifier, c_string
@@ -168,7 +168,7 @@ def _number(code: NumberInput, raw: str) -> str:
     return f"({value} {_plus(-code.center)}) / {code.scale!r}"
 
 
-def _basis_function(code: Product | Sine | Bump, z: Sequence[str]) -> str:
+def _basis_function(code: Basis, z: Sequence[str]) -> str:
     match code:
         case Product():
             return f"{' * '.join(z)} / {code.scale!r}"
@@ -176,6 +176,11 @@ def _basis_function(code: Product | Sine | Bump, z: Sequence[str]) -> str:
             return f"sin({code.frequency!r} * {z[0]} {_plus(code.phase)})"
         case Bump():
             return f"exp(-0.5 * pow(({z[0]} {_plus(-code.center)}) / {code.width!r}, 2))"
+        case SoftClip():
+            u = f"(({z[0]} {_plus(-code.center)}) / {code.width!r})"
+            return f"{u} / hypot(1, {u} / 3)"
+        case Ramp():
+            return f"fmin(fmax(({z[0]} {_plus(-code.low)}) / {code.width!r}, 0), 1)"
     assert_never(code)
 
 

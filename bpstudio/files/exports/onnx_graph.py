@@ -7,7 +7,7 @@ from typing import Any, BinaryIO, assert_never
 import numpy as np
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-from bpstudio.data.basis import Bump, Product, Sine
+from bpstudio.data.basis import Basis, Bump, Product, Ramp, Sine, SoftClip
 from bpstudio.data.encoding import CategoryInput, NumberInput, column_inputs
 from bpstudio.data.levels import level_key
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs
@@ -130,7 +130,7 @@ def _one_hot(graph: _Graph, place: str, count: int) -> str:
     return graph.add("Cast", matches, to=TensorProto.DOUBLE)
 
 
-def _basis_function(graph: _Graph, code: Product | Sine | Bump, z: Sequence[str]) -> str:
+def _basis_function(graph: _Graph, code: Basis, z: Sequence[str]) -> str:
     add = graph.add
     match code:
         case Product():
@@ -140,6 +140,13 @@ def _basis_function(graph: _Graph, code: Product | Sine | Bump, z: Sequence[str]
         case Bump():
             distance = add("Div", add("Sub", z[0], code.center), code.width)
             return add("Exp", add("Mul", add("Mul", distance, distance), -0.5))
+        case SoftClip():
+            u = add("Div", add("Sub", z[0], code.center), code.width)
+            return add("Div", u, add("Sqrt", add("Add", add("Div", add("Mul", u, u), 9.0), 1.0)))
+        case Ramp():
+            return add(
+                "Min", add("Max", add("Div", add("Sub", z[0], code.low), code.width), 0.0), 1.0
+            )
     assert_never(code)
 
 

@@ -89,7 +89,10 @@ def _basis_function(code, z):
         return np.prod(z, axis=0) / code["scale"]
     if code["type"] == "sine":
         return np.sin(code["frequency"] * z[0] + code["phase"])
-    return np.exp(-0.5 * ((z[0] - code["center"]) / code["width"]) ** 2)
+    if code["type"] == "ramp":
+        return np.clip((z[0] - code["low"]) / code["width"], 0, 1)
+    u = (z[0] - code["center"]) / code["width"]
+    return u / np.hypot(1, u / 3) if code["type"] == "clip" else np.exp(-0.5 * u**2)
 
 
 def _softmax(a):

@@ -10,9 +10,11 @@ from pydantic import TypeAdapter
 
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.losses import LOSSES
+from bpstudio.core.network import Network
+from bpstudio.core.noise import NoiseShape, NoiseTerm
 from bpstudio.core.topology import Layer
 from bpstudio.data.fingerprints import ROOM, SeenRows
-from bpstudio.files.formats.schema import Record, SeenRecord
+from bpstudio.files.formats.schema import NoiseShapeRecord, Record, SeenRecord
 from bpstudio.settings import Settings
 
 R = TypeVar("R", bound=Record)
@@ -73,3 +75,14 @@ def seen_from(record: SeenRecord | None) -> SeenRows | None:
     if not unpacker.eof or (gaps < 0).any() or (gaps > 4 << record.bits).any():
         raise ValueError("the rows' fingerprints cannot be read")
     return SeenRows(record.columns, record.bits, gaps.cumsum(), record.complete)
+
+
+def shapes_from(records: Sequence[NoiseShapeRecord], network: Network) -> tuple[NoiseShape, ...]:
+    shapes = tuple(
+        NoiseShape(each.bias, tuple(NoiseTerm(**dict(term)) for term in each.terms))
+        for each in records
+    )
+    beyond = any(term.source >= network.topology.inputs for s in shapes for term in s.terms)
+    if beyond or len(shapes) not in (0, network.topology.outputs):
+        raise ValueError("the noise's shape does not fit the network")
+    return shapes

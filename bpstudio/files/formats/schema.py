@@ -53,6 +53,18 @@ class _Bump(_Basis):
     width: float
 
 
+class _Clip(_Basis):
+    type: Literal["clip"]
+    center: float
+    width: float
+
+
+class _Ramp(_Basis):
+    type: Literal["ramp"]
+    low: float
+    width: float
+
+
 class _Target(Record):
     name: str
     center: float
@@ -72,7 +84,9 @@ class _Classes(Record):
     negative_target: Literal[0, -1] = Field(0, alias="off")
 
 
-InputRecord = Annotated[_Number | _Category | _Product | _Sine | _Bump, Field(discriminator="type")]
+InputRecord = Annotated[
+    _Number | _Category | _Product | _Sine | _Bump | _Clip | _Ramp, Field(discriminator="type")
+]
 OutputsRecord = Annotated[_Targets | _Classes, Field(discriminator="task")]
 
 
@@ -83,3 +97,17 @@ class SeenRecord(Record):
     bits: int = Field(ge=1, le=32)
     complete: bool
     packed: str
+
+
+class _NoiseTerm(Record):
+    source: int = Field(ge=-1)
+    low: float
+    width: float = Field(gt=0)
+    weight: float
+
+
+class NoiseShapeRecord(Record):
+    """How one target's noise varies."""
+
+    bias: float
+    terms: tuple[_NoiseTerm, ...]

@@ -4,13 +4,18 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QPushButton, QWidget
 
+from bpstudio.arrays import Floats
 from bpstudio.errors import StudioError
+from bpstudio.gui.plots.plot import Plot
+from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
-from bpstudio.gui.widgets import messages
+from bpstudio.gui.views.page import split
+from bpstudio.gui.widgets import messages, theme
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.forms import SettingsForm, column
 from bpstudio.gui.widgets.text import described, plain_label
@@ -45,12 +50,12 @@ class AutoFitDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Auto Fit")
         self.setObjectName("auto_fit_dialog")
-        self.resize(42 * self.fontMetrics().height(), 34 * self.fontMetrics().height())
+        self.resize(62 * self.fontMetrics().height(), 36 * self.fontMetrics().height())
         self.fitted: Fitted | None = None
         self._document, self._worker = document, Worker(document)
         self._settings, self._search = FitSettings(), _Search()
         self._dataset = document.experiment.dataset
-        self.table, self.form = Cells(), SettingsForm(FitSettings, ("budget",))
+        self.table, self.form = Cells(), SettingsForm(FitSettings, ("budget", "max_weights"))
         self.form.retitle("budget", "Time budget, in seconds")
         self.bar, self.message = QProgressBar(textVisible=False), plain_label()
         self.toggle = described(QPushButton(), "stop_fit", help="Stop keeps the best so far.")
@@ -64,9 +69,14 @@ class AutoFitDialog(QDialog):
             button.setAutoDefault(False)
             row.addWidget(button)
         row.insertStretch(1)
-        widgets = (plain_label(_ABOUT, quiet=True), self.table, self.bar, self.message, self.form)
+        self.sizes = described(
+            Plot(), "error_by_weights", "Error against size", "Click a point to take that network."
+        )
+        self.sizes.clicked.connect(self._take)
+        halves = split(True, (self.table, 3), (self.sizes, 2))
+        widgets = (plain_label(_ABOUT, quiet=True), halves, self.bar, self.message, self.form)
         layout = column(self, *widgets, margin=14)
-        layout.setStretchFactor(self.table, 1)
+        layout.setStretchFactor(halves, 1)
         layout.addLayout(row)
         self._ticks = QTimer(self, interval=100)
         self._ticks.timeout.connect(self._show_standing)
@@ -147,13 +157,44 @@ class AutoFitDialog(QDialog):
 
     def _use(self, experiment: Experiment | None) -> None:
         if experiment:
-            self._document.edit(
-                "Use Auto Fit", lambda s: s.with_experiment(experiment), then=self._announce
-            )
+            self._adopt(experiment)
         self.accept()
 
+    def _adopt(self, experiment: Experiment) -> None:
+        self._document.edit(
+            "Use Auto Fit", lambda s: s.with_experiment(experiment), then=self._announce
+        )
+
+    def _points(self) -> tuple[Floats, Floats]:
+        trials = [trial for trial, _ in self.fitted.by_size] if self.fitted else []
+        return np.log10([t.weights for t in trials]), np.array([t.score for t in trials])
+
+    def _take(self, x: float, y: float) -> None:
+        if self.fitted and (at := self.sizes.nearest(*self._points(), x, y)) is not None:
+            self._adopt(self.fitted.by_size[at][1])
+
+    def _plot_sizes(self) -> None:
+        plot, colours, (x, y) = self.sizes, theme.current(), self._points()
+        plot.setVisible(len(x) > 1)
+        if self.fitted and len(x) > 1:
+            plot.restyle()
+            plot.begin()
+            plot.line("error", x, y, colours.rule)
+            plot.dots("networks", x, y, colours.accent, 10)
+            open_now = np.array(
+                [each is self._document.experiment for _, each in self.fitted.by_size]
+            )
+            plot.dots("open", x[open_now], y[open_now], colours.negative, 14, layer=4)
+            plot.end()
+            plot.x_axis.set_scale(logarithmic=True)
+            plot.name_axes(
+                "weights: click a point to take it", f"held-out {self.fitted.standing.measure}"
+            )
+            plot.frame(extent(x, margin=0.1), extent(y, margin=0.1))
+
     def _announce(self) -> None:
-        """In place of why training stopped, which for a committee is about one of its members."""
+        """In place of why training stopped, which for a blend is about one of its members."""
+        self._plot_sizes()
         weights = counted(self._document.experiment.network.size, "weight")
         self._document.announced.emit(
             f"Auto Fit's model is open, with {weights}. Results compares it with a linear model."
@@ -165,6 +206,7 @@ class AutoFitDialog(QDialog):
         self.toggle.setEnabled(not (searching and self._search.stop.is_set()))
         self.form.show_values(self._settings)
         self.bar.setVisible(searching)
+        self._plot_sizes()
         self.bar.setValue(round(100 * standing.done) if standing else 0)
         offers = (
             (self.best, "Best", fitted and fitted.best),
@@ -178,15 +220,22 @@ class AutoFitDialog(QDialog):
         self.message.setText(" ".join(fitted.notes) if fitted else doing)
         self.table.set_headings(
             {
-                "Trial": "Hidden units, their activation, and the weight decay.",
-                "Weights": "In one network of this kind.",
+                "Trial": "The family of network, how it reads the inputs, and its best setting.",
+                "Weights": "In its members, one for each fold, together.",
                 standing.measure if standing else "Score": "On held-out rows. Lower is better.",
                 "±": "The standard error of that score.",
+                "Share": "Its part in the blend.",
             }
         )
         self.table.show_rows(
             [
-                [t.title, f"{t.weights:,}", figure(t.score), t.failure or figure(t.spread, 2)]
+                [
+                    t.title,
+                    f"{t.weights:,}",
+                    figure(t.score),
+                    t.failure or figure(t.spread, 2),
+                    f"{t.share:.0%}" * bool(t.share),
+                ]
                 for t in (standing.trials if standing else ())
             ]
         )

@@ -32,13 +32,13 @@ def paint_flow(
         lit = {topology.ends(each)[end] for each in marked[:8] for end in (0, 1)}
         for unit in geometry.in_sight(u for u in layer.units if roomy or u in lit):
             box, f = geometry.box(unit), ACTIVATIONS[layer.activation]
-            above = [f"a {_short(flow.a[unit])}"] if unit in flow.a else []
-            below = [f"δ {_short(flow.delta[unit])}"] if unit in flow.delta else []
+            above = [f"a={_short(flow.a[unit])}"] if unit in flow.a else []
+            below = [f"δ={_short(flow.delta[unit])}"] if unit in flow.delta else []
             if flow.curves and unit in flow.a and f.elementwise:
                 below.insert(0, f"slope {_short(_paint_curve(painter, box, f, flow.a[unit]))}")
             if unit in flow.z:
                 letter = "y" if layer is network.layers[-1] else "z" if index else "x"
-                above.append(f"{letter} {_short(flow.z[unit])}")
+                above.append(f"{letter}={_short(flow.z[unit])}")
             taken.append(box)
             for text, y, colour in (
                 (" → ".join(above), box.top() - 0.6 * line, colours.ink),
@@ -49,7 +49,7 @@ def paint_flow(
                     taken.append(_write(painter, plate, text, colour))
     for link in links if few else marked[:_MOST_WEIGHTS_WRITTEN]:
         weight, bias = network.weights[link], topology.is_bias[link]
-        text = "b " * int(bias) + _short(weight)
+        text = "b=" * int(bias) + _short(weight)
         box = geometry.box(topology.ends(link)[1])
         places = (
             [box.bottomRight() + QPointF(x * line, y * line) for x, y in ((1.6, -0.5), (0, 1.7))]
@@ -57,9 +57,9 @@ def paint_flow(
             else [along(geometry, link, share) for share in (0.5, 0.35, 0.65, 0.25, 0.75, 0.18)]
         )
         plates = [_plate(painter, geometry, text, place) for place in places if place]
-        if plate := next((p for p in plates if not any(map(p.intersects, taken))), None):
+        if free := next((p for p in plates if not any(map(p.intersects, taken))), None):
             colour = colours.negative if weight < 0 else colours.positive
-            taken.append(_write(painter, plate, text, colour))
+            taken.append(_write(painter, free, text, colour))
 
 
 def paint_travelling(

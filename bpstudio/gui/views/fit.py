@@ -175,7 +175,7 @@ class FitView(PlotView):
             match picture:
                 case fit.Curve():
                     example = self.document.state.example
-                    truth = example.true_curve if example else None
+                    truth = example.true_curve() if example else None
                     caption = fit_drawing.curve(plot, dataset, picture, target, truth)
                 case fit.Field():
                     caption = fit_drawing.class_field(plot, dataset, picture)

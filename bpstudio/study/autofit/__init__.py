@@ -1,4 +1,4 @@
-"""Choosing size, activation and regularisation by cross-validation."""
+"""Auto Fit: cross-validate several families of network, blend them, and make smaller copies."""
 
 import math
 import time
@@ -8,27 +8,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from bpstudio.core.history import History
-from bpstudio.core.run import FLAT_EPOCHS, begin
+from bpstudio.core.stack import SINGLE
 from bpstudio.data.dataset import Dataset
-from bpstudio.data.splitting import TINY_TABLE
 from bpstudio.errors import StudioError
-from bpstudio.study.autofit.folds import fold_numbers, without_validation
-from bpstudio.study.autofit.members import Member, merge_ensemble
-from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing
+from bpstudio.study.autofit.blending import Blend
+from bpstudio.study.autofit.candidates import CANDIDATES, Trained, train
+from bpstudio.study.autofit.distilling import USUAL_SIZES, students
+from bpstudio.study.autofit.finishing import finished, search_notes
+from bpstudio.study.autofit.folds import without_validation
+from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing, Trial
 from bpstudio.study.autofit.pool import Workers
-from bpstudio.study.autofit.search import Scored, Search
+from bpstudio.study.autofit.sample import Sample
 from bpstudio.study.evaluation.leaks import leak_notes
-from bpstudio.study.experiment.architecture import Architecture
-from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.origin import Origin
-from bpstudio.study.experiment.settings import TrainingSettings
-from bpstudio.study.experiment.training import one_blas_thread, train_to_end
+from bpstudio.study.experiment.training import one_blas_thread
 from bpstudio.wording import counted
 
 _NEARLY = 1.05  # times the best score
-_UNITS_A_PREPARATION = 40  # finishing this many hidden units takes about as long as preparing
+_WEIGHTS_A_PREPARATION = 6000  # finishing a network of this size takes as long as preparing did
 
 
 def auto_fit(
@@ -38,100 +35,140 @@ def auto_fit(
     stopped: Callable[[], bool],
 ) -> Fitted:
     """Once `stopped` says so, it ends soon with the best so far. It can be cancelled too."""
-    began = time.monotonic()
-    deadline = began + (settings.budget or math.inf)
-
-    def over() -> bool:
-        # Assembling and scoring the winner are passes over every row, as preparing them was.
-        units = sum(search.final_units(best) for best in search.ranked[:1])
-        finishing = preparing * (1 + units / _UNITS_A_PREPARATION)
-        return stopped() or time.monotonic() + finishing > deadline
-
-    merged = without_validation(dataset)
-    folds = fold_numbers(merged, np.random.default_rng(settings.seed))
+    began, merged = time.monotonic(), without_validation(dataset)
     with one_blas_thread(), closing(Workers()) as workers:
-        setup = Experiment.of(merged, Architecture(hidden=(1,))).setup
-        search = Search(setup, folds, settings.seed, workers, report, over)
-        preparing = time.monotonic() - began
-        search.run()
-        if not search.ranked:
-            raise StudioError(f"Every trial failed: {search.scored[0].trial.failure}.")
-        best, small = search.ranked[0], _smallest(search.ranked)
-        members = search.refit(best)
-        notes = [*leak_notes(merged), *_notes(dataset, search, best, members)]
-        fitted = _experiment(setup.encoded, best, members or best.members, settings.seed)
-        smallest = None
-        if small:
-            alone = search.refit(small) or small.members[:1]
-            smallest = _experiment(setup.encoded, small, alone, settings.seed)
-            notes.append(f"The smallest network that is nearly as good: {small.trial.title}.")
-    standing = search.standing(1.0, "Finished" if members else "Stopped")
-    report(standing)
-    return Fitted(fitted, smallest, standing, tuple(notes))
-
-
-def _smallest(ranked: list[Scored]) -> Scored | None:
-    """Among single networks within a standard error of the best, or within 5% of it."""
-    best = ranked[0].trial
-    bar = max(best.score + best.spread, best.score * _NEARLY)
-    near = [s for s in ranked if s.trial.score <= bar and s.trial.weights < best.weights]
-    return min((s for s in near if not s.committee), key=lambda s: s.trial.weights, default=None)
-
-
-def _experiment(encoded: Encoded, chosen: Scored, members: list[Member], seed: int) -> Experiment:
-    dataset, candidate, joined = encoded.dataset, chosen.candidate, merge_ensemble(members)
-    architecture = Architecture.of(
-        hidden=(candidate.units * len(members),), activation=candidate.activation
-    )
-    settings = TrainingSettings(decay=candidate.alpha / len(dataset.split.train), seed=seed)
-    start = Experiment.of(dataset, architecture, settings, earlier=encoded)
-    if not candidate.units:
-        # As an ordinary regression, with a baseline level for each category.
-        return _credited(train_to_end(start), chosen)
-    weights = np.concatenate([layer.ravel() for layer in joined.layers])
-    setup = replace(start.setup, structure=start.network.with_weights(weights))
-    earlier = replace(start.run, epoch=joined.epochs, history=History())
-    run = begin(setup.objective, weights, start.run.seed, setup.validation, earlier)
-    if not all(member.settled for member in members):
-        setup = replace(setup, requested=settings.changed(epochs=joined.epochs))
-        run = replace(run, stop="max-epochs", resumed_at=0)
-    else:
-        run = replace(run, stop="converged", flat_epochs=FLAT_EPOCHS)
-    return _credited(Experiment(setup, run), chosen)
-
-
-def _credited(experiment: Experiment, chosen: Scored) -> Experiment:
-    rows = f"{counted(len(experiment.encoded.train), 'row')} of {experiment.dataset.table.name}"
-    origin = Origin(noise=chosen.noise, out_of_fold=bool(chosen.noise))
-    return replace(experiment, origin=origin).after_step(
-        f"Auto Fit chose by cross-validation, and trained on {rows}: {chosen.trial.title}."
-    )
-
-
-def _logs_target(dataset: Dataset) -> bool:
-    return dataset.target_shift(dataset.targets[0]) is not None
-
-
-def _notes(dataset: Dataset, search: Search, best: Scored, refitted: list[Member]) -> Iterator[str]:
-    rows, members = len(search.rows), len(refitted or best.members)
-    sample = f"a sample of {search.sampled:,} of " if search.sampled < rows else ""
-    yield (
-        f"The best of {counted(len(search.scored), 'trial')}, scored on "
-        f"{counted(len(search.folds), 'held-out fold')} of {sample}the {rows:,} training rows: "
-        f"{best.trial.title}."
-    )
-    if rows > len(dataset.split.train):
-        yield "The validation rows became training rows. The test rows took no part."
-    if not refitted:
-        yield "The search was cut short, so this is the best so far."
-    if members > 1 and best.candidate.units:
-        yield (
-            f"The model is a committee: {members} networks of {best.candidate.units} hidden units, "
-            "trained apart and placed side by side. Training it further makes it one large network."
+        sample = Sample.of(merged, settings.seed)
+        search = _Search(sample, settings, report, stopped, began)
+        search.try_candidates(workers)
+        blend = Blend.of(sample, search.trained)
+        made = [_of_blend(blend, settings.seed)]
+        search.note_blend(blend, made[0][0])
+        if settings.smaller or settings.max_weights:
+            made += search.smaller(blend, made[0][0].weights, workers)
+    allowed = [pair for pair in made if pair[0].weights <= (settings.max_weights or math.inf)]
+    if not allowed:
+        raise StudioError(
+            f"No network of at most {counted(settings.max_weights or 0, 'weight')} was found. The "
+            f"smallest has {min(t.weights for t, _ in made):,}. Allow more weights, or more time."
         )
-    if search.measure == "RMSE" and (len(dataset.targets) > 1 or _logs_target(dataset)):
-        yield "The trials' RMSE is on the scale that the network learns, not in the table's units."
-    if rows < TINY_TABLE:
-        yield "With so few rows, chance has a large part in which trial wins."
-    if search.rows.inputs.shape[1] >= rows:
-        yield "There are at least as many inputs as rows, so the fit leans on weight decay."
+    best, fitted = min(allowed, key=lambda pair: pair[0].score)
+    bar = max(best.score + best.spread, best.score * _NEARLY)
+    near = [(t, e) for t, e in allowed if t.score <= bar and t.weights < best.weights]
+    small, smallest = min(near, key=lambda pair: pair[0].weights, default=(None, None))
+    notes = [*leak_notes(merged), *search_notes(dataset, blend, search.trials, made[0][0], best)]
+    if search.cut_short:
+        notes.append("The search was cut short, so this is the best so far.")
+    if small:
+        notes.append(f"The smallest network that is nearly as good has {small.weights:,} weights.")
+    search.trials += [trial for trial, _ in made[1:] if trial.title.startswith(_DISTILLED)]
+    standing = search.announce(1.0, "Stopped" if search.cut_short else "Finished")
+    by_size = sorted(made, key=lambda pair: -pair[0].weights)
+    return Fitted(fitted, smallest, tuple(by_size), standing, tuple(notes))
+
+
+_DISTILLED = "Distilled"
+
+
+class _Search:
+    """The trials so far, and the clock."""
+
+    def __init__(
+        self,
+        sample: Sample,
+        settings: FitSettings,
+        report: Callable[[Standing], object],
+        stopped: Callable[[], bool],
+        began: float,
+    ) -> None:
+        self._sample, self._settings, self._report, self._stopped = (
+            sample,
+            settings,
+            report,
+            stopped,
+        )
+        self._deadline = began + (settings.budget or math.inf)
+        self._preparing = time.monotonic() - began
+        self._found: dict[int, tuple[Trained, Trial]] = {}
+        self.trials: list[Trial] = []
+        self.cut_short = False
+
+    @property
+    def trained(self) -> list[Trained]:
+        """In the candidates' order, whichever ended first."""
+        return [self._found[index][0] for index in sorted(self._found)]
+
+    def announce(self, done: float, doing: str) -> Standing:
+        ranked = sorted(self.trials, key=lambda t: (bool(t.failure), t.score, t.title))
+        self._report(standing := Standing(tuple(ranked), self._sample.measure, done, doing))
+        return standing
+
+    def _over(self) -> bool:
+        # Scoring the result is a pass over every row of the table, as preparing them was.
+        weights = sum(trial.weights for _, trial in self._found.values())
+        share = 1 - len(self._sample.rows) / len(self._sample.setup.encoded.train)
+        finishing = self._preparing * (1 + share * weights / _WEIGHTS_A_PREPARATION)
+        late = self._stopped() or time.monotonic() + finishing > self._deadline
+        self.cut_short |= late and bool(self._found)
+        return self.cut_short
+
+    def try_candidates(self, workers: Workers) -> None:
+        sample = self._sample
+        chosen = [each for each in CANDIDATES if each.encoding in sample.encodings]
+
+        def jobs() -> Iterator[tuple[object, ...]]:
+            for index, each in enumerate(chosen):
+                inputs = sample.encodings[each.encoding].applied(sample.rows.inputs).astype(SINGLE)
+                shape = sample.shape(inputs.shape[1], each.hidden, each.activation)
+                seed = self._settings.seed * len(CANDIDATES) + index
+                yield each, shape, replace(sample.rows, inputs=inputs), sample.folds, seed
+
+        self.announce(0, "Trying families of network")
+        for index, outcome in workers.results(train, jobs(), self._over):
+            candidate = chosen[index]
+            title = f"{candidate.title}, on {sample.encodings[candidate.encoding].title}"
+            if isinstance(outcome, str):
+                self.trials.append(Trial(title, 0, math.nan, math.nan, outcome))
+            else:
+                title, weights = (
+                    f"{title}, {outcome.best.setting}",
+                    np.count_nonzero(outcome.members()),
+                )
+                self.trials.append(sample.trial(title, int(weights), sample.losses(outcome.sums)))
+                self._found[index] = outcome, self.trials[-1]
+            self.announce(0.75 * len(self.trials) / len(chosen), "Trying families of network")
+        if not self._found:
+            raise StudioError(f"Every trial failed: {self.trials[0].failure}.")
+
+    def note_blend(self, blend: Blend, own: Trial) -> None:
+        shares = {trial.title: blend.shares.get(each, 0.0) for each, trial in self._found.values()}
+        self.trials = [replace(t, share=shares.get(t.title, 0.0)) for t in self.trials]
+        if not blend.is_regression:
+            self.trials.append(own)
+
+    def smaller(self, blend: Blend, size: int, workers: Workers) -> list[tuple[Trial, Experiment]]:
+        sample, seed, most = self._sample, self._settings.seed, self._settings.max_weights
+        self.announce(0.8, "Making smaller networks")
+        sizes = [most >> halvings for halvings in range(4)] if most and most < size else USUAL_SIZES
+        made = [
+            _of_blend(Blend(sample, {each: 1.0}), seed)
+            for each in self.trained
+            if each.candidate == CANDIDATES[0] and not blend.is_regression and not self.cut_short
+        ]
+        owed = bool(most and most < size)  # without one there would be no answer
+        if (owed or not blend.is_regression) and (sizes := [n for n in sizes if 0 < n < size]):
+            stopped = (lambda: False) if owed else self._over
+            for each in students(blend, sizes, seed, workers, stopped):
+                title = (
+                    f"{_DISTILLED}: {counted(sum(each.network.topology.hidden), 'tanh unit')}, "
+                    "pruned"
+                )
+                made.append(finished(blend, each.network, title, each.losses, each.epochs, seed))
+        return made
+
+
+def _of_blend(blend: Blend, seed: int) -> tuple[Trial, Experiment]:
+    losses, leader = blend.sample.losses(blend.held_out), next(iter(blend.shares))
+    if blend.is_regression:
+        return finished(blend, None, leader.candidate.title, losses, 0, seed)
+    epochs = max(each.best.epochs for each in blend.shares)
+    return finished(blend, blend.network(), f"Blend of {len(blend.shares)}", losses, epochs, seed)

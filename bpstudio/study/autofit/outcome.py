@@ -16,6 +16,15 @@ class FitSettings(Settings):
         "runs to its end, and the same seed gives the same result.",
         gt=0,
     )
+    max_weights: int | None = setting(
+        None,
+        "Most weights",
+        "Give the best network that has no more weights than this, biases included.",
+        ge=1,
+    )
+    smaller: bool = setting(
+        True, "Smaller networks", "Also make a few small networks that imitate the best one."
+    )
     seed: int = setting(0, "Seed", "The same seed gives the same folds and weights.", ge=0)
 
 
@@ -28,6 +37,7 @@ class Trial:
     score: float  # on rows held out by cross-validation; lower is better; NaN if it failed
     spread: float  # the score's standard error
     failure: str = ""
+    share: float = 0.0  # its part in the blend
 
 
 @dataclass(frozen=True)
@@ -46,5 +56,6 @@ class Fitted:
 
     best: Experiment
     smallest: Experiment | None  # the smallest network that is nearly as good, if there is one
+    by_size: tuple[tuple[Trial, Experiment], ...]  # every network that was made, the largest first
     standing: Standing
     notes: tuple[str, ...]

@@ -1,17 +1,19 @@
-"""Training members in other processes, since small NumPy steps hold the interpreter's lock."""
+"""Work in other processes, since small NumPy steps hold the interpreter's lock."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
 
 from bpstudio import progress
 from bpstudio.processes import POLL, ChildDied, ProcessPool
-from bpstudio.study.autofit.members import Job, Member, train_member
+from bpstudio.study.autofit.candidates import train
 
+T = TypeVar("T")
 _MOST_WORKERS = 8
-
-Outcome = list[Member] | str  # a group's members, or why one failed
 
 
 class Workers:
@@ -21,31 +23,29 @@ class Workers:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self._count = min(cores or 1, _MOST_WORKERS)
         self._pool = ProcessPool(self._count)
-        self._busy: set[Future[Member]] = set()
-        self._pool.submit(callable, train_member)  # one starts up while the rows are encoded
+        self._pool.submit(callable, train)  # one starts up while the rows are encoded
 
-    def train(
-        self, groups: Sequence[Sequence[Job]], stopped: Callable[[], bool]
-    ) -> Iterator[Outcome]:
-        """Each group's outcome in turn, until stopped."""
-        waiting = deque(job for jobs in groups for job in jobs)
-        futures: list[Future[Member]] = []
-        for size in map(len, groups):
-            while True:
-                progress.check_cancelled()
-                if stopped():
-                    return
-                if sum(future.done() for future in futures[:size]) == size:
-                    break
-                while waiting and len(self._busy) < 2 * self._count:
-                    futures.append(self._pool.submit(train_member, waiting.popleft()))
-                    self._busy.add(futures[-1])
-                self._busy = wait(self._busy, POLL, FIRST_COMPLETED).not_done
-            group, futures = futures[:size], futures[size:]
-            try:
-                yield [future.result() for future in group]
-            except (ArithmeticError, MemoryError, ChildDied) as error:
-                yield str(error).partition("\n")[0] or "out of memory"
+    def results(
+        self,
+        function: Callable[..., T],
+        jobs: Iterable[tuple[object, ...]],
+        stopped: Callable[[], bool],
+    ) -> Iterator[tuple[int, T | str]]:
+        """Each job's index with its result, or why it failed, as they end and until stopped."""
+        waiting, busy = enumerate(jobs), dict[Future[T], int]()
+        while not stopped():
+            progress.check_cancelled()
+            for index, arguments in islice(waiting, self._count - len(busy)):
+                busy[self._pool.submit(function, *arguments)] = index
+            if not busy:
+                return
+            for future in wait(busy, POLL, FIRST_COMPLETED).done:
+                outcome: T | str
+                try:
+                    outcome = future.result()
+                except (ArithmeticError, MemoryError, ChildDied, np.linalg.LinAlgError) as error:
+                    outcome = str(error).partition("\n")[0] or "out of memory"
+                yield busy.pop(future), outcome
 
     def close(self) -> None:
         self._pool.close()

@@ -25,7 +25,7 @@ def fit_from(
 def fit_report(fitted: Fitted) -> Report:
     report = training_report(fitted.best)
     if fitted.best.network.topology.hidden:
-        report["optimizer"] = "lbfgs"  # the members'; the setup's is for training further
+        report["optimizer"] = "auto-fit"  # several; the setup's is for training further
     return report | {
         "measure": fitted.standing.measure,
         "trials": [asdict(trial) for trial in fitted.standing.trials],

@@ -9,24 +9,34 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.backprop import outputs
 from bpstudio.core.evidence import Posterior, output_variances
+from bpstudio.core.familiarity import Familiarity
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective, Rows
+from bpstudio.core.noise import ANSWER, Z_95, NoiseShape
+from bpstudio.data.encoding import CategoryInput, column_inputs, input_labels
 from bpstudio.data.outputs import NumberOutputs
 from bpstudio.data.scaling import logged_name
+from bpstudio.study.experiment.encoded import Encoded, linked_columns
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.wording import figure
+from bpstudio.wording import figure, joined
 
 MOST_WEIGHTS = 500  # for a posterior, whose factor grows as their square
-Z_95 = 1.959963984540054  # the SDs either side of the mean that hold 95% of a normal
+_COMMON_LEVEL = 0.02  # a rarer level takes no part in what is familiar
+_ROWS_TO_SHAPE, _MOST_TO_SHAPE, _ROWS_A_WEIGHT = 150, 2500, 10
+# For each unit of distance past the familiar rows, the SD gains these shares of the noise and of
+# the target's own SD, in quadrature.
+DRIFT_OF_NOISE, _DRIFT_OF_TARGET = 1.5, 0.4
 
 _ENOUGH_HELD_OUT = 30  # validation rows, to overrule an earlier measure of the noise
 IntervalKind = Literal["laplace", "noise-only", "out-of-fold"]
 _KINDS: dict[IntervalKind, str] = {
     "laplace": "Laplace: noise and doubt about the weights",
-    "noise-only": "Noise only: they do not widen away from the data",
-    "out-of-fold": "Out-of-fold errors: they do not widen away from the data",
+    "noise-only": "Noise, and distance from the training rows",
+    "out-of-fold": "Out-of-fold errors, and distance from the training rows",
 }
 
+_familiarities: WeakKeyDictionary[Encoded, dict[frozenset[str], Familiarity]] = WeakKeyDictionary()
+_bars: WeakKeyDictionary[Experiment, "ErrorBars"] = WeakKeyDictionary()
 _posteriors: WeakKeyDictionary[Experiment, Posterior | None] = WeakKeyDictionary()
 
 
@@ -38,14 +48,39 @@ class ErrorBars:
     noise: tuple[float, ...]  # each target's SD, in the units of the network's outputs
     factor: Floats | None = None  # the weights' covariance is factor' factor
 
-    def deviations(self, network: Network, inputs: Floats) -> Floats:
-        """The SD of a new measurement about each output, rows × outputs."""
+    shapes: tuple[NoiseShape, ...] = ()  # how each target's noise varies; empty if it does not
+    drift: tuple[float, ...] = ()  # how fast each SD grows away from the data; empty for not at all
+
+    def deviations(
+        self, network: Network, inputs: Floats, answers: Floats, excess: Floats
+    ) -> Floats:
+        """The SD of a new measurement about each of the `answers`, rows × outputs."""
         variances = np.tile(np.square(self.noise), (len(inputs), 1))
-        if self.factor is not None:
-            with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
+            for index, shape in enumerate(self.shapes):
+                variances[:, index] *= np.square(shape.factors(inputs, answers[:, index]))
+            if self.drift:
+                growth = DRIFT_OF_NOISE**2 * variances + np.square(self.drift)
+                variances += growth * np.square(excess)[:, None]
+            if self.factor is not None:
                 variances += output_variances(network, self.factor, inputs)
         deviations: Floats = np.sqrt(variances)
         return deviations
+
+
+def familiarity(experiment: Experiment) -> Familiarity:
+    """Over the numbers and the common levels that the network reads."""
+    encoded = experiment.encoded
+    linked = linked_columns(experiment.network, encoded.inputs)
+    if linked not in (known := _familiarities.setdefault(encoded, {})):
+        counts = [
+            code.name in linked and not code.constant and share >= _COMMON_LEVEL
+            for code in column_inputs(encoded.inputs)
+            for share in (code.fill if isinstance(code, CategoryInput) else [1])
+        ]
+        with np.errstate(all="ignore"):
+            known[linked] = Familiarity.fit(encoded.train.inputs, np.flatnonzero(counts))
+    return known[linked]
 
 
 def posterior(experiment: Experiment) -> Posterior | None:
@@ -65,6 +100,42 @@ def error_bars(experiment: Experiment) -> ErrorBars | None:
     """None for classes. Training rows alone may widen what held-out rows found, never narrow it."""
     if experiment.dataset.task != "regression":
         return None
+    if experiment not in _bars:
+        bars, network = _level_bars(experiment), experiment.network
+        drift = _DRIFT_OF_TARGET * experiment.encoded.train.targets.std(axis=0)
+        # A regression's own intervals are the textbook's, which widen by themselves.
+        textbook = bars.kind == "laplace" and not network.topology.hidden
+        _bars[experiment] = replace(
+            bars, shapes=_noise_shapes(experiment), drift=() if textbook else tuple(drift.tolist())
+        )
+    return _bars[experiment]
+
+
+def _noise_shapes(experiment: Experiment) -> tuple[NoiseShape, ...]:
+    """From the validation rows, and the training rows too if they are too many to memorise."""
+    encoded, network = experiment.encoded, experiment.network
+    rows = encoded.validation
+    if experiment.origin.noise and len(rows) < _ROWS_TO_SHAPE:
+        return experiment.origin.noise_shapes
+    parts = [rows[:_MOST_TO_SHAPE]]
+    if len(encoded.train) >= _ROWS_A_WEIGHT * network.size and not experiment.origin.noise:
+        parts.append(encoded.train[:_MOST_TO_SHAPE])
+    if sum(map(len, parts)) < _ROWS_TO_SHAPE or not (
+        network.topology.hidden and experiment.trained
+    ):
+        return ()
+    inputs, targets = (
+        np.vstack([getattr(p, name) for p in parts]) for name in ("inputs", "targets")
+    )
+    width = len(input_labels(column_inputs(encoded.inputs)))
+    with np.errstate(all="ignore"):
+        answers = outputs(network.topology, network.weights, inputs)
+        pairs = zip(answers.T, targets.T, strict=True)
+        shapes = tuple(NoiseShape.fit(inputs[:, :width], y, y - t) for y, t in pairs)
+    return shapes if any(shape.terms for shape in shapes) else ()
+
+
+def _level_bars(experiment: Experiment) -> ErrorBars:
     train, validation = experiment.encoded.train, experiment.encoded.validation
     least = _least_variances(experiment)
     if (found := posterior(experiment)) is None:
@@ -106,7 +177,8 @@ def interval(experiment: Experiment, inputs: Floats) -> tuple[Floats, Floats] | 
     network, decode = experiment.network, experiment.encoded.outputs.decode
     with np.errstate(all="ignore"):
         middle = outputs(network.topology, network.weights, inputs)
-        reach = Z_95 * bars.deviations(network, inputs)
+        excess = familiarity(experiment).excess(inputs)
+        reach = Z_95 * bars.deviations(network, inputs, middle, excess)
         return decode(middle - reach), decode(middle + reach)
 
 
@@ -145,6 +217,10 @@ def noise_summary(experiment: Experiment) -> list[tuple[str, str]]:
         lines.append(("Weight decay from the evidence", figure(setup.decay)))
     if bars:
         lines.append(("Intervals", _KINDS[bars.kind]))
+        labels = input_labels(experiment.encoded.inputs)
+        sources = dict.fromkeys(term.source for shape in bars.shapes for term in shape.terms)
+        if names := ["the answer" if source == ANSWER else labels[source] for source in sources]:
+            lines.append(("The noise varies with", joined(names)))
     return lines
 
 

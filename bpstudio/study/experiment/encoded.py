@@ -1,6 +1,8 @@
 """A dataset as the matrices that one network trains on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -11,7 +13,14 @@ from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import Rows
 from bpstudio.data.dataset import Dataset
-from bpstudio.data.encoding import Input, NumberInput, column_inputs, encode_inputs, with_terms
+from bpstudio.data.encoding import (
+    ColumnInput,
+    Input,
+    NumberInput,
+    column_inputs,
+    encode_inputs,
+    with_terms,
+)
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs, NumberTarget, Outputs
 
 
@@ -113,4 +122,19 @@ def _outputs_for(dataset: Dataset, network: Network, loss: str) -> Outputs:
             )
             for column in dataset.targets
         )
+    )
+
+
+def linked_columns(network: Network, inputs: Sequence[Input]) -> frozenset[str]:
+    """Those that still have a link, of their own or through a basis function."""
+    topology = network.topology
+    linked = np.zeros(topology.inputs, bool)
+    for block in topology.blocks:
+        if block.sources.start == 0:
+            linked |= block.matrix(network.mask)[: topology.inputs].any(axis=1)
+    units = [code for code in inputs for _ in code.labels]
+    return frozenset(
+        name
+        for code in compress(units, linked)
+        for name in ((code.name,) if isinstance(code, ColumnInput) else code.columns)
     )

@@ -300,9 +300,10 @@ class Experiment:
             self.run if comparable and self.run.epoch else None,
         )
         run = begin(setup.objective, weights, setup.requested.seed, setup.validation, after)
-        origin = self.origin if comparable else self.closed().origin
+        origin = replace(self.origin if comparable else self.closed().origin, fold_answers=None)
         if not comparable:
-            origin = replace(origin, epoch=0, noise=_in_units(origin.noise, self.encoded, encoded))
+            noise = _in_units(origin.noise, self.encoded, encoded)
+            origin = replace(origin, epoch=0, noise=noise, noise_shapes=())
         return type(self)(setup, run, origin=origin)
 
     def with_unit_rates(self, units: tuple[int, ...], factor: float) -> Self:

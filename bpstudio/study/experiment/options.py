@@ -51,6 +51,8 @@ def refuse_unknown(options: Options, *kinds: type[Settings], also: tuple[str, ..
 def table_from(data: object, options: Options, known: KnownColumns = NOTHING_KNOWN) -> Table:
     """A path, a pandas or polars frame, or a dict of columns."""
     reading = pick(ReadOptions, options)
+    if isinstance(data, Table):
+        return data
     if isinstance(data, str | PathLike):
         return read_table(Path(data), reading, known)
     if for_files := sorted(reading.model_fields_set - {"missing"}):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from bpstudio.arrays import Floats
+from bpstudio.core.noise import NoiseShape
 from bpstudio.data.fingerprints import SeenRows
 
 
@@ -19,3 +21,7 @@ class Origin:
     # out now, the intervals keep at least this.
     noise: tuple[float, ...] = ()
     out_of_fold: bool = False  # whether that came from cross-validation
+    noise_shapes: tuple[NoiseShape, ...] = ()
+    # Of two classes, each training row's out-of-fold probability and its class. They hold only
+    # until the weights change.
+    fold_answers: Floats | None = None

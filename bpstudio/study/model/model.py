@@ -1,16 +1,17 @@
 """A model takes raw rows and gives raw answers: column encoding, network, output decoding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from bpstudio.arrays import Floats, Mask
 from bpstudio.core.backprop import outputs
+from bpstudio.core.familiarity import Familiarity
 from bpstudio.core.network import Network
+from bpstudio.core.noise import Z_95
 from bpstudio.data.encoding import (
     CategoryInput,
     ColumnInput,
@@ -26,7 +27,8 @@ from bpstudio.data.reading import retype, with_missing
 from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
-from bpstudio.study.evaluation.uncertainty import Z_95, ErrorBars, error_bars
+from bpstudio.study.evaluation.uncertainty import ErrorBars, error_bars, familiarity
+from bpstudio.study.experiment.encoded import linked_columns
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.model.evaluating import score_notes
 from bpstudio.study.model.gaps import gap_variances
@@ -34,6 +36,16 @@ from bpstudio.study.model.provenance import Provenance
 from bpstudio.wording import counted, figure, listed
 
 _MOST_NOTES = 50
+
+
+class Estimate(NamedTuple):
+    """Rows × targets, or rows × classes, whose probabilities have no interval."""
+
+    answers: Floats
+    std: Floats
+    lower: Floats  # the ends of the 95% interval
+    upper: Floats
+    unfamiliar: Mask  # for each row
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +73,7 @@ class Model:
     threshold: float = 0.5
     seen: SeenRows | None = None  # None for a file that is too old to have them
     decimal: str | None = None  # the mark in the file that it learned from
+    familiar: Familiarity | None = None  # None for a file that is too old to have it
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
@@ -77,6 +90,7 @@ class Model:
             setup.threshold,
             experiment.seen,
             known.decimal,
+            familiarity(experiment),
         )
 
     @property
@@ -110,63 +124,76 @@ class Model:
         return replace(found, notes=(*found.notes, *score_notes(self, table, found)))
 
     def answer(self, table: Table) -> Predictions:
-        codes, columns = column_inputs(self.inputs), self.input_columns(table)
+        columns = self.input_columns(table)
+        pairs = zip(column_inputs(self.inputs), columns, strict=True)
+        needed = [(code, column) for code, column in pairs if code.name in self.needed_columns]
+        with np.errstate(all="ignore"):
+            notes = [note for pair in needed for note in _surprises(*pair)]
+            found = self.estimate(columns)
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [
+                f"Left out {counted(len(notes) - _MOST_NOTES, 'more such note')}."
+            ]
+        blank = np.all([c.missing for _, c in needed] or [np.zeros(table.rows, bool)], axis=0)
+        if blank.any():
+            notes.append(
+                f"Every input is missing in {counted(int(blank.sum()), 'row')}. Such a row's "
+                "answer is only that of an average row, and is not scored."
+            )
+        if count := int(found.unfamiliar.sum()):
+            notes.append(
+                f"Unfamiliar: {counted(count, 'row')} of {table.rows:,}, unlike those that the "
+                "model trained on. Its answer there is a guess."
+                + (
+                    " This file is too old to tell more than the ranges."
+                    if not self.familiar
+                    else ""
+                )
+            )
+        if isinstance(self.outputs, ClassOutputs):
+            named, details = self._class_columns(self.outputs, found.answers), {}
+        else:
+            if not self.seen and any(column.missing.any() for _, column in needed):
+                notes.append(
+                    "This model's file is too old to widen an interval for missing inputs, so "
+                    "those rows' intervals are too narrow. Train on from it, and save it again."
+                )
+            named = self._named(predicted=found.answers, std=found.std)
+            details = self._named(lower=found.lower, upper=found.upper)
+        details["unfamiliar"] = found.unfamiliar.astype(np.int64)
+        return Predictions(named, (*table.file_notes, *notes), details, found.answers, blank)
+
+    def estimate(self, columns: Sequence[Column]) -> Estimate:
+        """For a column of values for each input column, in their order."""
         with np.errstate(all="ignore"):
             matrix = encode_inputs(self.inputs, columns)
             raw = outputs(self.network.topology, self.network.weights, matrix)
-            answers = self.outputs.decode(raw)
-            needed = [
-                pair
-                for pair in zip(codes, columns, strict=True)
-                if pair[0].name in self.needed_columns
-            ]
-            notes = [note for pair in needed for note in _surprises(*pair)]
-            if len(notes) > _MOST_NOTES:
-                notes[_MOST_NOTES:] = [
-                    f"Left out {counted(len(notes) - _MOST_NOTES, 'more such note')}."
-                ]
-            blank = (
-                np.all([c.missing for _, c in needed], axis=0)
-                if needed
-                else np.zeros(table.rows, bool)
+            answers, excess = self.outputs.decode(raw), self.excess(matrix)
+            unfamiliar = excess > 0
+            for code, column in zip(column_inputs(self.inputs), columns, strict=True):
+                if code.name in self.needed_columns:
+                    unfamiliar |= _is_strange(code, column, by_range=not self.familiar)
+            if self.bars is None or isinstance(self.outputs, ClassOutputs):
+                return Estimate(answers, 0 * answers, answers, answers, unfamiliar)
+            # A file of version 1 goes on giving the very answers that it gave.
+            widening = self.needed_columns if self.seen else ()
+            gaps = gap_variances(self.network, self.inputs, columns, widening, raw)
+            spread = np.sqrt(
+                np.square(self.bars.deviations(self.network, matrix, raw, excess)) + gaps
             )
-            if blank.any():
-                notes.append(
-                    f"Every input is missing in {counted(int(blank.sum()), 'row')}. Such a row's "
-                    "answer is only that of an average row, and is not scored."
-                )
-            if isinstance(self.outputs, ClassOutputs):
-                named, details = self._class_columns(self.outputs, answers), {}
-            else:
-                assert self.bars is not None
-                # A file of version 1 goes on giving the very answers that it gave.
-                widening = self.needed_columns if self.seen else ()
-                gaps = gap_variances(self.network, self.inputs, columns, widening, raw)
-                if not self.seen and any(column.missing.any() for _, column in needed):
-                    notes.append(
-                        "This model's file is too old to widen an interval for missing inputs, so "
-                        "those rows' intervals are too narrow. Train on from it, and save it again."
-                    )
-                spread = np.sqrt(np.square(self.bars.deviations(self.network, matrix)) + gaps)
-                ends = (self.outputs.decode(raw + side * Z_95 * spread) for side in (-1, 1))
-                named = self._named(predicted=answers, std=spread * self.outputs.slopes(answers))
-                details = self._named(lower=next(ends), upper=next(ends))
-        return Predictions(named, (*table.file_notes, *notes), details, answers, blank)
+            lower, upper = (self.outputs.decode(raw + side * Z_95 * spread) for side in (-1, 1))
+            return Estimate(
+                answers, spread * self.outputs.slopes(answers), lower, upper, unfamiliar
+            )
+
+    def excess(self, matrix: Floats) -> Floats:
+        """How far each encoded row is past the familiar ones."""
+        return self.familiar.excess(matrix) if self.familiar else np.zeros(len(matrix))
 
     @cached_property
     def needed_columns(self) -> frozenset[str]:
         """Those that still have a link, of their own or through a basis function."""
-        topology = self.network.topology
-        linked = np.zeros(topology.inputs, bool)
-        for block in topology.blocks:
-            if block.sources.start == 0:
-                linked |= block.matrix(self.network.mask)[: topology.inputs].any(axis=1)
-        units = [code for code in self.inputs for _ in code.labels]
-        return frozenset(
-            name
-            for code in compress(units, linked)
-            for name in ((code.name,) if isinstance(code, ColumnInput) else code.columns)
-        )
+        return linked_columns(self.network, self.inputs)
 
     def input_columns(self, table: Table) -> list[Column]:
         codes = column_inputs(self.inputs)
@@ -227,3 +254,11 @@ def _surprises(code: ColumnInput, column: Column) -> Iterator[str]:
             f'"{code.name}": {counted(beyond, "value")} outside the training range, '
             f"{figure(code.minimum, 6)} to {figure(code.maximum, 6)}, where the model is a guess."
         )
+
+
+def _is_strange(code: ColumnInput, column: Column, by_range: bool) -> Mask:
+    """What the distance cannot see: a new level, or a change in a column that never varied."""
+    if isinstance(code, CategoryInput):
+        return (recode(column, code.levels) < 0) & ~column.missing
+    outside = (column.numbers < code.minimum) | (column.numbers > code.maximum)
+    return outside & (by_range or code.constant) | code.has_no_logarithm(column.numbers)

@@ -62,6 +62,7 @@ def experiment_from_model(
         shaped=True,
         seen=model.seen or SeenRows(dataset.used_names, complete=recognised),
         noise=model.bars.noise if model.bars else (),
+        noise_shapes=model.bars.shapes if model.bars else (),
         out_of_fold=bool(model.bars and model.bars.kind == "out-of-fold"),
     )
     experiment = resumed_at(setup, provenance.epochs, origin)

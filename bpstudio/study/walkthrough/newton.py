@@ -161,7 +161,7 @@ class NewtonWalk:
         note = "The quadratic with this slope and curvature is level at w + d."
         if np.isfinite(self._h).all() and generalised_inverse(self._h)[1].size:
             note += " H is singular, so d is the shortest of the solutions."
-        return self._step("Solve", "H d = −g", working, np.linalg.norm(self._direction), note)
+        return self._step("Solve", "H d = −g", working, math.hypot(*self._direction), note)
 
     def _change(self) -> Step:
         d, change = self._direction, self._arrival.weights - self._weights

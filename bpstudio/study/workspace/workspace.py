@@ -1,7 +1,7 @@
 """All that a person has open, as one immutable value. Undo swaps one for another."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -44,7 +44,7 @@ class ExampleChoice(Settings):
     def dataset(self, settings: DataSettings) -> Dataset:
         return Dataset.of(self.example.make(self.size, self.noise, self.seed), settings)
 
-    @cached_property
+    @lru_cache(maxsize=1)  # noqa: B019  it keeps one small value
     def true_curve(self) -> Floats | None:
         """x and y with no noise, for a generated curve that has some."""
         example = self.example

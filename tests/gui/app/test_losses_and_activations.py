@@ -3,8 +3,10 @@ from bpstudio.files.model_file import read_model
 
 def test_softplus_and_huber_are_chosen_trained_explained_and_saved(studio, table_file, tmp_path):
     studio.open_data(table_file)
-    studio.choose("activation", "Softplus")
-    studio.choose("loss", "Huber")
+    studio.choose("activation", "softplus")
+    canvas = studio.shown(studio.page.network).canvas
+    studio.click(canvas, canvas.diagram.header(2).center())
+    studio.choose("activation", "linear, huber")
     before = studio.experiment.run.point.value
     for _ in range(3):
         studio.press("step")

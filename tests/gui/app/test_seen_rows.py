@@ -77,6 +77,6 @@ def test_a_warning_about_the_test_score_can_be_read_in_full(studio, saved):
     studio.open_data(saved("twice.csv", rows(50).loc[[*range(50)] * 2]))
     studio.open_tab("Results")
     studio.settle()
-    caption = studio.widget("scores").caption
+    caption = studio.widget("scores", studio.page).caption
     assert "Exact copies" in caption.text()
     studio.wait_until(lambda: caption.height() >= caption.heightForWidth(caption.width()), 3)

@@ -18,7 +18,9 @@ def test_dragging_the_start_races_again_and_is_one_undo(studio):
     studio.settle()
     before, count = studio.document.state, studio.document.history.count()
     studio.drag(course.plot, (-1, 0.5), (0, 0), (1, -1), release=False)
-    studio.wait_until(lambda: studio.document.state.race.step >= 200)
+    studio.wait_until(
+        lambda: (race := studio.document.state.race).step >= 200 and race.problem.start[0] > 0.5
+    )
     assert studio.document.state.race.problem.start == approx([1, -1], abs=0.06)
     QTest.mouseRelease(course.plot.viewport(), LEFT, PLAIN, studio.pixel(course.plot, 1, -1))
     studio.settle()

@@ -63,4 +63,6 @@ def test_pointing_at_a_link_gives_its_weight(studio):
     QToolTip.hideText()
     assert name == link_name(studio.experiment, 1)
     weight = studio.experiment.network.weights[1]
-    assert float(value.replace("\N{MINUS SIGN}", "-")) == pytest.approx(weight, rel=1e-3)
+    assert float(
+        value.removesuffix(" for scaled inputs").replace("\N{MINUS SIGN}", "-")
+    ) == pytest.approx(weight, rel=1e-3)

@@ -107,8 +107,8 @@ def test_marks_and_zoom_on_a_heat_map(studio, monkeypatch):
     keys(studio, KEY.Key_Plus)
     assert canvas.diagram.area.height() > whole.height()
     keys(studio, KEY.Key_0)
-    assert canvas.diagram.area == whole
-    assert view.caption.text().endswith("Next")
+    assert canvas.diagram.area == canvas.diagram.sight
+    assert "Next" in view.caption.text()
     (bundle,) = canvas.diagram.bundles
     cell = bundle.cell(*np.argwhere(bundle.weight_indices == 300)[0].tolist())
     edge = QPointF(cell.left() - 2, cell.center().y()).toPoint()

@@ -110,7 +110,8 @@ def test_rates_offer_delta_bar_delta_and_then_show_each_weight(studio):
     for _ in range(3):
         studio.press("step")
     assert studio.shown(view).plot.isVisible()
-    assert (
-        view.plot.numbers()["learning rate"]
-        == studio.experiment.run.optimizer_state["rates"].tolist()
+    epochs, *lines = view.numbers().values()
+    assert epochs == [1, 2, 3]
+    assert sorted(line[-1] for line in lines) == sorted(
+        studio.experiment.run.optimizer_state["rates"]
     )

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
+from bpstudio.core.familiarity import Familiarity
 from bpstudio.core.network import Network
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.core.run import Stop
@@ -14,9 +15,16 @@ from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.encoding import Input, NumberInput, column_inputs, input_labels
 from bpstudio.data.outputs import Outputs
 from bpstudio.errors import StudioError
-from bpstudio.files.formats.convert import check_layers, recorded, seen_from, seen_record, working
+from bpstudio.files.formats.convert import (
+    check_layers,
+    recorded,
+    seen_from,
+    seen_record,
+    shapes_from,
+    working,
+)
 from bpstudio.files.formats.model.migrations import STEPS
-from bpstudio.files.formats.model.schema import LayerRecord, ModelRecord, UnitRecord
+from bpstudio.files.formats.model.schema import FamiliarRecord, LayerRecord, ModelRecord, UnitRecord
 from bpstudio.settings import Settings
 from bpstudio.study.evaluation.uncertainty import ErrorBars
 from bpstudio.study.experiment.settings import TrainingSettings
@@ -59,6 +67,10 @@ def to_record(model: Model) -> ModelRecord:
         training=_training(model.provenance) if as_read is None else as_read,
         seen_rows=seen_record(model.seen),
         posterior_factor=triangle,
+        noise_shapes=model.bars.shapes if model.bars else (),
+        drift=model.bars.drift if model.bars else (),
+        familiar=model.familiar
+        and {k: np.asarray(v).tolist() for k, v in vars(model.familiar).items()},
     )
 
 
@@ -72,7 +84,7 @@ def from_record(record: ModelRecord) -> Model:
         if not numbers.issuperset(code.columns):
             raise ValueError(f'"{code.name}" is made from a column that is not a number input')
     network = _network(record, len(input_labels(inputs)), len(outputs.labels))
-    bars, provenance = _bars(record, outputs, network.size), _provenance(record.training)
+    bars, provenance = _bars(record, outputs, network), _provenance(record.training)
     return Model(
         inputs,
         outputs,
@@ -84,6 +96,7 @@ def from_record(record: ModelRecord) -> Model:
         record.threshold,
         seen_from(record.seen_rows),
         record.decimal,
+        _familiar(record.familiar, network) if record.familiar else None,
     )
 
 
@@ -109,8 +122,10 @@ def _network(record: ModelRecord, inputs: int, outputs: int) -> Network:
     return Network(topology, np.nan_to_num(weights), mask, frozen & mask, rates)
 
 
-def _bars(record: ModelRecord, outputs: Outputs, links: int) -> ErrorBars | None:
-    rows, factor = record.posterior_factor, None
+def _bars(record: ModelRecord, outputs: Outputs, network: Network) -> ErrorBars | None:
+    rows, factor, links = record.posterior_factor, None, network.size
+    if len(record.drift) not in (0, len(record.noise)):
+        raise ValueError("drift needs one value for each regression target")
     if len(record.noise) != (len(outputs.labels) if outputs.task == "regression" else 0):
         raise ValueError("noise needs one value for each regression target")
     if (rows is not None) != (record.intervals == "laplace"):
@@ -126,7 +141,23 @@ def _bars(record: ModelRecord, outputs: Outputs, links: int) -> ErrorBars | None
         factor = np.zeros((links, links))
         factor[np.tril_indices(links)] = np.concatenate(rows)
     noise = tuple((record.noise / scales).tolist())
-    return ErrorBars(record.intervals or "noise-only", noise, factor)
+    shapes = shapes_from(record.noise_shapes, network)
+    return ErrorBars(record.intervals or "noise-only", noise, factor, shapes, record.drift)
+
+
+def _familiar(record: FamiliarRecord, network: Network) -> Familiarity:
+    width, count = len(record.inputs), len(record.spreads) - 1
+    if max(record.inputs, default=0) >= network.topology.inputs:
+        raise ValueError("familiar names an input that does not exist")
+    return Familiarity(
+        np.array(record.inputs, np.int64),
+        np.reshape(record.center, width),
+        np.reshape(record.scale, width),
+        np.reshape(record.directions, (count, width)),
+        np.array(record.spreads),
+        np.reshape(record.prototypes, (len(record.prototypes), count)),
+        record.limit,
+    )
 
 
 def _training(provenance: Provenance) -> dict[str, Any]:

@@ -2,9 +2,16 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
-from bpstudio.files.formats.schema import InputRecord, OutputsRecord, Record, SeenRecord, UnitId
+from bpstudio.files.formats.schema import (
+    InputRecord,
+    NoiseShapeRecord,
+    OutputsRecord,
+    Record,
+    SeenRecord,
+    UnitId,
+)
 
 
 class UnitRecord(Record):
@@ -25,6 +32,18 @@ class LayerRecord(Record):
     units: list[UnitRecord] = Field(min_length=1)
 
 
+class FamiliarRecord(Record):
+    """What tells a row that is unlike the training rows."""
+
+    inputs: list[NonNegativeInt]
+    center: list[float]
+    scale: list[PositiveFloat]
+    directions: list[list[float]]
+    spreads: list[PositiveFloat] = Field(min_length=1)
+    prototypes: list[list[float]] = Field(min_length=1)
+    limit: NonNegativeFloat
+
+
 class ModelRecord(Record):
     """The whole file."""
 
@@ -38,8 +57,11 @@ class ModelRecord(Record):
     layers: list[LayerRecord] = Field(min_length=1)
     loss: str
     noise: tuple[NonNegativeFloat, ...]
+    noise_shapes: tuple[NoiseShapeRecord, ...] = ()
+    drift: tuple[NonNegativeFloat, ...] = ()
     threshold: float = Field(0.5, ge=0, le=1)
     intervals: Literal["laplace", "noise-only", "out-of-fold"] | None = None
     training: dict[str, Any]  # anything at all, since prediction does not use it
+    familiar: FamiliarRecord | None = None
     seen_rows: SeenRecord | None = None
     posterior_factor: list[list[float]] | None = None  # a lower triangle, row by row

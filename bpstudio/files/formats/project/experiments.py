@@ -1,6 +1,6 @@
 """Between an experiment and its record: the network, the settings, and the run as it stands."""
 
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from bpstudio.files.formats.convert import (
     registered,
     seen_from,
     seen_record,
+    shapes_from,
     working,
 )
 from bpstudio.files.formats.project.archive import Archive
@@ -59,7 +60,7 @@ def experiment_record(experiment: Experiment, archive: Archive, dataset: int) ->
         run=_run_record(experiment.run, archive),
         restart_scores=np.array(experiment.restart_scores, float),
         best_restart=best and _run_record(best, archive),
-        origin=recorded(
+        origin=archive.record(
             OriginRecord,
             experiment.origin,
             **{name: seen_record(getattr(experiment.origin, name)) for name in _ROW_SETS},
@@ -94,8 +95,13 @@ def experiment_from(
     )
     size = len(network.free)
     best = _run(record.best_restart, archive, size) if record.best_restart else None
-    fields = {n: seen_from(v) if n in _ROW_SETS else v for n, v in record.origin}
-    origin = Origin(**cast(dict[str, Any], fields))
+    fields: dict[str, Any] = {n: seen_from(v) if n in _ROW_SETS else v for n, v in record.origin}
+    answers = record.origin.fold_answers
+    fields |= {
+        "noise_shapes": shapes_from(record.origin.noise_shapes, network),
+        "fold_answers": answers and _finite(archive.get(answers, "f", None, 2)),
+    }
+    origin = Origin(**fields)
     return Experiment(setup, _run(record.run, archive, size), scores, best, origin)
 
 

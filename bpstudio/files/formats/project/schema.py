@@ -5,7 +5,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from bpstudio import limits
-from bpstudio.files.formats.schema import InputRecord, OutputsRecord, Record, SeenRecord, UnitId
+from bpstudio.files.formats.schema import (
+    InputRecord,
+    NoiseShapeRecord,
+    OutputsRecord,
+    Record,
+    SeenRecord,
+    UnitId,
+)
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 Values = dict[str, Any]  # every field of a settings class, which checks them
@@ -127,6 +134,8 @@ class OriginRecord(Record):
     shaped_by: SeenRecord | None = None
     noise: tuple[NonNegativeFloat, ...] = ()
     out_of_fold: bool = False
+    noise_shapes: tuple[NoiseShapeRecord, ...] = ()
+    fold_answers: Stored | None = None
 
 
 class ExperimentRecord(Record):

@@ -49,6 +49,7 @@ class WorkingView(View):
         ]
         row = QHBoxLayout()
         for button in buttons:
+            button.setMinimumWidth(self.fontMetrics().horizontalAdvance(button.text()) + 8)
             row.addWidget(button)
         row.insertStretch(4)
         column(body, self.text, margin=0).addLayout(row)

@@ -77,8 +77,8 @@ class ConfusionView(PlotView):
 
     def show_assessment(self, found: Assessment | None) -> None:
         self._found = found if found and found.classes else None
-        if found:
-            self.part.set_options({part: part for part in reversed(found.predicted)})
+        # Other data start again from their most honest rows.
+        self.part.set_options({part: part for part in reversed(found.predicted)} if found else {})
         self.invalidate()
 
     def draw(self, state: Workspace) -> None:

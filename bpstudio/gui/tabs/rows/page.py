@@ -41,7 +41,9 @@ def _columns(experiment: Experiment) -> list[Column]:
     for index, rows in enumerate(dataset.split):
         parts[rows] = index
     columns = [Column.of_codes("set", (*PARTS, "left out"), parts), *dataset.table.columns]
-    for name, values in Model.of(experiment).predict(dataset.table).columns.items():
+    found = Model.of(experiment).answer(dataset.table)
+    marks = np.where(found.details["unfamiliar"], "yes", "")
+    for name, values in (found.columns | {"unfamiliar": marks}).items():
         if values.dtype.kind == "f":
             columns.append(Column.of_numbers(name, values))
         else:

@@ -1,0 +1,200 @@
+"""scikit-learn estimators, for `Pipeline`, `cross_val_score` and `GridSearchCV`.
+
+They need the extra `bpstudio[sklearn]`. A data frame may have text columns, and any input NaN.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+from bpstudio import api
+from bpstudio.data.levels import level_key
+from bpstudio.data.outputs import chosen_classes
+from bpstudio.data.reading.known import NOTHING_KNOWN
+from bpstudio.data.reading.options import ReadOptions
+from bpstudio.data.table import Column, Table, loose_name
+from bpstudio.errors import StudioError
+from bpstudio.files.exports.naming import Names
+from bpstudio.settings import Settings
+from bpstudio.study.autofit.reporting import FIT_OPTIONS
+from bpstudio.study.experiment.options import TRAIN_OPTIONS, table_from
+
+__all__ = ["AutoClassifier", "AutoRegressor", "NetworkClassifier", "NetworkRegressor"]
+
+# X and y settle these, and there is no file to read.
+_SETTLED = {"target", "task", "test_file", *ReadOptions.model_fields} - {"missing"}
+
+
+def _taking(*kinds: type[Settings], also: tuple[str, ...] = ()) -> Callable[..., None]:
+    """An `__init__` with a keyword for each setting, where scikit-learn looks for them."""
+    declared = (each.name for kind in kinds for each in kind.declarations())
+    defaults = {
+        name: 0.0 if name == "test" else None for name in (*also, *declared) if name not in _SETTLED
+    }
+    keywords = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+        for name, default in defaults.items()
+    ]
+    signature = inspect.Signature(
+        [inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD), *keywords]
+    )
+
+    def __init__(self: object, **options: Any) -> None:
+        signature.bind(self, **options)
+        vars(self).update(defaults | options)
+
+    __init__.__signature__ = signature  # type: ignore[attr-defined]
+    return __init__
+
+
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    _learn: ClassVar[Callable[..., api.Result]]
+    _defaults: ClassVar[dict[str, Any]] = {}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _table(self, X: Any, reset: bool) -> Table:
+        is_frame = hasattr(X, "columns")
+        if not is_frame or not all(isinstance(name, str) for name in X.columns):
+            X, is_frame = (
+                check_array(X, dtype=np.float64, ensure_all_finite="allow-nan", estimator=self),
+                False,
+            )
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        if not is_frame:
+            return Table("X", tuple(map(Column.of_numbers, names, X.T)))
+        known = NOTHING_KNOWN if reset else self.model_._model.known
+        table = table_from(X, {"missing": self.missing}, known)
+        if not reset and not hasattr(self, "feature_names_in_"):
+            table = replace(
+                table,
+                columns=tuple(
+                    replace(c, name=n) for c, n in zip(table.columns, names, strict=True)
+                ),
+            )
+        return table
+
+    def _fit(self, table: Table, targets: list[Column], task: str) -> Self:
+        names = Names(loose_name(column.name) for column in table.columns)
+        targets = [replace(column, name=names.claim(column.name)) for column in targets]
+        options = {name: value for name, value in self.get_params().items() if value is not None}
+        # The caller chose the columns, so none is set aside for looking like a row number.
+        usable = (c.name for c in table.columns if c.type == "number" and not c.missing.all())
+        inputs = [name for name in usable if name not in (*np.ravel(self.ignore), self.split_by)]
+        chosen = {"input": inputs, "target": [column.name for column in targets], "task": task}
+        try:
+            whole = replace(table, columns=(*table.columns, *targets))
+            result = type(self)._learn(whole, **(self._defaults | chosen | options))
+        except StudioError as error:
+            raise ValueError(str(error)) from error
+        self.model_, self.report_ = result.model, result.report
+        return self
+
+    def _answers(self, X: Any) -> Any:
+        check_is_fitted(self)
+        return self.model_._model.answer(self._table(X, reset=False)).answers
+
+    def _checked(self, X: Any, y: Any) -> Table:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        table = self._table(X, reset=True)
+        check_consistent_length(np.empty(table.rows), y)
+        return table
+
+
+class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from rows X and their numbers y, which may have a column for each target."""
+        table = self._checked(X, y)
+        y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
+        self._flat, columns = y.ndim == 1, y.reshape(len(y), -1).T
+        names = ["y"] if len(columns) == 1 else [f"y{i}" for i in range(len(columns))]
+        return self._fit(table, list(map(Column.of_numbers, names, columns)), "regression")
+
+    def predict(self, X: Any) -> Any:
+        """The answer for each row, shaped as y was."""
+        answers = self._answers(X)
+        return answers[:, 0] if self._flat else answers
+
+
+class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from rows X and their labels y."""
+        table = self._checked(X, y)
+        y = column_or_1d(check_array(y, dtype=None, ensure_2d=False, input_name="y"), warn=True)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        names = [str(label) for label in self.classes_]
+        if len(set(map(level_key, names))) < len(names):  # the studio would take them for one
+            names = [f"{index}: {name}" for index, name in enumerate(names)]
+        return self._fit(table, [Column.of_codes("y", tuple(names), codes)], "classification")
+
+    def predict_proba(self, X: Any) -> Any:
+        """Each class's probability, in the order of `classes_`."""
+        return self._answers(X)
+
+    def predict(self, X: Any) -> Any:
+        """A label for each row, of the type that y had."""
+        chances = self._answers(X)
+        return self.classes_[chosen_classes(chances, self.model_._model.threshold)]
+
+
+class _Network:
+    __init__ = _taking(*TRAIN_OPTIONS, also=("optimizer",))
+    _learn = api.train
+
+
+class _Auto:
+    __init__ = _taking(*FIT_OPTIONS)
+    _learn, _defaults = api.auto_fit, {"smaller": False}
+
+
+class NetworkRegressor(_Network, _Regressor):
+    """One network, for numbers. It takes the keywords of `bpstudio.train`, with `test=0`.
+
+    After `fit`, `model_` is its `bpstudio.Model` and `report_` its report.
+    """
+
+
+class NetworkClassifier(_Network, _Classifier):
+    """One network, for classes. It takes the keywords of `bpstudio.train`, with `test=0`.
+
+    After `fit`, `model_` is its `bpstudio.Model` and `report_` its report.
+    """
+
+
+class AutoRegressor(_Auto, _Regressor):
+    """Auto Fit, for numbers. It takes the keywords of `bpstudio.fit`, with `test=0`.
+
+    After `fit`, `model_` is its `bpstudio.Model` and `report_` its report.
+    """
+
+
+class AutoClassifier(_Auto, _Classifier):
+    """Auto Fit, for classes. It takes the keywords of `bpstudio.fit`, with `test=0`.
+
+    After `fit`, `model_` is its `bpstudio.Model` and `report_` its report.
+    """

@@ -1,0 +1,162 @@
+"""Blending candidates by their out-of-fold answers, and merging them into one network."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Self
+
+import numpy as np
+
+from bpstudio import limits
+from bpstudio.arrays import Floats
+from bpstudio.core.network import Network
+from bpstudio.core.structure.tidying import tidied
+from bpstudio.core.topology import Block, Layer
+from bpstudio.progress import check_cancelled
+from bpstudio.study.autofit.candidates import CANDIDATES, Trained
+from bpstudio.study.autofit.sample import Sample
+
+_ROUNDS, _MOST_ROWS = 20, 20_000
+_SHARPNESSES = np.linspace(0.7, 1.7, 21)
+_LINEAR_UNLESS = 0.5  # standard errors by which the blend does better
+_MOST_CELLS = 0.9 * limits.WEIGHTS.most  # of the merged layers' matrices, most of them not links
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """A weighted sum of candidates' output sums."""
+
+    sample: Sample
+    shares: dict[Trained, float]  # the largest first; they add up to 1
+    sharpness: float = 1.0  # calibration: what the sums are multiplied by
+
+    @classmethod
+    def of(cls, sample: Sample, trained: Sequence[Trained]) -> Self:
+        """Greedy selection with replacement (Caruana and others, 2004)."""
+        some = slice(_MOST_ROWS)
+
+        def loss(sums: Floats, factors: Iterable[float]) -> float:
+            return min(float(sample.losses(factor * sums, some).mean()) for factor in factors)
+
+        factors = (1.0, 1.15, 1.3) if sample.classes else (1.0,)
+        counts, total = Counter[Trained](), np.zeros_like(sample.rows.targets[some])
+        for done in range(1, _ROUNDS + 1):
+            check_cancelled()
+            fitting = [
+                t for t in trained if t in counts or _cells(sample, [*counts, t]) <= _MOST_CELLS
+            ]
+            best = min(
+                fitting or trained[:1], key=lambda t: loss((total + t.sums[some]) / done, factors)
+            )
+            counts[best] += 1
+            total += best.sums[some]
+        sharpness = 1.0
+        if sample.classes:
+            sharpness = min(_SHARPNESSES.tolist(), key=lambda f: loss(total / _ROUNDS, [f]))
+        blend = cls(sample, {t: count / _ROUNDS for t, count in counts.most_common()}, sharpness)
+        for linear in (t for t in trained if t.candidate == CANDIDATES[0]):
+            gains = sample.losses(linear.sums) - sample.losses(blend.held_out)
+            if gains.mean() <= _LINEAR_UNLESS * gains.std() / math.sqrt(len(gains)):
+                return cls(sample, {linear: 1.0})
+        return blend
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether it is just ridge or logistic regression."""
+        return [each.candidate for each in self.shares] == [CANDIDATES[0]] and self.sharpness == 1
+
+    @cached_property
+    def held_out(self) -> Floats:
+        """Each row's sums, from the members that did not train on it."""
+        sums: Floats = np.sum([share * t.sums for t, share in self.shares.items()], axis=0)
+        return self.sharpness * sums
+
+    def sums(self, features: Floats, fold: int | None = None) -> Floats:
+        total = np.zeros((len(features), len(self.sample.scale)))
+        for each, share in self.shares.items():
+            inputs = self.sample.encodings[each.candidate.encoding].applied(features)[None]
+            total += share * each.shape.forward(each.shape.layers(each.members(fold)), inputs)[
+                1
+            ].mean(0)
+        return self.sharpness * total
+
+    def network(self) -> Network:
+        """On every feature. The members lie side by side, and the linear ones are skip links."""
+        sample, width = self.sample, self.sample.rows.inputs.shape[1]
+        plan = _layers(self.shares)
+        sizes = [
+            width,
+            *(sum(units for _, units in parts) for _, _, parts in plan),
+            len(sample.scale),
+        ]
+        ids = [tuple(range(*ends)) for ends in pairwise((0, *accumulate(sizes)))]
+        layers = [Layer(ids[0])]
+        for index, (activation, depth, _) in enumerate(plan, 1):
+            layers.append(Layer(ids[index], activation, (index - 1) * depth))
+        layers.append(Layer(ids[-1], sample.setup.structure.layers[-1].activation, 0))
+        network = Network.unconnected(layers)
+        *blocks, last = network.topology.blocks
+        weights = np.zeros(network.topology.n_weights)
+        # Where each candidate's next free unit is: in which block, and at which place in the
+        # buffer.
+        free = {
+            (each, depth): (block, start)
+            for block, (_, depth, parts) in zip(blocks, plan, strict=True)
+            for (each, _), start in zip(
+                parts, accumulate((n for _, n in parts), initial=block.units.start), strict=False
+            )
+        }
+        for each, share in self.shares.items():
+            members, encoding = each.members(), sample.encodings[each.candidate.encoding]
+            for member in range(len(members)):
+                own = [layer[member] for layer in each.shape.layers(members)]
+                own[0], sources = encoding.folded(own[0], width), slice(0, width)
+                for depth, layer in enumerate(own[:-1]):
+                    block, start = free[each, depth]
+                    start += member * layer.shape[1]
+                    units = slice(start, start + layer.shape[1])
+                    _put(weights, block, sources, units, layer)
+                    sources = units
+                _put(
+                    weights,
+                    last,
+                    sources,
+                    last.units,
+                    own[-1] * share * self.sharpness / len(members),
+                )
+        mask = (weights != 0) | network.topology.is_bias
+        return tidied(replace(network, weights=weights, mask=mask))
+
+
+def _put(weights: Floats, block: Block, sources: slice, units: slice, layer: Floats) -> None:
+    columns = slice(units.start - block.units.start, units.stop - block.units.start)
+    rows = slice(sources.start - block.sources.start, sources.stop - block.sources.start)
+    block.matrix(weights)[rows, columns] += layer[:-1]
+    block.matrix(weights)[-1, columns] += layer[-1]
+
+
+def _layers(trained: Iterable[Trained]) -> list[tuple[str, int, list[tuple[Trained, int]]]]:
+    """Each merged layer's activation, its depth within a member, and each candidate's units."""
+    layers: dict[tuple[int, str, int], list[tuple[Trained, int]]] = defaultdict(list)
+    for each in trained:
+        hidden, members = (
+            each.candidate.hidden,
+            1 if each.candidate.refits else len(each.best.weights),
+        )
+        for depth, units in enumerate(hidden):
+            layers[len(hidden), each.candidate.activation, depth].append((each, units * members))
+    # The deep ones come last, since a layer's matrix spans every layer between it and its source.
+    return [
+        (activation, depth, layers[n, activation, depth]) for n, activation, depth in sorted(layers)
+    ]
+
+
+def _cells(sample: Sample, trained: Iterable[Trained]) -> int:
+    cells, before, last = 0, sample.rows.inputs.shape[1], 0
+    for _, depth, parts in _layers(trained):
+        units = sum(count for _, count in parts)
+        cells, before, last = cells + (last if depth else before) * units, before + units, units
+    return int(cells + before * len(sample.scale))

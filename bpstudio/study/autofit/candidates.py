@@ -1,0 +1,230 @@
+"""The kinds of network that a search tries. Each is trained once for each fold, in a worker."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Ints
+from bpstudio.core.network_objective import Rows
+from bpstudio.core.rules import Boosting, boosting_checkpoints
+from bpstudio.core.stack import (
+    CHECKPOINTS,
+    SINGLE,
+    Penalised,
+    Schedule,
+    Shape,
+    adam_checkpoints,
+    minimised,
+)
+from bpstudio.wording import counted
+
+EFFORT = 1.0  # scales every count of steps
+_LBFGS_WORK, _LEAST_LBFGS_ROWS = 400_000, 2400  # rows × (inputs + 20)
+_MOST_BOOSTED_ROWS = 15_000
+
+
+class Checkpoint(NamedTuple):
+    """The members' weights at one point of their training."""
+
+    weights: Floats  # members × weights
+    setting: str  # what sets it apart from the others, in words
+    epochs: int
+    alpha: float = 0.0  # decay × rows
+
+
+@dataclass(frozen=True)
+class Candidate(ABC):
+    """A family of networks on one encoding."""
+
+    encoding: str
+    hidden: tuple[int, ...] = ()
+    activation: ClassVar[str] = "relu"
+    patience: ClassVar[int] = 5  # checkpoints in a row that are no better
+    suits: ClassVar[str]  # what it means when this family does best
+    # Whether a last member learns from every row, and stands for the others.
+    refits: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @abstractmethod
+    def checkpoints(
+        self, shape: Shape, rows: Rows, subsets: list[Ints], rng: np.random.Generator
+    ) -> Iterator[Checkpoint]:
+        """From the simplest fit to the closest."""
+
+
+@dataclass(frozen=True)
+class Linear(Candidate):
+    """Ridge or logistic regression, along a path of ever less decay."""
+
+    patience: ClassVar[int] = 2
+    suits: ClassVar[str] = "inputs whose effects simply add up"
+    title = "No hidden layer"
+    _epochs: ClassVar[int] = 40
+
+    def penalties(self) -> list[tuple[float, float]]:
+        """Decay × rows, and the group penalty × √rows."""
+        return [(4.0**power, 0) for power in range(4, -6, -1)]
+
+    def checkpoints(
+        self, shape: Shape, rows: Rows, subsets: list[Ints], rng: np.random.Generator
+    ) -> Iterator[Checkpoint]:
+        most = max(_LBFGS_WORK // (shape.sizes[0] + 20), _LEAST_LBFGS_ROWS)
+        objectives = [Penalised(shape, rows[subset[:most]]) for subset in subsets]
+        weights, epochs = shape.drawn(len(subsets), rng), 0
+        for alpha, group in self.penalties():
+            count, found = min(len(subsets[0]), most), []
+            for objective, start in zip(objectives, weights, strict=True):
+                objective.decay, objective.group = alpha / count, group / count**0.5
+                # A nudge revives the units that a stronger penalty shrank to nothing.
+                start = start + rng.normal(0, 0.02 * bool(self.hidden), len(start))
+                found.append(minimised(objective, start, math.ceil(EFFORT * self._epochs)))
+            weights, epochs = np.array([w for w, _ in found]), epochs + max(n for _, n in found)
+            yield Checkpoint(weights, f"decay {alpha / count:.2g}", epochs, alpha)
+
+
+@dataclass(frozen=True)
+class Smooth(Linear):
+    """A small tanh network, by L-BFGS."""
+
+    activation: ClassVar[str] = "tanh"
+    patience: ClassVar[int] = 1
+    suits: ClassVar[str] = "a smooth, curved relation"
+    _epochs: ClassVar[int] = 80
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return f"{self.hidden[0]} tanh"
+
+    def penalties(self) -> list[tuple[float, float]]:
+        return [(3.0**power, 0) for power in range(1, -6, -1)]
+
+
+@dataclass(frozen=True)
+class Selective(Smooth):
+    """The same with a group penalty, which cuts off useless inputs."""
+
+    suits: ClassVar[str] = "a smooth relation in a few of the inputs"
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return f"{self.hidden[0]} tanh, group penalty"
+
+    def penalties(self) -> list[tuple[float, float]]:
+        return [(0.3 * 0.5**power, 0.12 * 0.5**power) for power in range(6)]
+
+
+@dataclass(frozen=True)
+class Deep(Candidate):
+    """Two ReLU layers by Adam, with learned input scales and averaged weights."""
+
+    rate: float = 0.01
+    dropout: float = 0.0
+    decay: float = 0.05
+    sparsity: float = 0.0
+    epochs: int = 100
+    suits: ClassVar[str] = "inputs that act together in an intricate way"
+
+    @property
+    def title(self) -> str:
+        extras = [f"dropout {self.dropout:g}"] * bool(self.dropout)
+        extras += ["sparse inputs"] * bool(self.sparsity)
+        return ", ".join(["{} + {} ReLU".format(*self.hidden), *extras])
+
+    def checkpoints(
+        self, shape: Shape, rows: Rows, subsets: list[Ints], rng: np.random.Generator
+    ) -> Iterator[Checkpoint]:
+        count = len(subsets[0])
+        batch, most = int(np.clip(count // 6, 32, 128)), 10 * min(max(count / 2400, 1) ** 0.5, 4)
+        steps = math.ceil(EFFORT * self.epochs * float(np.clip(count / batch, 3, most)))
+        plan = Schedule(steps, batch, self.rate, self.dropout, self.decay, self.sparsity)
+        for number, weights in enumerate(adam_checkpoints(shape, rows, subsets, plan, rng), 1):
+            epochs = math.ceil(number / CHECKPOINTS * steps * batch / count)
+            yield Checkpoint(weights, counted(epochs, "epoch"), epochs)
+
+
+@dataclass(frozen=True)
+class Rules(Candidate):
+    """Boosted rules, each a ReLU unit."""
+
+    plan: Boosting = Boosting(0.25, 3.0, 3, 0.5)  # noqa: RUF009  it is immutable
+    patience: ClassVar[int] = 4
+    suits: ClassVar[str] = "sharp thresholds, as a decision tree has"
+    refits: ClassVar[bool] = True
+
+    @property
+    def title(self) -> str:
+        return f"Rules of up to {self.plan.depth} conditions"
+
+    def checkpoints(
+        self, shape: Shape, rows: Rows, subsets: list[Ints], rng: np.random.Generator
+    ) -> Iterator[Checkpoint]:
+        most = _MOST_BOOSTED_ROWS
+        subsets = [*(each[each < most] for each in subsets), np.arange(min(len(rows), most))]
+        grown = boosting_checkpoints(shape, rows[:most], subsets, self.plan, rng)
+        for number, weights in enumerate(grown, 1):
+            rules = math.ceil(number / CHECKPOINTS * self.hidden[0])
+            yield Checkpoint(weights, counted(rules, "rule"), rules)
+            if number / CHECKPOINTS >= EFFORT:
+                return
+
+
+# In the order in which they are tried, so that a search that is cut short has the most useful.
+CANDIDATES = (
+    Linear("plain"),
+    Deep("ramps", (64, 64), dropout=0.1),
+    Smooth("robust", (16,)),
+    Rules("steps", (200,)),
+    Deep("robust", (64, 64), sparsity=0.1),
+    Selective("robust", (8,)),
+    Linear("ramps"),
+    Smooth("whitened", (4,)),
+    Deep("robust", (64, 64), dropout=0.1),
+    Rules("steps", (200,), Boosting(0.15, 1.0, 4, 0.15)),
+    Deep("ramps", (48, 48), rate=0.004, dropout=0.2, decay=1.0, sparsity=0.2, epochs=50),
+    Linear("robust"),
+    Linear("whitened"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A candidate at its best checkpoint."""
+
+    candidate: Candidate
+    shape: Shape
+    best: Checkpoint
+    sums: Floats  # the outputs' sums for each row, from the member that did not train on it
+
+    def members(self, fold: int | None = None) -> Floats:
+        """The weights of those to average: for new rows, or else for the rows of this fold."""
+        if fold is not None:
+            return self.best.weights[fold : fold + 1].astype(float)
+        return self.best.weights[-1 if self.candidate.refits else 0 :].astype(float)
+
+
+def train(candidate: Candidate, shape: Shape, rows: Rows, folds: Ints, seed: int) -> Trained:
+    """The checkpoint is chosen for all folds together, which flatters less than one by one."""
+    held_out = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+    subsets = [np.flatnonzero(folds != fold) for fold in range(len(held_out))]
+    best, lowest, waited = None, np.inf, 0
+    checkpoints = candidate.checkpoints(shape, rows, subsets, np.random.default_rng(seed))
+    with np.errstate(all="ignore"):
+        for number, checkpoint in enumerate(checkpoints):
+            sums = np.empty(rows.targets.shape)
+            for own, weights in zip(held_out, checkpoint.weights.astype(SINGLE), strict=False):
+                sums[own] = shape.forward(shape.layers(weights[None]), rows.inputs[None, own])[1]
+            waited += 1
+            if (loss := float(shape.losses(sums, rows.targets) @ rows.sample_weight)) < lowest:
+                best, lowest, waited = Trained(candidate, shape, checkpoint, sums), loss, 0
+            if waited >= candidate.patience and number >= 2:
+                break
+    if best is None:
+        raise FloatingPointError("the error overflowed")
+    return best

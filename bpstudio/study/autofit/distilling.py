@@ -1,0 +1,175 @@
+"""Small networks that imitate a blend: trained on its answers, then pruned size by size."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bpstudio import limits
+from bpstudio.arrays import Floats
+from bpstudio.core.activations import ACTIVATIONS
+from bpstudio.core.backprop import forward
+from bpstudio.core.losses import LOSSES
+from bpstudio.core.network import Network
+from bpstudio.core.network_objective import NetworkObjective, Rows
+from bpstudio.core.optimizers.levenberg_marquardt import LevenbergMarquardt
+from bpstudio.core.stack import Penalised, Shape, minimised
+from bpstudio.core.structure.saliency import (
+    damage_saliencies,
+    damped_inverse,
+    surgeon_order,
+    surgery,
+)
+from bpstudio.core.structure.tidying import fed_by_inputs, tidied
+from bpstudio.data.encoding import fill_basis
+from bpstudio.study.autofit import candidates
+from bpstudio.study.autofit.blending import Blend
+from bpstudio.study.autofit.encodings import Encoding
+from bpstudio.study.autofit.pool import Workers
+from bpstudio.study.autofit.sample import Sample
+
+USUAL_SIZES = (160, 80, 40, 20, 10)
+_MADE_UP, _MOST_REAL, _NEIGHBOURS = 2500, 2500, 40
+_MOST_SECOND_ORDER, _MOST_UNITS, _KEPT_AT_A_STEP = 600, 128, 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Student:
+    """A small network on every feature, and how it did on rows that it had not met."""
+
+    network: Network
+    losses: Floats  # for each row of the sample: the blend's, times the ratio that was measured
+    epochs: int
+
+
+def students(
+    blend: Blend, sizes: Sequence[int], seed: int, workers: Workers, stopped: Callable[[], bool]
+) -> list[Student]:
+    """One for each size that can be reached, from the largest down."""
+    sample, rng = blend.sample, np.random.default_rng(seed)
+    leader = next(iter(blend.shares)).candidate.encoding
+    # A clip would bend spectra apart, whose information is in tiny differences.
+    encoding = sample.encodings["plain" if leader in ("plain", "whitened") else "robust"]
+    width, outputs = len(encoding.columns), len(sample.scale)
+    units = int(np.clip(1.8 * max(sizes) / (width + 1 + outputs), 4, _MOST_UNITS))
+    shape, folds = sample.shape(width, (units,), "tanh"), range(2)
+
+    def lessons(fold: int | None) -> Rows:
+        real = sample.rows[np.flatnonzero(sample.folds != fold)[:_MOST_REAL]]
+        features = np.vstack([real.inputs, _between_neighbours(sample, real.inputs, rng)])
+        answers = ACTIVATIONS[shape.output].apply(blend.sums(features, fold).T).T
+        return Rows.of(encoding.applied(features), answers)
+
+    if stopped() or shape.size > limits.WEIGHTS.most:
+        return []
+    everything = lessons(None)
+    jobs = ((shape, lessons(fold), everything, sizes, seed + fold) for fold in folds)
+    chains = {
+        i: each for i, each in workers.results(taught, jobs, stopped) if not isinstance(each, str)
+    }
+    held_out = {i: np.flatnonzero(sample.folds == i) for i in sorted(chains)}
+    teacher = sum(sample.losses(blend.held_out[rows], rows).sum() for rows in held_out.values())
+    found = []
+    for rungs in zip(*(chains[i] for i in held_out), strict=False):
+        own = sum(
+            sample.losses(_sums(rung.fair, encoding.applied(sample.rows.inputs[rows])), rows).sum()
+            for rung, rows in zip(rungs, held_out.values(), strict=True)
+        )
+        best = min(rungs, key=lambda rung: rung.error)
+        # Having learned from the blend alone, it is not taken to be better.
+        losses = sample.losses(blend.held_out) * max(own / (teacher or 1), 1)
+        network = _on_every_feature(best.final, encoding, sample.rows.inputs.shape[1])
+        found.append(Student(network, losses, best.epochs))
+    return found
+
+
+class Rung(NamedTuple):
+    """The network at one size: without one fold's rows, and then trained on with them."""
+
+    fair: Network
+    final: Network
+    error: float
+    epochs: int
+
+
+def taught(
+    shape: Shape, rows: Rows, everything: Rows, sizes: Sequence[int], seed: int
+) -> list[Rung]:
+    """In a worker. Every bias stays, so that the inputs' centring costs no further weights."""
+    rungs: list[Rung] = []
+    loss, start = LOSSES[shape.loss], shape.drawn(1, np.random.default_rng(seed))[0]
+    decay, network = 1e-6, Network.layered(shape.sizes, shape.activation, shape.output)
+
+    def retrained(network: Network, rows: Rows, epochs: int) -> tuple[Network, float, int]:
+        objective = NetworkObjective(network, loss, rows, decay)
+        small = network.size * shape.sizes[-1] <= _MOST_SECOND_ORDER
+        optimizer = LevenbergMarquardt() if small else None
+        epochs = math.ceil(candidates.EFFORT * epochs * (1 if small else 6))
+        weights, epochs = minimised(objective, network.weights[network.free], epochs, optimizer)
+        return network.with_weights(network.expand(weights)), objective.value(weights), epochs
+
+    with np.errstate(all="ignore"):
+        first = Penalised(shape, rows, 10 * decay, 1e-4)
+        weights, epochs = minimised(first, start, math.ceil(250 * candidates.EFFORT))
+        network = network.with_weights(weights)
+        for size in sorted(sizes, reverse=True):
+            while network.size > size:
+                network, _, more = retrained(network, rows, 5)
+                objective = NetworkObjective(network, loss, rows, decay)
+                smaller = _pruned(objective, max(size, int(_KEPT_AT_A_STEP * network.size)))
+                if not fed_by_inputs(smaller)[-shape.sizes[-1] :].any():
+                    return rungs
+                network, epochs = smaller, epochs + more
+            network, _, more = retrained(network, rows, 20)
+            final, error, last = retrained(network, everything, 15)
+            rungs.append(Rung(network, final, error, (epochs := epochs + more) + last))
+    return rungs
+
+
+def _pruned(objective: NetworkObjective, size: int) -> Network:
+    """By the Optimal Brain Surgeon; for a large network, by Optimal Brain Damage."""
+    network = objective.network
+    weights, allowed = (
+        network.weights[network.free],
+        np.flatnonzero(~network.topology.is_bias[network.free]),
+    )
+    count = min(network.size - size, len(allowed))
+    if network.size <= _MOST_SECOND_ORDER:
+        inverse = damped_inverse(objective.gauss_newton(weights))
+        removed = surgeon_order(inverse, weights, allowed, count)
+        weights = surgery(inverse, weights, removed)[0]
+    else:
+        removed = allowed[damage_saliencies(objective, weights)[allowed].argsort()[:count]]
+    mask = network.mask.copy()
+    mask[network.free[removed]] = False
+    return tidied(network.with_weights(network.expand(weights)).with_links(mask))
+
+
+def _between_neighbours(sample: Sample, features: Floats, rng: np.random.Generator) -> Floats:
+    """Rows like the real ones: each one's numbers moved towards those of a near neighbour."""
+    kinds = [code.type for code in sample.inputs for _ in code.labels]
+    numbers, plain = np.flatnonzero(np.array(kinds) == "number"), sample.encodings["plain"]
+    own, places = rng.integers(len(features), size=_MADE_UP), plain.applied(features)[:, :60]
+    others = rng.integers(len(features), size=(_MADE_UP, _NEIGHBOURS))
+    distances = np.square(places[others] - places[own, None]).sum(axis=2)
+    near = others[
+        np.arange(_MADE_UP), np.where(others == own[:, None], np.inf, distances).argmin(axis=1)
+    ]
+    made = features[own]
+    made[:, numbers] += rng.uniform(0, 0.6, (_MADE_UP, 1)) * (features[near] - made)[:, numbers]
+    fill_basis(sample.inputs, made)
+    return made
+
+
+def _sums(network: Network, inputs: Floats) -> Floats:
+    return forward(network.topology, network.weights, inputs)[1].T
+
+
+def _on_every_feature(network: Network, encoding: Encoding, width: int) -> Network:
+    first, *others = (block.matrix(network.weights) for block in network.topology.blocks)
+    sizes = (width, *network.topology.hidden, network.topology.outputs)
+    whole = Network.layered(sizes, "tanh", network.layers[-1].activation)
+    weights = np.concatenate([encoding.folded(first, width).ravel(), *map(np.ravel, others)])
+    return whole.with_weights(weights).with_links((weights != 0) | whole.topology.is_bias)

@@ -1,0 +1,101 @@
+"""The ways in which a search presents the inputs to its networks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from bpstudio import limits
+from bpstudio.arrays import Floats, Ints, Mask
+from bpstudio.data.basis import Ramp, SoftClip
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import Input, NumberInput
+from bpstudio.data.scaling import quartile_spread, standard_deviation
+
+_RAMPS_IN_ALL, _MOST_RAMPS, _LEAST_RAMPS = 240, 16, 4
+_MOST_CELLS = 40_000_000  # that the added inputs may take, over the whole table
+_MOST_WHITENED = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """Some of the features, shifted and mixed. Being linear, it folds into a first layer."""
+
+    title: str
+    columns: Ints
+    center: Floats
+    mix: Floats  # a factor for each column, or a matrix of columns × components
+
+    def applied(self, features: Floats) -> Floats:
+        centred = features[:, self.columns] - self.center
+        return centred * self.mix if self.mix.ndim == 1 else centred @ self.mix
+
+    def folded(self, layer: Floats, features: int) -> Floats:
+        """A first layer, with its biases last, as one that reads every feature directly."""
+        mixed = self.mix[:, None] * layer[:-1] if self.mix.ndim == 1 else self.mix @ layer[:-1]
+        whole = np.zeros((features + 1, layer.shape[1]))
+        whole[self.columns], whole[-1] = mixed, layer[-1] - self.center @ mixed
+        return whole
+
+
+def added_inputs(dataset: Dataset, rows: Ints) -> tuple[SoftClip | Ramp, ...]:
+    """For each number that takes several values: a robust scale, and ramps between quantiles."""
+    values = {
+        code.name: code.encode(column, rows)[:, 0]
+        for code, column in zip(dataset.encoders, dataset.inputs, strict=False)
+        if isinstance(code, NumberInput)
+    }
+    values = {name: z for name, z in values.items() if len(np.unique(z)) > 2}
+    room = min(_MOST_CELLS // len(dataset.used), limits.BASIS.most // 10)
+    if not 0 < len(values) <= room:
+        return ()
+    count = min(max(_RAMPS_IN_ALL // len(values), _LEAST_RAMPS), _MOST_RAMPS, len(rows) // 16)
+    shares = np.linspace(0, 1, max(min(count, room // len(values) - 1), 1) + 1)
+    clips, ramps = [], []
+    for name, z in values.items():
+        # Where most rows share one value, the quartiles say little about the rest.
+        middle, spread = np.median(z), standard_deviation(z)
+        least = 0.1 * spread if middle in np.percentile(z, (25, 75)) else 0
+        width = max(quartile_spread(z), least) or spread
+        clips.append(SoftClip(name=f"clip({name})", columns=(name,), center=middle, width=width))
+        spans = list(pairwise(np.unique(np.quantile(z, shares, method="nearest")).tolist()))
+        ramps += [
+            Ramp(name=f"ramp {i}/{len(spans)} ({name})", columns=(name,), low=low, width=high - low)
+            for i, (low, high) in enumerate(spans, 1)
+            if len(spans) > 1
+        ]
+    return (*clips, *ramps)
+
+
+def encodings(inputs: Sequence[Input], features: Floats) -> dict[str, Encoding]:
+    """Those that differ, by name. `inputs` end with `added_inputs`."""
+    units = [code for code in inputs for _ in code.labels]
+    clipped = {code.columns[0] for code in units if isinstance(code, SoftClip)}
+    kinds = np.array([code.type for code in units])
+    replaced = np.array([code.type == "number" and code.name in clipped for code in units])
+    spread = features.std(axis=0)
+    ramps, varies = kinds == "ramp", spread > 0
+    standard = ~np.isin(kinds, ("category", "clip", "ramp"))
+    factors = np.where(standard & varies, 1 / np.where(varies, spread, 1), 1.0)
+
+    def made(title: str, chosen: Mask) -> Encoding:
+        columns = np.flatnonzero(chosen & varies if (chosen & varies).any() else chosen)
+        return Encoding(title, columns, features[:, columns].mean(axis=0), factors[columns])
+
+    plain = made("standardised inputs", ~ramps & (kinds != "clip"))
+    found = {"plain": plain, "robust": made("robust inputs", ~ramps & ~replaced)}
+    if ramps.any():
+        found["ramps"] = made("ramps", ~replaced)
+    if len(
+        steps := np.flatnonzero(varies & (features.min(axis=0) >= 0) & (features.max(axis=0) <= 1))
+    ):
+        found["steps"] = Encoding("ramps", steps, np.zeros(len(steps)), np.ones(len(steps)))
+    if 2 < len(plain.columns) <= _MOST_WHITENED:
+        _, sizes, directions = np.linalg.svd(plain.applied(features), full_matrices=False)
+        kept = sizes > max(1e-4 * sizes[0], 1e-12)
+        kept[len(features) // 8 + 2 :] = False
+        mix = plain.mix[:, None] * directions[kept].T / sizes[kept] * len(features) ** 0.5
+        if kept.any():
+            found["whitened"] = replace(plain, title="whitened components", mix=mix)
+    return found

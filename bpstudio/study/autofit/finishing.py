@@ -1,0 +1,116 @@
+"""From what a search found to an ordinary experiment, and the words that explain it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.core.activations.sigmoid import Sigmoid
+from bpstudio.core.network import Network
+from bpstudio.core.noise import NoiseShape, calibrated_deviation
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import column_inputs, input_labels
+from bpstudio.data.splitting import TINY_TABLE
+from bpstudio.study.autofit.blending import Blend
+from bpstudio.study.autofit.outcome import Trial
+from bpstudio.study.experiment.carrying import resumed_at
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.origin import Origin
+from bpstudio.study.experiment.settings import TrainingSettings
+from bpstudio.study.experiment.training import train_to_end
+from bpstudio.wording import counted, figure
+
+_NAMED_SHARES = 3
+
+
+def finished(
+    blend: Blend, network: Network | None, title: str, losses: Floats, epochs: int, seed: int
+) -> tuple[Trial, Experiment]:
+    """`network` reads every feature. With None, it is an ordinary regression, trained here."""
+    sample = blend.sample
+    setup, dataset = sample.setup, sample.setup.encoded.dataset
+    if network is None:
+        decay = next(iter(blend.shares)).best.alpha / len(dataset.split.train)
+        setup = replace(setup, requested=TrainingSettings(decay=decay, seed=seed))
+        experiment = train_to_end(Experiment(setup, setup.fresh_run(0)))
+    else:
+        network, inputs = sample.in_own_units(network)
+        if inputs != setup.encoded.inputs:
+            dataset = replace(dataset, encoders=inputs)
+        encoded = Encoded.of(dataset, network, setup.loss, setup.encoded, setup.encoded.outputs)
+        settings = TrainingSettings(seed=seed, epochs=epochs)
+        setup = replace(setup, encoded=encoded, structure=network, requested=settings)
+        experiment = resumed_at(setup, epochs, Origin())
+        run = replace(experiment.run, stop="max-epochs", resumed_at=0)
+        experiment = replace(experiment, run=run)
+    worse = math.sqrt(losses.mean() / (sample.losses(blend.held_out).mean() or 1)) or 1.0
+    rows = f"{counted(len(sample.rows), 'row')} of {dataset.table.name}"
+    experiment = replace(experiment, origin=_origin(blend, worse)).after_step(
+        f"Auto Fit chose by cross-validation, and trained on {rows}: {title}."
+    )
+    return sample.trial(title, experiment.network.size, losses), experiment
+
+
+def _origin(blend: Blend, worse: float) -> Origin:
+    """What the out-of-fold answers show. `worse` is how much more this network errs."""
+    sample, sums = blend.sample, blend.held_out
+    if sample.classes:
+        if sums.shape[1] > 1 or worse > 1:
+            return Origin()
+        return Origin(fold_answers=np.column_stack([Sigmoid().apply(sums), sample.rows.targets]))
+    width = len(input_labels(column_inputs(sample.inputs)))
+    answers = sums * sample.scale + sample.center
+    misses = (sums - sample.rows.targets) * sample.scale
+    shapes = tuple(
+        NoiseShape.fit(sample.rows.inputs[:, :width], answer, miss)
+        for answer, miss in zip(answers.T, misses.T, strict=True)
+    )
+    noise = (
+        worse * calibrated_deviation(miss / shape.factors(sample.rows.inputs, answer))
+        for shape, answer, miss in zip(shapes, answers.T, misses.T, strict=True)
+    )
+    return Origin(noise=tuple(noise), noise_shapes=shapes, out_of_fold=True)
+
+
+def search_notes(
+    dataset: Dataset, blend: Blend, trials: Sequence[Trial], whole: Trial, best: Trial
+) -> Iterator[str]:
+    """What won and why. `dataset` is the one that was given, and `whole` the blend's trial."""
+    sample, rows = blend.sample, len(blend.sample.setup.encoded.train)
+    some = f"a sample of {len(sample.rows):,} of " if len(sample.rows) < rows else ""
+    yield (
+        f"Tried {counted(len(trials) - (not blend.is_regression), 'kind')} of network, each "
+        "scored on "
+        f"{counted(int(sample.folds.max()) + 1, 'held-out fold')} of {some}the {rows:,} training "
+        "rows."
+    )
+    if blend.is_regression:
+        yield "No hidden layer did clearly better than none, so the simplest model was kept."
+    else:
+        parts = sorted((t for t in trials if t.share), key=lambda t: -t.share)[:_NAMED_SHARES]
+        alone = min(t.score for t in trials if t.share)
+        named = "; ".join(f"{t.share:.0%} {t.title}" for t in parts)
+        yield (
+            f"A blend did best, with {sample.measure} {figure(whole.score)} against "
+            f"{figure(alone)} for its best part alone. Its main parts: {named}. The first suits "
+            f"{next(iter(blend.shares)).candidate.suits}."
+        )
+    if best is not whole:
+        yield (
+            f"Within the limit, the best has {counted(best.weights, 'weight')} ({best.title}), "
+            f"and {sample.measure} of about {figure(best.score)}."
+        )
+    elif not blend.is_regression:
+        yield "The parts lie side by side in one network. Training it further changes them all."
+    if rows > len(dataset.split.train):
+        yield "The validation rows became training rows. The test rows took no part."
+    targets = dataset.targets
+    if not sample.classes and (len(targets) > 1 or dataset.target_shift(targets[0]) is not None):
+        yield "The trials' RMSE is on the scale that the network learns, not in the table's units."
+    if rows < TINY_TABLE:
+        yield "With so few rows, chance has a large part in which trial wins."
+    if sample.setup.structure.topology.inputs >= rows:
+        yield "There are at least as many inputs as rows, so the fit leans on weight decay."

@@ -1,0 +1,98 @@
+"""The rows that a search works on, with every input that it may use."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Self
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Ints
+from bpstudio.core.network import Network
+from bpstudio.core.network_objective import Rows
+from bpstudio.core.stack import Shape
+from bpstudio.core.topology import Layer
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.encoding import EVERY_ROW, Input, fill_basis
+from bpstudio.data.outputs import NumberOutputs
+from bpstudio.data.scaling import is_constant, standard_deviation
+from bpstudio.study.autofit.encodings import Encoding, added_inputs, encodings
+from bpstudio.study.autofit.folds import fold_numbers
+from bpstudio.study.autofit.outcome import Trial
+from bpstudio.study.experiment.architecture import Architecture
+from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+
+_MOST_CELLS, _LEAST_ROWS, _ROWS_FOR_QUANTILES = 8_000_000, 1000, 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The training rows in a random order, or the first of them. Numeric targets have SD 1."""
+
+    setup: TrainingSetup  # of a network with no hidden layer, on the dataset's own inputs
+    inputs: tuple[Input, ...]
+    rows: Rows
+    folds: Ints
+    encodings: dict[str, Encoding]
+    center: Floats  # an output of the model = center + scale × one of the search
+    scale: Floats
+
+    @classmethod
+    def of(cls, dataset: Dataset, seed: int) -> Self:
+        rng = np.random.default_rng(seed)
+        folds, order = fold_numbers(dataset, rng), rng.permutation(len(dataset.split.train))
+        setup = Experiment.of(dataset, Architecture(hidden=(0,))).setup
+        added = added_inputs(dataset, dataset.split.train[order[:_ROWS_FOR_QUANTILES]])
+        inputs, own = (*setup.encoded.inputs, *added), setup.encoded.train
+        order = order[: max(_MOST_CELLS // (own.inputs.shape[1] + len(added)), _LEAST_ROWS)]
+        features = np.hstack([own.inputs[order], np.empty((len(order), len(added)))])
+        fill_basis(inputs, features)
+        targets = own.targets[order]
+        center, scale = np.zeros(targets.shape[1]), np.ones(targets.shape[1])
+        if dataset.task == "regression":
+            center = targets.mean(axis=0)
+            scale = np.array([1.0 if is_constant(t) else standard_deviation(t) for t in targets.T])
+        rows = Rows(features, (targets - center) / scale, own.sample_weight[order])
+        folds = np.unique(folds[order], return_inverse=True)[1]
+        with np.errstate(all="ignore"):
+            ways = encodings(inputs, features[:_ROWS_FOR_QUANTILES])
+        return cls(setup, inputs, rows, folds, ways, center, scale)
+
+    @property
+    def classes(self) -> bool:
+        return self.setup.encoded.dataset.task == "classification"
+
+    @property
+    def measure(self) -> str:
+        return "log loss" if self.classes else "RMSE"
+
+    def shape(self, inputs: int, hidden: tuple[int, ...], activation: str) -> Shape:
+        sizes, output = (inputs, *hidden, len(self.scale)), self.setup.structure.layers[-1]
+        return Shape(sizes, activation, output.activation, self.setup.loss)
+
+    def losses(self, sums: Floats, which: Ints | slice = EVERY_ROW) -> Floats:
+        """Of each row, given its outputs' sums."""
+        targets, shares = self.rows.targets[which], self.rows.sample_weight[which]
+        return self.shape(1, (), "linear").losses(sums, targets) * shares
+
+    def trial(self, title: str, weights: int, losses: Floats) -> Trial:
+        score, spread = float(losses.mean()), float(losses.std() / math.sqrt(len(losses)))
+        if isinstance(outputs := self.setup.encoded.outputs, NumberOutputs):
+            unit = 1.0 if len(self.scale) > 1 else outputs.targets[0].scale * self.scale[0]
+            rmse = float(unit * math.sqrt(2 * score / len(self.scale)))
+            score, spread = rmse, rmse * spread / (2 * score) if score else 0.0  # the delta method
+        return Trial(title, weights, score, spread)
+
+    def in_own_units(self, network: Network) -> tuple[Network, tuple[Input, ...]]:
+        """A network on every feature, for the model's targets and without the unused additions."""
+        weights, topology = network.weights.copy(), network.topology
+        last = topology.blocks[-1].matrix(weights)
+        last *= self.scale
+        last[-1] += self.center
+        network = replace(network, weights=weights, mask=network.mask | (weights != 0))
+        own, width = self.setup.encoded.inputs, self.setup.structure.topology.inputs
+        added = network.layers[0].units[width:]
+        used = np.isin(added, topology.sources[network.mask])
+        units = (*network.layers[0].units[:width], *compress(added, used))
+        inputs = (*own, *compress(self.inputs[len(own) :], used))
+        return network.rebuilt([Layer(units), *network.layers[1:]]), inputs
