@@ -21,7 +21,8 @@ from bpstudio.study.autofit.sample import Sample
 
 _ROUNDS, _MOST_ROWS = 20, 20_000
 _SHARPNESSES = np.linspace(0.7, 1.7, 21)
-_LINEAR_UNLESS = 0.5  # standard errors by which the blend does better
+# To be preferred to a plain regression, a blend must gain this many standard errors, or this share.
+_CLEAR_GAIN, _LARGE_GAIN = 1.5, 0.1
 _MOST_CELLS = 0.9 * limits.WEIGHTS.most  # of the merged layers' matrices, most of them not links
 
 
@@ -58,8 +59,9 @@ class Blend:
             sharpness = min(_SHARPNESSES.tolist(), key=lambda f: loss(total / _ROUNDS, [f]))
         blend = cls(sample, {t: count / _ROUNDS for t, count in counts.most_common()}, sharpness)
         for linear in (t for t in trained if t.candidate == CANDIDATES[0]):
-            gains = sample.losses(linear.sums) - sample.losses(blend.held_out)
-            if gains.mean() <= _LINEAR_UNLESS * gains.std() / math.sqrt(len(gains)):
+            gains = (own := sample.losses(linear.sums)) - sample.losses(blend.held_out)
+            clear = _CLEAR_GAIN * gains.std() / math.sqrt(len(gains))
+            if gains.mean() <= min(clear, _LARGE_GAIN * own.mean()):
                 return cls(sample, {linear: 1.0})
         return blend
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from bpstudio.core.structure.saliency import (
     surgery,
 )
 from bpstudio.core.structure.tidying import fed_by_inputs, tidied
+from bpstudio.core.topology import Layer
 from bpstudio.data.encoding import fill_basis
 from bpstudio.study.autofit import candidates
 from bpstudio.study.autofit.blending import Blend
@@ -32,7 +33,8 @@ from bpstudio.study.autofit.sample import Sample
 
 USUAL_SIZES = (160, 80, 40, 20, 10)
 _MADE_UP, _MOST_REAL, _NEIGHBOURS = 2500, 2500, 40
-_MOST_SECOND_ORDER, _MOST_UNITS, _KEPT_AT_A_STEP = 600, 128, 0.8
+_DECAY = 4e-6
+_MOST_SECOND_ORDER, _MOST_UNITS = 600, 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +53,11 @@ def students(
     sample, rng = blend.sample, np.random.default_rng(seed)
     leader = next(iter(blend.shares)).candidate.encoding
     # A clip would bend spectra apart, whose information is in tiny differences.
-    encoding = sample.encodings["plain" if leader in ("plain", "whitened") else "robust"]
+    wanted = {"whitened": "plain", "steps": "ramps"}.get(leader, leader)
+    encoding = sample.encodings.get(wanted, sample.encodings["robust"])
     width, outputs = len(encoding.columns), len(sample.scale)
-    units = int(np.clip(1.8 * max(sizes) / (width + 1 + outputs), 4, _MOST_UNITS))
+    links = min(len(sample.encodings["plain"].columns), 12)  # into a unit, once pruned
+    units = int(np.clip(max(sizes) / (links + 1 + outputs), 4, _MOST_UNITS))
     shape, folds = sample.shape(width, (units,), "tanh"), range(2)
 
     def lessons(fold: int | None) -> Rows:
@@ -99,43 +103,47 @@ def taught(
 ) -> list[Rung]:
     """In a worker. Every bias stays, so that the inputs' centring costs no further weights."""
     rungs: list[Rung] = []
-    loss, start = LOSSES[shape.loss], shape.drawn(1, np.random.default_rng(seed))[0]
-    decay, network = 1e-6, Network.layered(shape.sizes, shape.activation, shape.output)
+    start = shape.drawn(1, np.random.default_rng(seed))[0]
+
+    def objective_of(network: Network, rows: Rows) -> NetworkObjective:
+        own = replace(rows, inputs=rows.inputs[:, network.layers[0].units])
+        return NetworkObjective(network, LOSSES[shape.loss], own, _DECAY)
 
     def retrained(network: Network, rows: Rows, epochs: int) -> tuple[Network, float, int]:
-        objective = NetworkObjective(network, loss, rows, decay)
-        small = network.size * shape.sizes[-1] <= _MOST_SECOND_ORDER
+        objective = objective_of(network, rows)
+        small = network.size * shape.sizes[-1] <= _MOST_SECOND_ORDER / 2
         optimizer = LevenbergMarquardt() if small else None
         epochs = math.ceil(candidates.EFFORT * epochs * (1 if small else 6))
         weights, epochs = minimised(objective, network.weights[network.free], epochs, optimizer)
         return network.with_weights(network.expand(weights)), objective.value(weights), epochs
 
     with np.errstate(all="ignore"):
-        first = Penalised(shape, rows, 10 * decay, 1e-4)
+        first = Penalised(shape, rows, 10 * _DECAY, 2e-4)
         weights, epochs = minimised(first, start, math.ceil(250 * candidates.EFFORT))
-        network = network.with_weights(weights)
+        network = Network.layered(shape.sizes, shape.activation, shape.output).with_weights(weights)
         for size in sorted(sizes, reverse=True):
-            while network.size > size:
-                network, _, more = retrained(network, rows, 5)
-                objective = NetworkObjective(network, loss, rows, decay)
-                smaller = _pruned(objective, max(size, int(_KEPT_AT_A_STEP * network.size)))
-                if not fed_by_inputs(smaller)[-shape.sizes[-1] :].any():
+            while (excess := network.size - size) > 0:
+                # A unit's last link takes others with it, so the last few go one by one.
+                count = max(min(2 * excess // 3, network.size // 3), 1)
+                network = _pruned(objective_of(network, rows), count)
+                if not fed_by_inputs(network)[-shape.sizes[-1] :].any():
                     return rungs
-                network, epochs = smaller, epochs + more
+                network, _, more = retrained(network, rows, 4 if count > 4 else 0)
+                epochs += more
             network, _, more = retrained(network, rows, 20)
-            final, error, last = retrained(network, everything, 15)
+            final, error, last = retrained(network, everything, 12)
             rungs.append(Rung(network, final, error, (epochs := epochs + more) + last))
     return rungs
 
 
-def _pruned(objective: NetworkObjective, size: int) -> Network:
+def _pruned(objective: NetworkObjective, count: int) -> Network:
     """By the Optimal Brain Surgeon; for a large network, by Optimal Brain Damage."""
     network = objective.network
     weights, allowed = (
         network.weights[network.free],
         np.flatnonzero(~network.topology.is_bias[network.free]),
     )
-    count = min(network.size - size, len(allowed))
+    count = min(count, len(allowed))
     if network.size <= _MOST_SECOND_ORDER:
         inverse = damped_inverse(objective.gauss_newton(weights))
         removed = surgeon_order(inverse, weights, allowed, count)
@@ -144,7 +152,10 @@ def _pruned(objective: NetworkObjective, size: int) -> Network:
         removed = allowed[damage_saliencies(objective, weights)[allowed].argsort()[:count]]
     mask = network.mask.copy()
     mask[network.free[removed]] = False
-    return tidied(network.with_weights(network.expand(weights)).with_links(mask))
+    network = tidied(network.with_weights(network.expand(weights)).with_links(mask))
+    inputs = network.layers[0].units  # an input's id is its column in the encoding
+    used = tuple(np.intersect1d(inputs, network.topology.sources[network.mask]).tolist())
+    return network.rebuilt([Layer(used or inputs), *network.layers[1:]])
 
 
 def _between_neighbours(sample: Sample, features: Floats, rng: np.random.Generator) -> Floats:
@@ -159,17 +170,23 @@ def _between_neighbours(sample: Sample, features: Floats, rng: np.random.Generat
     ]
     made = features[own]
     made[:, numbers] += rng.uniform(0, 0.6, (_MADE_UP, 1)) * (features[near] - made)[:, numbers]
+    # Half of them also take one number from any other row.
+    changed = np.arange(_MADE_UP // 2 * bool(len(numbers)))
+    column = numbers[rng.integers(max(len(numbers), 1), size=len(changed))]
+    made[changed, column] = features[others[changed, 0], column]
     fill_basis(sample.inputs, made)
     return made
 
 
 def _sums(network: Network, inputs: Floats) -> Floats:
-    return forward(network.topology, network.weights, inputs)[1].T
+    return forward(network.topology, network.weights, inputs[:, network.layers[0].units])[1].T
 
 
 def _on_every_feature(network: Network, encoding: Encoding, width: int) -> Network:
     first, *others = (block.matrix(network.weights) for block in network.topology.blocks)
+    rows = np.zeros((len(encoding.columns) + 1, first.shape[1]))
+    rows[[*network.layers[0].units, -1]] = first
     sizes = (width, *network.topology.hidden, network.topology.outputs)
     whole = Network.layered(sizes, "tanh", network.layers[-1].activation)
-    weights = np.concatenate([encoding.folded(first, width).ravel(), *map(np.ravel, others)])
+    weights = np.concatenate([encoding.folded(rows, width).ravel(), *map(np.ravel, others)])
     return whole.with_weights(weights).with_links((weights != 0) | whole.topology.is_bias)

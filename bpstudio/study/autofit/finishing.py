@@ -92,7 +92,7 @@ def search_notes(
     else:
         parts = sorted((t for t in trials if t.share), key=lambda t: -t.share)[:_NAMED_SHARES]
         alone = min(t.score for t in trials if t.share)
-        named = "; ".join(f"{t.share:.0%} {t.title}" for t in parts)
+        named = "; ".join(f"{t.title} ({t.share:.0%})" for t in parts)
         yield (
             f"A blend did best, with {sample.measure} {figure(whole.score)} against "
             f"{figure(alone)} for its best part alone. Its main parts: {named}. The first suits "

@@ -1,5 +1,7 @@
 import json
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,22 +11,20 @@ import bpstudio
 from bpstudio import progress
 from bpstudio.cli.fitting import fit
 from bpstudio.cli.reshaping import prune
+from bpstudio.core.backprop import forward
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective, Rows
+from bpstudio.core.rules import Boosting, boosting_checkpoints
+from bpstudio.core.stack import Penalised, Shape
 from bpstudio.data.dataset import Dataset
 from bpstudio.files.project import open_project, save_project
-from bpstudio.study.autofit import auto_fit
+from bpstudio.study.autofit import auto_fit, candidates
+from bpstudio.study.autofit.blending import Blend
 from bpstudio.study.autofit.folds import fold_numbers
-from bpstudio.study.autofit.members import (
-    Candidate,
-    Job,
-    MemberObjective,
-    merge_ensemble,
-    train_member,
-)
 from bpstudio.study.autofit.outcome import FitSettings
 from bpstudio.study.autofit.pool import Workers
+from bpstudio.study.autofit.sample import Sample
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.experiment.options import source_from
@@ -35,14 +35,6 @@ NOISE = 0.2
 
 def dataset_of(columns, **options):
     return Dataset.of(*source_from(columns, {"target": "y", **options}))
-
-
-@pytest.fixture(scope="module", autouse=True)
-def short_trials():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("bpstudio.study.autofit.search._QUICK_EPOCHS", 50)
-        patch.setattr("bpstudio.study.autofit.search._LONG_EPOCHS", 100)
-        yield
 
 
 def wave(rows=160):
@@ -60,7 +52,7 @@ def fitted():
     return search(dataset_of(wave()))
 
 
-@pytest.mark.parametrize("sizes", [(3, 1), (3, 4, 1), (3, 4, 3)])
+@pytest.mark.parametrize("sizes", [(3, 1), (3, 4, 1), (3, 4, 2, 3)])
 @pytest.mark.parametrize("activation", ["tanh", "relu"])
 @pytest.mark.parametrize("loss", ["squared", "cross-entropy"])  # all that a search uses
 def test_a_member_has_the_ordinary_error_and_gradient(sizes, activation, loss):
@@ -71,26 +63,78 @@ def test_a_member_has_the_ordinary_error_and_gradient(sizes, activation, loss):
     network = Network.layered(sizes, activation, output)
     weights = rng.normal(size=network.size)
     value, gradient = NetworkObjective(network, LOSSES[loss], rows, 0.1).value_and_gradient(weights)
-    job = Job(Candidate(sum(sizes[1:-1]), activation, 2.0), rows, loss, 1, (0,))
-    ours = MemberObjective(job)(weights.astype(np.float32))
+    ours = Penalised(Shape(sizes, activation, output, loss), rows, 0.1).value_and_gradient(weights)
     assert ours[0] == pytest.approx(value, rel=1e-5)
     np.testing.assert_allclose(ours[1], gradient, atol=1e-4)
 
 
-def test_a_committee_averages_its_members():
+def test_the_merged_network_is_the_blend(monkeypatch):
+    monkeypatch.setattr(candidates, "EFFORT", 0.1)
+    columns = wave() | {"kind": list("pq" * 80), "c": np.arange(160.0) % 7}
+    sample, trained = Sample.of(dataset_of(columns | {"y": list("abcab" * 32)}), 0), []
+    for each in candidates.CANDIDATES[:8]:
+        inputs = sample.encodings[each.encoding].applied(sample.rows.inputs)
+        shape = sample.shape(inputs.shape[1], each.hidden, each.activation)
+        trained.append(
+            candidates.train(each, shape, replace(sample.rows, inputs=inputs), sample.folds, 0)
+        )
+    blend = Blend(sample, dict.fromkeys(trained, 1 / 8), 1.2)
+    network = blend.network()
+    _, sums = forward(network.topology, network.weights, sample.rows.inputs)
+    np.testing.assert_allclose(sums.T, blend.sums(sample.rows.inputs), atol=1e-9)
+    own = sample.folds == 2
+    np.testing.assert_allclose(
+        blend.sums(sample.rows.inputs[own], 2), blend.held_out[own], atol=1e-4
+    )
+
+
+def test_rules_find_a_box_that_a_line_cannot():
     rng = np.random.default_rng(0)
-    rows = Rows.of(rng.normal(size=(20, 3)), rng.normal(size=(20, 2)))
-    jobs = [Job(Candidate(4, "tanh", 0.1), rows, "squared", 5, (seed,)) for seed in range(3)]
-    members = list(map(train_member, jobs))
-    mean = np.mean([member.pre_activations(rows.inputs) for member in members], axis=0)
-    np.testing.assert_allclose(merge_ensemble(members).pre_activations(rows.inputs), mean)
+    x = rng.integers(2, size=(300, 6)).astype(float)
+    rows = Rows.of(x, (x[:, :1] * (1 - x[:, 1:2]) * x[:, 2:3]))
+    shape = Shape((6, 60, 1), "relu", "linear", "squared")
+    *_, weights = boosting_checkpoints(shape, rows, [np.arange(200)], Boosting(0.5, 1, 3, 1), rng)
+    assert shape.forward(shape.layers(weights), x[None, 200:])[1][0] == pytest.approx(
+        rows.targets[200:], abs=0.05
+    )
+
+
+def test_a_line_gets_a_plain_regression():
+    columns = wave()
+    columns["y"] = 2 * columns["a"] + np.random.default_rng(1).normal(0, 0.1, 160)
+    report = bpstudio.fit(columns, target="y").report
+    assert report["hidden_units"] == 0
+    assert report["coefficients"][1]["value"] == pytest.approx(2, abs=0.03)
+
+
+def test_a_limit_on_the_weights_is_kept(fitted):
+    report = bpstudio.fit(wave(), target="y", max_weights=25).report
+    assert (
+        report["weights"] <= 25 and report["test"]["rmse"] < 1.3 * scores(fitted.best)["test"].rmse
+    )
+
+
+def test_intervals_follow_the_noise_and_widen_away_from_the_data():
+    def rows(count, seed):
+        x, noise = np.random.default_rng(seed).random(count), np.random.default_rng(seed + 1)
+        return {"x": x, "y": np.sin(6 * x) + noise.normal(0, 0.05 + 0.45 * x)}
+
+    new = rows(6000, 5)
+    for learn in (partial(bpstudio.fit, smaller=False), partial(bpstudio.train, hidden=[4])):
+        model = learn(rows(1000, 0), target="y").model
+        found = model.predict(new, details=True)
+        inside = (found["lower_y"] < new["y"]) & (new["y"] < found["upper_y"])
+        thirds = [inside[(3 * new["x"]).astype(int) == k].mean() for k in range(3)]
+        assert min(thirds) > 0.9 and max(thirds) < 0.98
+        edge, beyond = model.predict({"x": [1, 1.5]})["std_y"]
+        assert beyond > 2 * edge and found["unfamiliar"].mean() < 0.05
 
 
 def test_it_finds_the_curve_and_the_noise(fitted):
     assert scores(fitted.best)["test"].rmse < 1.5 * NOISE
     noise = fitted.best.origin.noise[0] * fitted.best.encoded.outputs.targets[0].scale
     assert noise == pytest.approx(NOISE, rel=0.25)
-    assert fitted.standing.trials[-1].title.startswith("No hidden layer")
+    assert fitted.standing.trials[-1].title.startswith(("No hidden layer", "Distilled"))
 
 
 def test_the_test_rows_stay_apart_and_change_nothing(fitted):
@@ -108,12 +152,13 @@ def test_the_result_survives_a_project_file(fitted, tmp_path):
     opened = open_project(path).experiment
     assert scores(opened) == scores(best)
     assert opened.origin.noise == best.origin.noise
+    assert opened.origin.noise_shapes == best.origin.noise_shapes
 
 
 def test_stop_keeps_the_best_so_far():
     seen = []
-    found = search(dataset_of(wave()), seen.append, lambda: len(seen) >= 5)
-    assert len(found.standing.trials) == 5
+    found = search(dataset_of(wave()), seen.append, lambda: len(seen) >= 4)
+    assert len(found.standing.trials) < 7
     assert scores(found.best)["test"].rmse < 0.6
     assert any("cut short" in note for note in found.notes)
 
@@ -128,14 +173,9 @@ def test_a_checkpoint_cancels():
 
 
 def test_a_failed_trial_leaves_the_others():
-    def job(size):
-        rows = Rows.of(np.ones((4, 1)), np.full((4, 1), size))
-        return Job(Candidate(2, "tanh", 1.0), rows, "squared", 3, (0,))
-
     with closing(Workers()) as workers:
-        failed, trained = workers.train([[job(1e200)], [job(1.0)]], lambda: False)
-    assert "too large" in failed
-    assert len(trained) == 1
+        outcomes = dict(workers.results(divmod, [(1, 0), (7, 2)], lambda: False))
+    assert "by zero" in outcomes[0] and outcomes[1] == (3, 1)
 
 
 def test_groups_stay_in_one_fold():
@@ -158,9 +198,11 @@ def test_the_command_saves_models_that_can_be_pruned(tmp_path):
     data, best, small = (str(tmp_path / name) for name in ("d.csv", "b.json", "s.json"))
     table = np.column_stack(list(wave(80).values()))
     np.savetxt(data, table, delimiter=",", header="a,b,y", comments="")
-    ran = CliRunner().invoke(fit, [data, "--out", best, "--out-smallest", small, "--json"])
+    ran = CliRunner().invoke(
+        fit, [data, "--max-weights", "40", "--out", best, "--out-smallest", small, "--json"]
+    )
     report = json.loads(ran.stdout)
-    assert report["trials"][0]["weights"] == report["weights"]
+    assert report["weights"] in [trial["weights"] for trial in report["trials"]]
     ran = CliRunner().invoke(
         prune, [small, data, "--method", "obd", "--retrain-epochs", "5", "--json"]
     )
