@@ -49,7 +49,7 @@ def main() -> None:
         QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=pixel(-1, 0.5))
         painted, times = [], []
         plot.viewport().installEventFilter(
-            watcher := _Paints(lambda: painted.append(document.state))
+            watcher := Paints(lambda: painted.append(document.state))
         )
         for turn in np.linspace(0, 12, 120):
             painted.clear()
@@ -64,7 +64,7 @@ def main() -> None:
     json.dump({"median": np.median(times), "p95": np.quantile(times, 0.95)}, sys.stdout)
 
 
-class _Paints(QObject):
+class Paints(QObject):
     def __init__(self, note) -> None:
         super().__init__()
         self._note = note

@@ -11,8 +11,13 @@ from bpstudio.files.exports import export
 from bpstudio.files.model_file import read_model
 from bpstudio.study.autofit.reporting import fit_from, fit_report
 from bpstudio.study.evaluation.report import training_report
-from bpstudio.study.experiment.options import experiment_from, refuse_unknown, table_from
-from bpstudio.study.experiment.training import train_to_end, why_stopped
+from bpstudio.study.evaluation.thresholds import with_threshold_for
+from bpstudio.study.experiment.options import experiment_from, pick, refuse_unknown, table_from
+from bpstudio.study.experiment.settings import ThresholdGoal
+from bpstudio.study.experiment.training import one_blas_thread, train_to_end, why_stopped
+from bpstudio.study.explore.optimizing import optimum_report
+from bpstudio.study.explore.question import Question
+from bpstudio.study.explore.shapley import ExplainSettings, explanation_report
 from bpstudio.study.model import model
 from bpstudio.study.model.evaluating import evaluation
 from bpstudio.study.model.reopening import experiment_going_on
@@ -81,6 +86,62 @@ class Model:
         """
         refuse_unknown(options, ReadOptions)
         return evaluation(self._model, table_from(data, options, self._model.known))
+
+    def explain(self, data: object, **options: Any) -> dict[str, Any]:
+        """Each input's share in each row's answer: Shapley values against the average training row.
+
+        Parameters
+        ----------
+        data, **options
+            As for `predict`. `answer` names a target or `p_<class>`, and `seed` sets the sampling.
+
+        Returns
+        -------
+        dict
+            What `bpstudio explain --json` prints.
+
+        Raises
+        ------
+        StudioError
+            If the table cannot be read or lacks a column, or an option is wrong.
+        """
+        refuse_unknown(options, ReadOptions, ExplainSettings)
+        table = table_from(data, options, self._model.known)
+        return explanation_report(self._model, table, pick(ExplainSettings, options))
+
+    def optimize(self, **options: Any) -> dict[str, Any]:
+        """Find the inputs that give the best answer.
+
+        Parameters
+        ----------
+        maximize, minimize : str
+            The aim: a target, or `p_<class>`.
+        match : dict
+            Or a target with the value to come closest to.
+        fix, bound : dict
+            Inputs with their values, and with their `(low, high)`.
+        whole, require : list of str
+            Inputs that are whole numbers, and rules such as `"water / cement <= 0.5"`.
+        anywhere : bool
+            Allow rows that are unlike the training rows.
+
+        Returns
+        -------
+        dict
+            What `bpstudio optimize --json` prints.
+
+        Raises
+        ------
+        StudioError
+            If a name or a rule is wrong, or the rules cannot all be met.
+        """
+        refuse_unknown(
+            options,
+            also=("maximize", "minimize", "match", "fix", "bound", "whole", "require", "anywhere"),
+        )
+        given = {name: value for name, value in options.items() if value is not None}
+        with one_blas_thread():
+            return optimum_report(self._model, Question.of_options(self._model, **given))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file, which `load_model` reads.
@@ -162,6 +223,7 @@ def train(
     experiment = train_to_end(experiment)
     if experiment.run.stop == "diverged":
         raise StudioError(why_stopped(experiment))
+    experiment = with_threshold_for(experiment, pick(ThresholdGoal, options))
     return Result(Model(model.Model.of(experiment)), training_report(experiment))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bpstudio.arrays import Ints
+from bpstudio.errors import StudioError
 
 _MOST_JOINED = 5
 
@@ -45,3 +46,13 @@ def figure(value: float, digits: int = 4) -> str:
 def file_name(path: Path) -> str:
     """As text that can be saved: a name on the disk may hold bytes that are not UTF-8."""
     return os.fsencode(path.name).decode(errors="replace")
+
+
+def typed_number(text: str, place: str) -> float:
+    try:
+        number = float(text.strip().replace(",", ".").replace("−", "-"))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise StudioError(f'{place}: "{text.strip()}" is not a number.')
+    return number

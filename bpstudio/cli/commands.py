@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from bpstudio.cli import printing
 from bpstudio.cli.comparing import compare
+from bpstudio.cli.exploring import explain, optimize
 from bpstudio.cli.fitting import fit
 from bpstudio.cli.flags import (
     PATH,
@@ -31,12 +32,15 @@ from bpstudio.files.atomic import check_destination
 from bpstudio.files.model_file import read_model
 from bpstudio.files.table_file import TABLE_KINDS, check_table_destination, save_table, write_table
 from bpstudio.study.evaluation.report import table_report, training_report
+from bpstudio.study.evaluation.thresholds import with_threshold_for
 from bpstudio.study.experiment.options import (
     TRAIN_OPTIONS,
     experiment_from,
+    pick,
     source_from,
     table_from,
 )
+from bpstudio.study.experiment.settings import ThresholdGoal
 from bpstudio.study.experiment.training import one_blas_thread, train_to_end, why_stopped
 from bpstudio.study.model.evaluating import evaluation
 from bpstudio.study.model.reopening import experiment_going_on
@@ -85,6 +89,7 @@ def train(
         experiment = train_to_end(experiment, lambda _: bar.update())
     if experiment.run.stop == "diverged":
         raise StudioError(why_stopped(experiment))
+    experiment = with_threshold_for(experiment, pick(ThresholdGoal, options))
     save_outputs(experiment, out, sets_out)
     printing.show(training_report(experiment), as_json, printing.training_text)
 
@@ -137,4 +142,17 @@ def export(model: Path, out: Path) -> None:
     exports.export(read_model(model), out)
 
 
-COMMANDS = (inspect, train, fit, race, prune, grow, compare, predict, evaluate, export)
+COMMANDS = (
+    inspect,
+    train,
+    fit,
+    race,
+    prune,
+    grow,
+    compare,
+    predict,
+    evaluate,
+    explain,
+    optimize,
+    export,
+)

@@ -73,6 +73,15 @@ class Familiarity:
         """How far past the limit each row is, in SDs or else in limits. 0 for a familiar row."""
         return np.maximum(self.distances(rows) - self.limit, 0) / max(self.limit, 1)
 
+    def drawn(self, count: int, width: int, rng: np.random.Generator) -> Floats:
+        """Rows about the prototypes, with NaN for the inputs that do not count."""
+        points = self.prototypes[rng.integers(len(self.prototypes), size=count)]
+        spread = self.limit * rng.random((count, 1)) / np.sqrt(max(points.shape[1], 1))
+        points = (points + spread * rng.normal(size=points.shape)) * self.spreads[:-1]
+        rows = np.full((count, width), np.nan)
+        rows[:, self.inputs] = self.center + self.scale * (points @ self.directions)
+        return rows
+
 
 def _squared_distances(points: Floats, others: Floats) -> Floats:
     lengths = np.square(points).sum(axis=1, keepdims=True) + np.square(others).sum(axis=1)

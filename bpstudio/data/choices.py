@@ -1,6 +1,6 @@
 """From a choice made about a column or a row to the settings that carry it out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.roles import Role
@@ -8,38 +8,40 @@ from bpstudio.data.schema import Schema
 from bpstudio.data.table import Table
 
 
-def with_role(schema: Schema, name: str, role: Role, beside_others: bool = False) -> DataSettings:
+def with_role(
+    schema: Schema, names: Sequence[str], role: Role, beside_others: bool = False
+) -> DataSettings:
     """A new target takes the old ones' place, unless it is to stand `beside_others`."""
     settings = schema.settings
     before = tuple(column.name for column in schema.with_role("target"))
     targets, ignored, inputs = (
-        tuple(other for other in names if other != name)
-        for names in (before, settings.ignore, settings.input)
+        tuple(other for other in group if other not in names)
+        for group in (before, settings.ignore, settings.input)
     )
     if role == "target":
-        targets = (*targets, name) if beside_others else (name,)
+        targets = (*targets, *names) if beside_others else tuple(names)
     return settings.changed(
         target=targets,
-        ignore=(*ignored, name) if role == "ignored" else ignored,
-        input=(*inputs, name) if role == "input" else inputs,
+        ignore=(*ignored, *names) if role == "ignored" else ignored,
+        input=(*inputs, *names) if role == "input" else inputs,
         task=settings.task if targets == before else None,
     )
 
 
-def with_type(schema: Schema, name: str, type: str) -> DataSettings:
+def with_type(schema: Schema, names: Sequence[str], type: str) -> DataSettings:
     """One of "number", "category", or "log" for numbers on a log scale."""
     settings = schema.settings
     targets = tuple(column.name for column in schema.with_role("target"))
     categories, numbers, logged = (
-        tuple(other for other in names if other != name)
-        for names in (settings.categorical, settings.numeric, schema.logged)
+        tuple(other for other in group if other not in names)
+        for group in (settings.categorical, settings.numeric, schema.logged)
     )
-    task = ("regression" if type == "log" else None) if name in targets else settings.task
+    task = ("regression" if type == "log" else None) if set(names) & set(targets) else settings.task
     return settings.changed(
         target=targets,
-        categorical=(*categories, name) if type == "category" else categories,
-        numeric=(*numbers, name) if type != "category" else numbers,
-        log=(*logged, name) if type == "log" else logged,
+        categorical=(*categories, *names) if type == "category" else categories,
+        numeric=(*numbers, *names) if type != "category" else numbers,
+        log=(*logged, *names) if type == "log" else logged,
         task=task,
     )
 

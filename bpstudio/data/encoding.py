@@ -68,6 +68,13 @@ class NumberInput(Settings):
     def constant(self) -> bool:
         return self.minimum == self.maximum
 
+    @property
+    def spread(self) -> float:
+        """The training rows' SD, on any log scale. If it was not kept, a quarter of their range."""
+        if (self.center, self.scale) != (0, 1):
+            return self.scale or 0.0
+        return float(np.ptp(logged(np.array([self.minimum, self.maximum]), self.log_shift))) / 4
+
     def encode_values(self, values: Floats) -> Floats:
         if self.scale is None:
             return np.zeros_like(values)

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -34,9 +35,17 @@ def read_model(path: Path) -> Model:
         raise StudioError(
             f"{path.name} is not a model file, or has been cut off: it is not valid JSON ({error})."
         ) from None
-    document = current(document, path.name, "model", STEPS)
+    return model_from(document, path.name)
+
+
+def model_document(model: Model) -> dict[str, Any]:
+    return to_record(model).model_dump(mode="json", by_alias=True)
+
+
+def model_from(document: object, name: str) -> Model:
+    document = current(document, name, "model", STEPS)
     try:
         with np.errstate(all="ignore"):
             return from_record(ModelRecord.model_validate(document))
     except ValueError as error:
-        raise StudioError(f"{path.name} is damaged: {first_problem(error)}.") from None
+        raise StudioError(f"{name} is damaged: {first_problem(error)}.") from None

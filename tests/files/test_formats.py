@@ -16,6 +16,7 @@ from bpstudio.files.formats.project.schema import ProjectRecord
 from bpstudio.study.compare.models import CompareSettings
 from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.experiment.settings import TrainingSettings
+from bpstudio.study.explore.question import Kept, Limits, Question
 from bpstudio.study.race.problems import RaceSettings
 from bpstudio.study.reshaping import METHODS
 from bpstudio.study.walkthrough.settings import WalkSettings
@@ -23,7 +24,7 @@ from bpstudio.study.workspace.workspace import ExampleChoice
 
 COPY = Path(__file__).parent / "samples" / "formats.json"
 SETTINGS = [TrainingSettings, DataSettings, ReadOptions, RaceSettings, ExampleChoice]
-SETTINGS += [CompareSettings, WalkSettings]
+SETTINGS += [CompareSettings, WalkSettings, Question, Limits, Kept]
 ENCODINGS = [*get_args(get_args(Input)[0]), ClassOutputs, NumberOutputs, NumberTarget]
 ADVICE = (
     "What is saved has changed. If a released file would no longer open or mean the same, add a "

@@ -13,12 +13,14 @@ from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.errors import StudioError
 from bpstudio.files.formats.project.convert import TRANSIENT
 from bpstudio.files.formats.project.migrations import STEPS
+from bpstudio.files.model_file import model_bytes
 from bpstudio.files.project import open_project, save_project
 from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.explore.question import Kept, Question
 from bpstudio.study.model.model import Model
 from bpstudio.study.reshaping.growing.stochastic_delta import StochasticDelta
 from bpstudio.study.workspace.activities.reshaping import Reshaping, at_stage
-from bpstudio.study.workspace.workspace import ExampleChoice, Workspace
+from bpstudio.study.workspace.workspace import ExampleChoice, Guest, Workspace
 
 SAMPLES = Path(__file__).parent / "samples"
 EXPECTED = json.loads((SAMPLES / "projects.json").read_text())
@@ -128,11 +130,16 @@ def test_each_field_of_a_workspace_is_saved_or_transient(tmp_path):
         compare_settings=state.compare_settings.changed(splits=9, sample_from="naive-bayes"),
         walk=state.walk.changed(row=3, sign="−∂E/∂a", rate=0.25),
         raw_weights=True,
+        question=Question(
+            rules=("x < 2",), kept=(Kept(name="a", cells={"x": 1.5, "k": "1"}),)
+        ).limited("x", low=1),
+        guest=Guest("m.json", Model.of(state.experiment)),
     )
     save_project(state, tmp_path / "p")
     again, fresh = open_project(tmp_path / "p"), Workspace.of_example("xor")
     summaries = {
         "experiment": answers,
+        "guest": lambda guest: guest and (guest.name, model_bytes(guest.model)),
         "session": lambda session: session and [stage.retrained for stage in session.stages],
         "kept": lambda runs: [(run.name, run.example, run.experiment.run.epoch) for run in runs],
     }

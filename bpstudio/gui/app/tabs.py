@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.backprop.page import BackpropPage
 from bpstudio.gui.tabs.compare.page import ComparePage
+from bpstudio.gui.tabs.explore.page import ExplorePage
 from bpstudio.gui.tabs.race.page import RacePage
 from bpstudio.gui.tabs.reshaping.page import ReshapePage
 from bpstudio.gui.tabs.results.page import ResultsPage
@@ -24,6 +25,7 @@ PAGES: tuple[type[Page], ...] = (
     RacePage,
     ReshapePage,
     ResultsPage,
+    ExplorePage,
     ComparePage,
     BackpropPage,
     RowsPage,
@@ -49,6 +51,9 @@ class Tabs(QTabWidget):
             self.setTabToolTip(index, tooltip(kind.help))
         self._show_page()
         self.currentChanged.connect(self._show_page)
+        document.tab_wanted.connect(
+            lambda id: self.setCurrentIndex([k.id for k in PAGES].index(id))
+        )
 
     @property
     def page(self) -> Page:

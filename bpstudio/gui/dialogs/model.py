@@ -1,5 +1,6 @@
 """A saved model, which has no data to be trained on."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -16,6 +17,7 @@ from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import plain_label
 from bpstudio.study.experiment.names import unit_names
 from bpstudio.study.model.model import Model
+from bpstudio.study.workspace.workspace import Guest
 from bpstudio.wording import counted
 
 
@@ -46,7 +48,14 @@ class ModelDialog(QDialog):
             if data := messages.ask_to_open(self, "Train on Data", TABLE_FILES):
                 importer.train_further(model, data, lambda: isValid(self) and self.close())
 
+        def explore() -> None:
+            guest = Guest(path.name, model)
+            document.edit(f"Explore {path.name}", lambda state: replace(state, guest=guest))
+            document.tab_wanted.emit("explore")
+            self.close()
+
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        add_button(buttons, "model_explore", "Explore", explore)
         add_button(buttons, "model_predict", "Predict on File…", predict)
         add_button(buttons, "model_train", "Train on Data…", train)
         export = buttons.addButton("Export Weights…", QDialogButtonBox.ButtonRole.ActionRole)

@@ -47,6 +47,7 @@ class Document(QObject):
     crept = Signal()  # a frame in the middle of a long epoch: see `passing_network`
     selection_changed = Signal()
     refused = Signal(str)  # why something that the user asked for was not done
+    tab_wanted = Signal(str)  # by its id
     announced = Signal(str)  # a sentence for the status bar
 
     def __init__(self, state: Workspace, parent: QObject | None = None) -> None:

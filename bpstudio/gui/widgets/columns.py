@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
+    QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
     QRectF,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
     QMenu,
@@ -142,13 +144,17 @@ class ColumnList(QTableView):
         self.setModel(self._model)
         self.setObjectName("columns")
         self.setAccessibleName("Columns")
-        self.setAccessibleDescription("Click a type or a role, or press Enter on it, to change it.")
+        self.setAccessibleDescription(
+            "Click a type or a role, or press Enter on it, to change it. Select several names "
+            "first to change them together."
+        )
         self.setItemDelegateForColumn(0, _NameAndHistogram(self))
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
-        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.verticalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setSectionsClickable(False)
@@ -173,22 +179,35 @@ class ColumnList(QTableView):
                 self.setCurrentIndex(self._model.index(row, section))
             self.verticalScrollBar().setValue(place if same else 0)
 
+    def selectionCommand(
+        self, index: Index, event: QEvent | None = None
+    ) -> QItemSelectionModel.SelectionFlag:
+        """A click on a selected row's type or role leaves the others selected."""
+        if (
+            isinstance(event, QMouseEvent)
+            and index.column() > 0
+            and self.selectionModel().isSelected(index)
+        ):
+            return QItemSelectionModel.SelectionFlag.NoUpdate
+        return super().selectionCommand(index, event)
+
     def _offer(self, index: QModelIndex) -> None:
         schema = self._model.schema
         column, role = schema.table.columns[index.row()], schema.roles[index.row()]
-        name = column.name
+        rows = {index.row(), *(each.row() for each in self.selectionModel().selectedRows())}
+        names = [schema.table.columns[row].name for row in sorted(rows)]
         self.menu.clear()
 
         def entry(text: str, title: str, now: bool, change: Callable[[Schema], object]) -> None:
             action = self.menu.addAction(text)
             action.setCheckable(True)
-            action.setChecked(now)
-            if not now:
+            action.setChecked(now and len(names) == 1)
+            if not action.isChecked():
                 action.triggered.connect(lambda: self.edited.emit(title, change))
 
         if index.column() == 1:
             for kind in ("number", "log", "category"):
-                retyped = partial(choices.with_type, name=name, type=kind)
+                retyped = partial(choices.with_type, names=names, type=kind)
                 text = "number, on a log scale" if kind == "log" else kind
                 entry(text, "Change Type", _kind(schema, column) == kind, retyped)
         elif index.column() == 2:
@@ -197,10 +216,10 @@ class ColumnList(QTableView):
                     each,
                     "Change Role",
                     role == each,
-                    partial(choices.with_role, name=name, role=each),
+                    partial(choices.with_role, names=names, role=each),
                 )
             if role != "target" and column.type == "number" and schema.task == "regression":
-                another = partial(choices.with_role, name=name, role="target", beside_others=True)
+                another = partial(choices.with_role, names=names, role="target", beside_others=True)
                 entry("another target", "Add Target", False, another)
         if not self.menu.isEmpty():
             self.menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))

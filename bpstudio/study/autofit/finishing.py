@@ -48,9 +48,11 @@ def finished(
         experiment = replace(experiment, run=run)
     worse = math.sqrt(losses.mean() / (sample.losses(blend.held_out).mean() or 1)) or 1.0
     rows = f"{counted(len(sample.rows), 'row')} of {dataset.table.name}"
-    experiment = replace(experiment, origin=_origin(blend, worse)).after_step(
-        f"Auto Fit chose by cross-validation, and trained on {rows}: {title}."
+    step = f"Auto Fit chose by cross-validation, and trained on {rows}: {title}."
+    origin = replace(
+        _origin(blend, worse), steps=(step,), epoch=experiment.run.epoch, learned=True, shaped=True
     )
+    experiment = replace(experiment, origin=origin)
     return sample.trial(title, experiment.network.size, losses), experiment
 
 
@@ -58,7 +60,7 @@ def _origin(blend: Blend, worse: float) -> Origin:
     """What the out-of-fold answers show. `worse` is how much more this network errs."""
     sample, sums = blend.sample, blend.held_out
     if sample.classes:
-        if sums.shape[1] > 1 or worse > 1:
+        if sums.shape[1] > 1 or worse > 1.1:  # a close copy's threshold is much the same
             return Origin()
         return Origin(fold_answers=np.column_stack([Sigmoid().apply(sums), sample.rows.targets]))
     width = len(input_labels(column_inputs(sample.inputs)))

@@ -1,7 +1,7 @@
 """A search from the flat options of the command line and the API, and its report."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
@@ -9,10 +9,12 @@ from bpstudio.data.reading import ReadOptions
 from bpstudio.study.autofit import auto_fit
 from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing
 from bpstudio.study.evaluation.report import Report, training_report
+from bpstudio.study.evaluation.thresholds import with_threshold_for
 from bpstudio.study.experiment.options import Options, pick, refuse_unknown, source_from
+from bpstudio.study.experiment.settings import ThresholdGoal
 from bpstudio.study.experiment.training import why_stopped
 
-FIT_OPTIONS = (ReadOptions, DataSettings, FitSettings)
+FIT_OPTIONS = (ReadOptions, DataSettings, FitSettings, ThresholdGoal)
 
 
 def fit_from(
@@ -20,7 +22,9 @@ def fit_from(
 ) -> Fitted:
     refuse_unknown(options, *FIT_OPTIONS)
     settings = pick(FitSettings, options)
-    return auto_fit(Dataset.of(*source_from(data, options)), settings, report, lambda: False)
+    goal = pick(ThresholdGoal, options)
+    fitted = auto_fit(Dataset.of(*source_from(data, options)), settings, report, lambda: False)
+    return replace(fitted, best=with_threshold_for(fitted.best, goal))
 
 
 def fit_report(fitted: Fitted) -> Report:

@@ -9,7 +9,7 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.data.outputs import chosen_classes
 from bpstudio.study.evaluation import measures
 from bpstudio.study.evaluation.baselines import PARTS, Answers, baselines, truth
-from bpstudio.study.evaluation.scores import answers
+from bpstudio.study.evaluation.scores import answers, has_rare_class
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.wording import figure
 
@@ -59,12 +59,49 @@ class Assessment:
     def _figures(self, given: Floats, actual: Floats, column: int, cut: float) -> dict[str, str]:
         if not self.classes:
             pair = given[:, column], actual[:, column]
-            return {"RMSE": figure(measures.rmse(*pair)), "R²": _fixed(measures.r_squared(*pair))}
-        return {
-            "Accuracy": f"{np.mean(chosen_classes(given, cut) == actual.argmax(axis=1)):.1%}",
+            misses = np.abs(pair[0] - pair[1])
+            return {
+                "RMSE": figure(measures.rmse(*pair)),
+                "R²": _fixed(measures.r_squared(*pair)),
+                "Mean absolute error": figure(float(misses.mean())),
+                "Largest error": figure(float(misses.max())),
+            }
+        hits = chosen_classes(given, cut) == actual.argmax(axis=1)
+        first = {
+            "Balanced accuracy": f"{measures.balanced_accuracy(hits, actual):.1%}",
+            "Average precision": _fixed(
+                measures.over_classes(measures.average_precision, given, actual)
+            ),
+        }
+        return (first if has_rare_class(self.experiment.dataset) else {}) | {
+            "Accuracy": f"{hits.mean():.1%}",
             "Log loss": figure(measures.log_loss(given, actual)),
             "ROC area": _fixed(measures.mean_roc_area(given, actual)),
         }
+
+    def by_class(self, part: str) -> dict[str, dict[str, float]]:
+        said = chosen_classes(self.predicted[part], self.experiment.setup.threshold)
+        return {
+            name: measures.class_measures(said == index, self.actual[part][:, index] == 1)
+            for index, name in enumerate(self.classes)
+        }
+
+    def worst_rows(self, column: int, count: int) -> list[list[str]]:
+        """Each row's number, set, target, answer and miss: for a class, the probability it lost."""
+        parts = np.repeat(list(self.predicted), [len(each) for each in self.predicted.values()])
+        rows = np.concatenate([self.rows(part) for part in self.predicted])
+        given, actual = (
+            np.vstack([each[p] for p in self.predicted]) for each in (self.predicted, self.actual)
+        )
+        misses = 1 - (given * actual).sum(axis=1) if self.classes else (actual - given)[:, column]
+        found = []
+        for at in np.argsort(-np.abs(misses), kind="stable")[:count].tolist():
+            pair = [figure(each[at, column], 6) for each in (actual, given)]
+            if self.classes:
+                said = chosen_classes(given[at], self.experiment.setup.threshold)
+                pair = [self.classes[actual[at].argmax()], self.classes[said]]
+            found.append([f"{rows[at] + 1:,}", parts[at], *pair, figure(misses[at])])
+        return found
 
     def rows_answered(self, part: str, actual: int, answer: int) -> Ints:
         """Those in one cell of the confusion matrix."""

@@ -8,6 +8,7 @@ from bpstudio import limits
 from bpstudio.arrays import Floats
 from bpstudio.core.generative import posterior
 from bpstudio.core.logistic import Logistic
+from bpstudio.data.basis import Ramp, SoftClip
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoding import encode_inputs, input_labels
 from bpstudio.data.scaling import logged, unlogged
@@ -41,7 +42,9 @@ def baselines(dataset: Dataset) -> dict[str, Answers]:
 
 def _linear(dataset: Dataset, targets: Floats) -> Answers:
     """On standardised inputs. A penalty of ½Σw² keeps it finite on separable or wide data."""
-    inputs = [encode_inputs(dataset.encoders, dataset.inputs, rows) for rows in dataset.split]
+    # With Auto Fit's ramps it would be no straight line.
+    codes = [code for code in dataset.encoders if not isinstance(code, Ramp | SoftClip)]
+    inputs = [encode_inputs(codes, dataset.inputs, rows) for rows in dataset.split]
     size = np.abs(inputs[0]).max(axis=0)
     inputs = [x / np.where(size > 0, size, 1) for x in inputs]
     center, spread = inputs[0].mean(axis=0), inputs[0].std(axis=0)

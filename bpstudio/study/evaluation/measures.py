@@ -82,3 +82,9 @@ def class_measures(said: Mask, actual: Mask) -> dict[str, float]:
         "f1": 2 * hits / max(claimed + rows, 1),
         "rows": rows,
     }
+
+
+def balanced_accuracy(hits: Mask, actual: Floats) -> float:
+    """The mean recall of the classes that occur."""
+    rows = actual.sum(axis=0)
+    return float(np.mean((hits @ actual)[rows > 0] / rows[rows > 0]))

@@ -64,6 +64,9 @@ def training_report(experiment: Experiment) -> Report:
         "hidden_units": sum(network.topology.hidden),
         **{part: score and score.as_json() for part, score in scores(experiment).items()},
         **noise,
+        **(
+            {"threshold": experiment.setup.threshold} if len(dataset.targets[0].levels) == 2 else {}
+        ),
         **({"evidence": evidence} if evidence else {}),
         **({"coefficients": fitted} if fitted else {}),
         "notes": [
@@ -71,6 +74,7 @@ def training_report(experiment: Experiment) -> Report:
             *dataset.schema.guesses,
             *leak_notes(dataset),
             *caveats(experiment),
+            *(step for step in experiment.made_by if step.startswith("The threshold")),
             *notes,
         ],
     }

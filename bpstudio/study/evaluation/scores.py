@@ -7,10 +7,13 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.backprop import outputs
 from bpstudio.core.network_objective import Rows
+from bpstudio.data.dataset import Dataset
 from bpstudio.data.outputs import ClassOutputs, chosen_classes
-from bpstudio.study.evaluation.measures import rmse
+from bpstudio.study.evaluation.measures import balanced_accuracy, rmse
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.wording import figure
+
+_RARE = 0.2  # of the commonest class
 
 
 @dataclass(frozen=True)
@@ -22,17 +25,21 @@ class Score:
     accuracy: float | None = None
     rmse: float | None = None  # in the target's units; over all targets if there are several
     rmse_by_target: dict[str, float] | None = None
+    balanced_accuracy: float | None = None  # the classes' mean recall, where one of them is rare
 
     def as_json(self) -> dict[str, object]:
         return {key: value for key, value in vars(self).items() if value is not None}
 
     @property
     def measure(self) -> str:
-        return "RMSE" if self.accuracy is None else "Accuracy"
+        if self.accuracy is None:
+            return "RMSE"
+        return "Accuracy" if self.balanced_accuracy is None else "Balanced accuracy"
 
     @property
     def figure(self) -> str:
-        return figure(self.rmse or 0.0) if self.accuracy is None else f"{self.accuracy:.1%}"
+        share = self.accuracy if self.balanced_accuracy is None else self.balanced_accuracy
+        return figure(self.rmse or 0.0) if share is None else f"{share:.1%}"
 
 
 def answers(experiment: Experiment, rows: Rows) -> tuple[Floats, Floats]:
@@ -52,7 +59,10 @@ def score(experiment: Experiment, rows: Rows) -> Score | None:
         loss = experiment.setup.error_on(rows).value(experiment.run.weights)
         if isinstance(coding, ClassOutputs):
             hits = chosen_classes(predicted, experiment.setup.threshold) == actual.argmax(axis=1)
-            return Score(len(rows), loss, accuracy=float(hits.mean()))
+            balanced = (
+                balanced_accuracy(hits, actual) if has_rare_class(experiment.dataset) else None
+            )
+            return Score(len(rows), loss, float(hits.mean()), balanced_accuracy=balanced)
         each = np.array(list(map(rmse, predicted.T, actual.T)))
         overall = float(np.hypot.reduce(each) / np.sqrt(len(each)))
     by_target = dict(zip(coding.labels, each.tolist(), strict=True)) if len(each) > 1 else None
@@ -61,3 +71,9 @@ def score(experiment: Experiment, rows: Rows) -> Score | None:
 
 def scores(experiment: Experiment) -> dict[str, Score | None]:
     return {part: score(experiment, rows) for part, rows in experiment.encoded.parts.items()}
+
+
+def has_rare_class(dataset: Dataset) -> bool:
+    """Whether ignoring a class would hardly cost any accuracy."""
+    counts = np.bincount(dataset.targets[0].codes[dataset.split.train])
+    return bool(counts[counts > 0].min() < _RARE * counts.max())

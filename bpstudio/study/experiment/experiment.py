@@ -194,7 +194,12 @@ class Experiment:
         return replace(
             self,
             origin=replace(
-                self.origin, steps=steps, epoch=self.run.epoch, learned=True, shaped=True
+                self.origin,
+                steps=steps,
+                epoch=self.run.epoch,
+                learned=True,
+                shaped=True,
+                fold_answers=None,
             ),
         )
 
@@ -203,7 +208,11 @@ class Experiment:
         return replace(
             self,
             origin=replace(
-                self.origin, steps=self.made_by, epoch=self.run.epoch, learned=self.trained
+                self.origin,
+                steps=self.made_by,
+                epoch=self.run.epoch,
+                learned=self.trained,
+                fold_answers=None,
             ),
         )
 
@@ -300,7 +309,7 @@ class Experiment:
             self.run if comparable and self.run.epoch else None,
         )
         run = begin(setup.objective, weights, setup.requested.seed, setup.validation, after)
-        origin = replace(self.origin if comparable else self.closed().origin, fold_answers=None)
+        origin = replace(self.origin, fold_answers=None) if comparable else self.closed().origin
         if not comparable:
             noise = _in_units(origin.noise, self.encoded, encoded)
             origin = replace(origin, epoch=0, noise=noise, noise_shapes=())

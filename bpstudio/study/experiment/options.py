@@ -17,7 +17,7 @@ from bpstudio.errors import StudioError
 from bpstudio.settings import Settings
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.settings import Decision, TrainingSettings
+from bpstudio.study.experiment.settings import Decision, ThresholdGoal, TrainingSettings
 from bpstudio.wording import listed
 
 S = TypeVar("S", bound=Settings)
@@ -28,6 +28,7 @@ TRAIN_OPTIONS: tuple[type[Settings], ...] = (
     Architecture,
     TrainingSettings,
     Decision,
+    ThresholdGoal,
     *OPTIMIZERS.values(),
 )
 
@@ -103,6 +104,6 @@ def experiment_from(data: object, options: Options) -> Experiment:
     # Settings first, so that a slip in one is reported before a big file is read.
     architecture = pick(Architecture, options)
     settings, optimizer = pick(TrainingSettings, options), optimizer_from(options)
-    threshold = pick(Decision, options).threshold
+    threshold, _ = pick(Decision, options).threshold, pick(ThresholdGoal, options)
     dataset = Dataset.of(*source_from(data, options))
     return Experiment.of(dataset, architecture, settings, optimizer).with_threshold(threshold)

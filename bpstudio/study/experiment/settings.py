@@ -1,8 +1,8 @@
 """How to train, and what is chosen when the user leaves it open."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from bpstudio.core.network import Network
 from bpstudio.core.optimizers import Optimizer
@@ -66,6 +66,39 @@ class Decision(Settings):
         ge=0,
         le=1,
     )
+
+
+class ThresholdGoal(Settings):
+    """What a threshold is to achieve for the later of two classes, on held-out rows."""
+
+    min_recall: float | None = setting(
+        None,
+        "Recall at least",
+        "Set the threshold to catch this share of the later class.",
+        gt=0,
+        le=1,
+    )
+    min_precision: float | None = setting(
+        None,
+        "Precision at least",
+        "Set the threshold so that this share of its alarms is right.",
+        gt=0,
+        le=1,
+    )
+    miss_cost: float | None = setting(
+        None,
+        "A miss costs",
+        "Set the threshold of least cost, where a false alarm costs 1 and a miss this.",
+        gt=0,
+    )
+
+    @model_validator(mode="after")
+    def _is_one_goal(self) -> Self:
+        if sum(value is not None for _, value in self) > 1:
+            raise ValueError(
+                "Choose the threshold by one of min-recall, min-precision and miss-cost."
+            )
+        return self
 
 
 def suggested_optimizer(network: Network, encoded: Encoded) -> Optimizer:

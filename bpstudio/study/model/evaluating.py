@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bpstudio.arrays import Floats, Mask
+from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.data.levels import recode
 from bpstudio.data.outputs import ClassOutputs, chosen_classes
 from bpstudio.data.reading import retype, with_missing
@@ -18,7 +18,8 @@ from bpstudio.study.evaluation import measures
 from bpstudio.study.evaluation.caveats import CANNOT_TELL, false_match_notes
 from bpstudio.study.evaluation.report import Report
 from bpstudio.study.model.recognising import known_sets
-from bpstudio.wording import counted, figure, listed
+from bpstudio.study.model.shifts import input_shifts
+from bpstudio.wording import counted, figure, listed, quoted
 
 if TYPE_CHECKING:
     from bpstudio.study.model.model import Model, Predictions
@@ -28,7 +29,29 @@ def evaluation(model: Model, table: Table) -> Report:
     """What `evaluate --json` prints."""
     found = model.answer(table)
     report = _evaluation(model, table, found)
-    return report | {"notes": [*found.notes, *report["notes"]]}
+    shifts = input_shifts(model, table)
+    moved = [f"{quoted(each.name)} has shifted: {each.how}." for each in shifts if each.clear][:10]
+    return report | {
+        "unfamiliar_rows": int(found.details["unfamiliar"].sum()),
+        "shifted": [each.name for each in shifts if each.clear],
+        "notes": [*found.notes, *moved, *report["notes"]],
+    }
+
+
+def scores_of_rows(model: Model, table: Table, rows: Ints) -> Report:
+    """The same scores, on these rows of a table that has the targets."""
+    found, actual = model.answer(table), actual_values(model, table)
+    counts = {
+        "scored_rows": len(rows),
+        "unfamiliar_rows": int(found.details["unfamiliar"][rows].sum()),
+    }
+    if isinstance(model.outputs, ClassOutputs):
+        return counts | _class_scores(
+            model.outputs, model.threshold, found.answers[rows], actual[rows, 0]
+        )
+    return counts | _number_scores(
+        model.targets, found, actual, np.isin(np.arange(table.rows), rows)
+    )
 
 
 def score_notes(model: Model, table: Table, found: Predictions) -> list[str]:

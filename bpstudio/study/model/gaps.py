@@ -62,7 +62,5 @@ def _likely_values(code: ColumnInput) -> Floats:
     if not isinstance(code, NumberInput):
         return np.searchsorted(np.cumsum(code.fill)[:-1], _SHARES).astype(float)
     low, middle, high = logged(np.array([code.minimum, code.fill, code.maximum]), code.log_shift)
-    unscaled = (code.center, code.scale) == (0, 1)
-    spread = (high - low) / 4 if unscaled else code.scale or 0.0
     normal = np.array([NormalDist().inv_cdf(share) for share in _SHARES])
-    return unlogged(np.clip(middle + spread * normal, low, high), code.log_shift)
+    return unlogged(np.clip(middle + code.spread * normal, low, high), code.log_shift)

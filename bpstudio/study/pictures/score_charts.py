@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
+from bpstudio.data.table import Column
+from bpstudio.data.times import times_of
 from bpstudio.study.evaluation import measures
 from bpstudio.study.evaluation.assessment import Assessment
 from bpstudio.study.pictures.fit import spread_rows
@@ -43,6 +45,50 @@ def residuals(found: Assessment, target: int) -> Chart:
     across, up = _span(*xs), _span(*ys, np.zeros(1))
     names = (f"predicted {found.experiment.dataset.targets[target].name}", "actual − predicted")
     return Chart(names, (across, up), (across, (0, 0)), note, dots=dots, rows=rows)
+
+
+def drift(found: Assessment, target: int, against: Column | None) -> Chart:
+    """Residuals against a column; without one, against the rows' order."""
+    pairs, rows, note = _sample(found, target)
+    places: Floats = np.arange(1.0, found.experiment.dataset.table.rows + 1)
+    name = against.name if against else "row"
+    if against and against.type == "number":
+        places = against.numbers
+    elif against and against.type == "category":
+        places = np.where(against.missing, np.nan, against.codes)
+    elif against:
+        microseconds = times_of(against)
+        places, name = (
+            (microseconds - np.nanmin(microseconds)) / 86_400e6,
+            f"days since the first {name}",
+        )
+    dots = {part: (places[rows[part]], actual - said) for part, (actual, said) in pairs.items()}
+    xs, ys = zip(*dots.values(), strict=True)
+    across, up = _span(*xs), _span(*ys, np.zeros(1))
+    note = f"A slope or a step is drift that the model does not follow. {note}"
+    return Chart(
+        (name, "actual − predicted"), (across, up), (across, (0, 0)), note, dots=dots, rows=rows
+    )
+
+
+def precision_recall(found: Assessment, index: int) -> Chart:
+    lines, dots, areas = {}, {}, []
+    for part, chances in found.predicted.items():
+        chance, positive = chances[:, index], found.actual[part][:, index] == 1
+        if positive.any() and np.isfinite(chance).all():
+            precision, recall, _ = measures.precision_recall(chance, positive)
+            some = spread_rows(len(recall), _MOST_CORNERS)
+            lines[part], now = (
+                (recall[some], precision[some]),
+                found.by_class(part)[found.classes[index]],
+            )
+            dots[part] = np.array([now["recall"]]), np.array([now["precision"]])
+            areas.append(f"{part} {figure(measures.average_precision(chance, positive), 3)}")
+    share = float(found.actual["train"][:, index].mean())
+    note = f"Average precision for {found.classes[index]}: {', '.join(areas)}. Dashed: guessing."
+    return Chart(
+        ("recall", "precision"), (_UNIT, _UNIT), ((0, 1), (share, share)), note, lines, dots
+    )
 
 
 def roc(found: Assessment, index: int) -> Chart:

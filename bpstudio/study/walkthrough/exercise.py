@@ -1,6 +1,5 @@
 """A homework problem: typed rows and weights, with nothing scaled."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,7 +17,7 @@ from bpstudio.study.experiment.architecture import ActivationName, Architecture,
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name
 from bpstudio.study.experiment.settings import TrainingSettings
-from bpstudio.wording import counted
+from bpstudio.wording import counted, typed_number
 
 
 class ExerciseShape(Settings):
@@ -43,16 +42,6 @@ class ExerciseShape(Settings):
     def names(self) -> list[str]:
         targets = [f"t{k + 1}" for k in range(self.outputs)] if self.outputs > 1 else ["t"]
         return [*(f"x{i + 1}" for i in range(self.inputs)), *targets]
-
-
-def typed_number(text: str, place: str) -> float:
-    try:
-        number = float(text.strip().replace(",", ".").replace("−", "-"))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise StudioError(f'{place}: "{text.strip()}" is not a number.')
-    return number
 
 
 def typed_rows(text: str, shape: ExerciseShape) -> list[list[float]]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from bpstudio.study.compare.models import CompareSettings
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.raw_weights import raw_network, training_units, units_name
+from bpstudio.study.explore.question import Question
+from bpstudio.study.model.model import Model
 from bpstudio.study.race.problems import FUNCTION, NETWORK, PROBLEMS
 from bpstudio.study.race.race import Race, RaceSetup
 from bpstudio.study.reshaping import METHODS
@@ -66,6 +68,16 @@ class KeptRun:
     example: ExampleChoice | None
 
 
+class Guest(NamedTuple):
+    """A model from a file, which has no data here."""
+
+    name: str
+    model: Model
+
+
+_model_of = lru_cache(maxsize=1)(Model.of)
+
+
 @dataclass(frozen=True, eq=False)
 class Workspace:
     """The open experiment, and each tab's settings and results."""
@@ -80,6 +92,8 @@ class Workspace:
     compare_settings: CompareSettings = field(default_factory=CompareSettings)
     compared: Curves | None = None
     walk: WalkSettings = field(default_factory=WalkSettings)
+    question: Question = field(default_factory=Question)
+    guest: Guest | None = None  # explored in place of the open network
     raw_weights: bool = False  # whether weights are shown for raw inputs, and not for scaled ones
 
     @cached_property
@@ -95,6 +109,11 @@ class Workspace:
     def shown_units(self) -> str:
         """What those weights are for."""
         return units_name(True) if self.raw_weights else training_units(self.experiment)
+
+    @property
+    def explored(self) -> Model:
+        """The first call for an experiment may be slow."""
+        return self.guest.model if self.guest else _model_of(self.experiment)
 
     @classmethod
     def of_example(cls, key: str) -> Self:

@@ -68,9 +68,9 @@ def test_train_on_data_keeps_seen_rows_out_and_says_so(studio, trained, saved, t
 def test_an_untrained_network_has_no_importance(studio, table_file):
     open_section(studio, "Inputs", table_file, epochs=2)
     importance = studio.widget("importance")
-    assert importance.table.isVisible()
+    assert importance.plot.isVisible()
     studio.press("reset")
-    assert not studio.shown(importance).table.isVisible()
+    assert not studio.shown(importance).plot.isVisible()
 
 
 def test_a_warning_about_the_test_score_can_be_read_in_full(studio, saved):

@@ -1,5 +1,5 @@
 def test_compare_then_save_and_open_new_rows(studio, tmp_path):
-    page = studio.open_tab("Compare")
+    page = studio.open_tab("Generative")
     studio.type("splits", "3")
     studio.run_to_end()
     studio.settle()

@@ -1,7 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtWidgets import QPushButton
+from sklearn.metrics import precision_recall_fscore_support
 
+from bpstudio.study.evaluation.scores import answers
 from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.workspace.workspace import Workspace
@@ -23,21 +26,49 @@ def test_odds_ratios_and_a_typed_row(studio, csv_of):
     table = studio.widget("coefficients").numbers()
     # Greene, Econometric Analysis: the logit coefficient of GPA is 2.826.
     assert table["Odds ratio"][1] == pytest.approx(np.exp(2.826), rel=1e-3)
-    form = studio.widget("try_a_row")
-    studio.type(form.fields["GPA"], "9")
-    assert "outside the training range" in studio.shown(form).caption.text()
-    assert form.answer.text().startswith("P(1) = 100.0%")
-    studio.type(form.fields["GPA"], "high")
-    assert "needs a number" in studio.shown(form).caption.text()
 
 
-def test_clicking_an_input_shows_its_effect(studio, csv_of):
-    open_section(studio, "Inputs", csv_of("penguins"), target="species", epochs=20)
-    importance, effect = studio.widget("importance"), studio.widget("effect")
-    cell = importance.table.item(importance.numbers()["name"].index("sex"), 0)
-    importance.table.scrollToItem(cell)
-    studio.click(importance.table.viewport(), importance.table.visualItemRect(cell).center())
-    assert studio.shown(effect).input.currentText() == "sex"
+def test_a_wanted_recall_sets_the_threshold_from_validation_rows(studio):
+    x, noise = np.random.default_rng(0).normal(size=(2, 3000))
+    open_section(studio, "Misses", {"x": x, "y": np.where(x + noise > 2.2, "yes", "no")}, hidden=0)
+    assert studio.window.status.scores.text().startswith("Balanced accuracy")
+    studio.type("min_recall", "0.9")
+    chances, actual = answers(studio.experiment, studio.experiment.encoded.validation)
+    caught = chances[actual[:, 1] == 1, 1] > studio.experiment.setup.threshold
+    assert 0.9 <= caught.mean() < 0.9 + 1 / len(caught)
+    studio.settle()
+    chances, actual = answers(studio.experiment, studio.experiment.encoded.test)
+    peer = precision_recall_fscore_support(
+        actual[:, 1], chances[:, 1] > studio.experiment.setup.threshold
+    )
+    table = studio.widget("by_class").numbers()
+    shown = np.array([table[name] for name in ("Precision", "Recall", "F1")], float)
+    assert shown == pytest.approx(np.array(peer[:3]), abs=6e-4)
+
+
+def test_drift_and_the_worst_row_show(studio):
+    x = np.random.default_rng(0).normal(size=200)
+    y = x + np.linspace(0, 1, 200) + 9 * (np.arange(200) == 41)
+    days = pd.date_range("2020-01-01", periods=200).strftime("%Y-%m-%d").tolist()
+    open_section(studio, "Misses", {"day": days, "x": x, "y": y}, hidden=0)
+    assert studio.widget("worst_rows").numbers()["Row"][0] == "42"
+    studio.choose("residuals_against", "day")
+    drawn = studio.shown(studio.widget("misses")).numbers()
+    assert max(drawn["days since the first day"]) == 199
+
+
+def test_a_second_file_is_scored_and_its_shift_named(studio, tmp_path):
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 400))
+    table = pd.DataFrame({"a": a, "b": b + 2 * (np.arange(400) >= 300), "y": a + 0.1 * noise})
+    open_section(studio, "New Data", table[:300], hidden=0)
+    table[300:].to_csv(tmp_path / "later.csv", index=False)
+    studio.answer_file_dialog(tmp_path / "later.csv")
+    studio.click("check_file")
+    view = studio.shown(studio.widget("new_data"))
+    assert 'Shifted: "b".' in view.caption.text()
+    assert [float(view.numbers()[part][1]) for part in ("Test rows", "New file")] == pytest.approx(
+        [0.1, 0.1], abs=0.03
+    )
 
 
 def test_one_start_offers_ten(studio, csv_of):

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from bpstudio.errors import StudioError
 from bpstudio.study.evaluation.coefficients import coefficients, in_log_odds
 from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.experiment.training import train_to_end
-from bpstudio.study.explore import what_if
 from bpstudio.study.explore.importance import Importances
+from bpstudio.study.explore.profiles import by_importance, profiles
+from bpstudio.study.explore.rows import estimate, row_of
 from bpstudio.study.model.model import Model
 from bpstudio.study.pictures.overtraining import Trend
 
@@ -44,14 +44,12 @@ def test_shuffling_a_linear_input_adds_twice_its_variance(options):
 
 def test_typed_inputs_are_in_the_columns_own_units():
     model = Model.of(trained(plane(), target="y", hidden=0))
-    (found,), notes = what_if.answer(model, {"a": "10", "b": "-1"})
-    assert found.values[0] == pytest.approx(29, abs=0.1)
-    assert found.interval[0] < found.values < found.interval[1]
-    assert "outside the training range" in notes[0]
-    x, (line,) = what_if.sweep(model, {"b": "2"}, model.inputs[0])
-    np.testing.assert_allclose(line.values, 3 * x + 2, atol=0.05)
-    with pytest.raises(StudioError, match="needs a number"):
-        what_if.answer(model, {"a": "tall"})
+    found = estimate(model, row_of(model, {"a": "10", "b": -1})[None])
+    assert found.answers == pytest.approx(29, abs=0.1) and found.unfamiliar
+    assert found.lower < found.answers < found.upper
+    (line,) = profiles(model, row_of(model, {"b": 2}), [0])
+    np.testing.assert_allclose(line.found.answers[:, 0], 3 * line.steps + 2, atol=0.05)
+    assert by_importance(model) == (0, 1, 2)
 
 
 def test_trends_end_at_the_last_weights():
@@ -69,5 +67,7 @@ def test_a_logged_targets_interval_is_a_ratio_either_way():
     x, noise = np.random.default_rng(0).normal(size=(2, 3000))
     frame = pd.DataFrame({"x": x, "y": np.exp(x + noise)})
     model = Model.of(trained(frame, target="y", hidden=0, log=["y"]))
-    (found,), _ = what_if.answer(model, {"x": "1"})
-    assert np.log(found.interval).ravel() == pytest.approx([1 - 1.96, 1 + 1.96], abs=0.2)
+    found = estimate(model, np.ones((1, 1)))
+    assert np.log([found.lower, found.upper]).ravel() == pytest.approx(
+        [1 - 1.96, 1 + 1.96], abs=0.2
+    )

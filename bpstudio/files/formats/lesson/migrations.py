@@ -48,8 +48,7 @@ _LISTS: tuple[tuple[str, str, str, dict[str, str]], ...] = (
     ("results", "Sections", "sections", _SECTIONS),
     ("results", "Rows", "rows", {}),
     ("results", "Rows", "confusion_rows", {}),
-    ("results", "Input", "varied_input", {}),
-    ("results", "Target", "shown_target", {}),
+    ("explore", "Target", "shown_target", {}),
     ("results", "Target or class", "scored", {}),
     ("compare", "Gaussians", "gaussians", _MODELS),
     ("compare", "Sample from", "sample_from", _MODELS),
@@ -71,7 +70,14 @@ def _step_with_ids(step: Any) -> Any:
     step = step | {"tab": (tab := _id(_TABS, step.get("tab", "Train")))}
     if isinstance(fill := step.get("fill"), str):
         step["fill"] = fill.lower().replace(" ", "_")  # true of every view of that release
-    if isinstance(show := step.get("show"), dict):
+    show = step.get("show")
+    named = {"Input", "Target"} & set(show if isinstance(show, dict) else ())
+    if tab == "results" and (named or step.get("fill") in ("effect", "try_a_row")):
+        # Try a row and Effect have moved, and the profiler shows every input at once.
+        step["tab"] = tab = "explore"
+        step |= {"fill": "profiler"} if step.get("fill") == "effect" else {}
+        show = {"Target": show["Target"]} if isinstance(show, dict) and "Target" in show else {}
+    if isinstance(show, dict):
         step["show"] = {}
         for key, entry in show.items():
             found = {

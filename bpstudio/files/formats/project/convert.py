@@ -19,16 +19,18 @@ from bpstudio.files.formats.project.tables import (
     table_from,
     table_record,
 )
+from bpstudio.files.model_file import model_document, model_from
 from bpstudio.study.compare.models import CompareSettings
 from bpstudio.study.evaluation.scores import score
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.explore.question import Question
 from bpstudio.study.race.problems import PROBLEMS, RaceSettings
 from bpstudio.study.race.race import RaceSetup
 from bpstudio.study.reshaping import METHODS
 from bpstudio.study.reshaping.method import Stage, StepState
 from bpstudio.study.reshaping.session import Session
 from bpstudio.study.walkthrough.settings import WalkSettings
-from bpstudio.study.workspace.workspace import ExampleChoice, KeptRun, Workspace
+from bpstudio.study.workspace.workspace import ExampleChoice, Guest, KeptRun, Workspace
 
 T = TypeVar("T")
 
@@ -66,6 +68,8 @@ def to_record(state: Workspace, archive: Archive) -> ProjectRecord:
         entrants=[named(each) for each in state.race_setup.optimizers],
         method=named(state.method),
         timeline=timeline,
+        guest=state.guest
+        and {"name": state.guest.name, "model": model_document(state.guest.model)},
         kept=[recorded(KeptRecord, k, experiment=experiments[k.experiment]) for k in state.kept],
         stage=stages[state.session.stage] if state.session and state.session.stage else None,
     )
@@ -98,6 +102,10 @@ def from_record(record: ProjectRecord, archive: Archive) -> Workspace:
         compare_settings=CompareSettings.model_validate(record.compare_settings),
         walk=WalkSettings.model_validate(record.walk),
         raw_weights=record.raw_weights,
+        question=Question.model_validate(record.question),
+        guest=Guest(record.guest.name, model_from(record.guest.model, record.guest.name))
+        if record.guest
+        else None,
     )
 
 

@@ -174,6 +174,13 @@ class KeptRecord(Record):
     example: Values | None
 
 
+class GuestRecord(Record):
+    """A model file that is being explored."""
+
+    name: str
+    model: Values  # the whole file, with its own version
+
+
 class ProjectRecord(Record):
     """The whole document. What several parts share is stored once."""
 
@@ -192,3 +199,5 @@ class ProjectRecord(Record):
     compare_settings: Values
     walk: Values
     raw_weights: bool = False
+    question: Values = Field(default_factory=dict)
+    guest: GuestRecord | None = None

@@ -30,7 +30,7 @@ def predict_on_file(
         made = model()
         table = read_table(source, known=made.known)
         predictions = made.predict(table)
-        save_table(path, table, predictions.columns)
+        save_table(path, table, predictions.columns | predictions.details)
         saved = f"Saved predictions for {counted(table.rows, 'row')} as {path}."
         return [saved, *predictions.notes]
 

@@ -21,10 +21,10 @@ from bpstudio.study.walkthrough.exercise import (
     ExerciseShape,
     exercise,
     named_weights,
-    typed_number,
     typed_rows,
 )
 from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import typed_number
 
 
 def open_exercise(parent: QWidget, document: Document) -> "ExerciseDialog":

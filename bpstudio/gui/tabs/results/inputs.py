@@ -1,98 +1,93 @@
-"""What each input does: its coefficient, its importance, and the answer as it changes."""
+"""What each input does: its coefficient and its importance."""
 
-from collections.abc import Mapping, Sequence
-
-from PySide6.QtCore import Signal
+import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from bpstudio.gui.plots.bars import draw_bars, room_for_bars
+from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.results.coefficient_table import FullCoefficientsView
-from bpstudio.gui.tabs.results.what_if import AskForm, SweepView
 from bpstudio.gui.views.page import split
-from bpstudio.gui.views.view import View
-from bpstudio.gui.widgets.cells import Cells
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.text import text_button
 from bpstudio.study.evaluation.coefficients import is_regression
-from bpstudio.study.explore.importance import Importance, Importances
+from bpstudio.study.explore.importance import Importances
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted, figure
 
 _HELP = (
-    "How much the error rises when this column is shuffled among the rows. "
-    "Columns that repeat each other can share the credit, or exaggerate it."
+    "How much the error rises when this column is shuffled among the rows. The thin line is ± one "
+    "SD over the shuffles. Columns that repeat each other can share the credit, or exaggerate it."
 )
-_HEADINGS = {
-    "Input": "Click one to see its effect.",
-    "Rise": _HELP,
-    "±": "The standard deviation of the rise, over the shuffles.",
-    "Relative": "Beside the largest rise.",
-}
-_BAR = 10  # characters
 
 
 def section(document: Document) -> QWidget:
-    form, importance = AskForm(document), ImportanceView(document)
-    sweep, table = SweepView(document, form), FullCoefficientsView(document)
-    importance.chosen.connect(sweep.vary)
-    whole = split(False, (table, 3), (split(True, (importance, 1), (form, 1)), 4), (sweep, 4))
+    importance, table = ImportanceView(document), FullCoefficientsView(document)
 
     def show_what_applies() -> None:
         applies = is_regression(document.experiment)
         if not applies:
             table.fill.setChecked(False)
-        filled = any(view.fill.isChecked() for view in (form, importance, sweep))
-        table.setVisible(applies and not filled)
+        table.setVisible(applies and not importance.fill.isChecked())
 
+    whole = split(False, (table, 3), (importance, 4))
     document.changed.connect(show_what_applies)
-    for view in (form, importance, sweep):
-        view.fill.toggled.connect(show_what_applies)
+    importance.fill.toggled.connect(show_what_applies)
     show_what_applies()
     return whole
 
 
-class ImportanceView(View):
+class ImportanceView(PlotView):
     """Ranks the inputs by how much the error depends on them."""
 
     interval = 1.0
-    chosen = Signal(str)
 
     def __init__(self, document: Document) -> None:
-        self.table = Cells(_HEADINGS)
-        super().__init__(document, "importance", "Importance", _HELP, self.table)
-        self._shown: list[Importance] = []
-        self.table.currentCellChanged.connect(self._choose)
+        super().__init__(document, "importance", "Importance", _HELP)
+        self._found: Importances | None = None
+        explore = text_button(
+            "open_explore", "Try a row…", "See each input's effect, on the Explore tab"
+        )
+        explore.clicked.connect(lambda: document.tab_wanted.emit("explore"))
+        self.add_control(explore)
 
     def draw(self, state: Workspace) -> None:
-        if not state.experiment.trained:
-            self._shown = []
-            self.compute(lambda: None, lambda _: self.show_empty("Train the network first."))
+        experiment = state.experiment
+        self.compute(lambda: Importances.of(experiment) if experiment.trained else None, self._show)
+
+    def numbers(self) -> Columns:
+        columns = self._found.columns if self._found else []
+        return {key: [getattr(c, key) for c in columns] for key in ("name", "rise", "spread")}
+
+    def _show(self, found: Importances | None) -> None:
+        self._found, plot = found, self.plot
+        if found is None:
+            self.show_empty("Train the network first.")
             return
-        measure = "RMSE" if state.experiment.dataset.task == "regression" else "loss"
+        shown = found.columns[: room_for_bars(plot)]
+        rises, spreads = np.array([(each.rise, each.spread) for each in shown]).T
+        ends = np.column_stack([rises - spreads, rises + spreads, np.nan * rises])
+        measure = "RMSE" if self.document.experiment.dataset.task == "regression" else "loss"
+        plot.begin()
+        draw_bars(plot, [each.name for each in shown], np.zeros(len(shown)), rises)
+        plot.line(
+            "spread", ends.ravel(), np.arange(len(shown) * 1.0).repeat(3), theme.current().ink
+        )
+        plot.end()
+        plot.name_axes(f"rise in {measure} when shuffled", "")
+        plot.frame(extent([0], ends), (-0.6, len(shown) - 0.4))
+        part = "training" if found.part == "train" else found.part
+        some = f" The first {len(shown)} of {len(found.columns):,}." * (
+            len(shown) < len(found.columns)
+        )
+        self.say(
+            f"From {figure(found.unshuffled)}, on {counted(found.rows, f'{part} row')}; mean of "
+            f"{found.shuffles} shuffles.{some}"
+        )
 
-        def show(found: Importances) -> None:
-            self._shown, most = found.columns, found.columns[0].rise
-            self.table.blockSignals(True)
-            self.table.show_rows(
-                [
-                    (c.name, figure(c.rise, 3), figure(c.spread, 2), _bar(c.rise, most))
-                    for c in found.columns
-                ]
-            )
-            self.table.blockSignals(False)
-            part = "training" if found.part == "train" else found.part
-            self.say(
-                f"Rise in {measure} from {figure(found.unshuffled)} when shuffled, on "
-                f"{counted(found.rows, f'{part} row')}; mean of {found.shuffles} shuffles."
-            )
-
-        self.compute(lambda: Importances.of(state.experiment), show)
-
-    def numbers(self) -> Mapping[str, Sequence[object]]:
-        return {key: [getattr(c, key) for c in self._shown] for key in ("name", "rise", "spread")}
-
-    def _choose(self, row: int) -> None:
-        if row >= 0:
-            self.chosen.emit(self._shown[row].name)
-
-
-def _bar(rise: float, most: float) -> str:
-    return "█" * round(_BAR * rise / most) if 0 < rise <= most < float("inf") else ""
+    def _resized(self) -> None:
+        if self._found:
+            QTimer.singleShot(0, self, lambda: self._show(self._found))

@@ -1,14 +1,16 @@
 """The Results tab."""
 
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.results import inputs, overtraining, runs, scores
+from bpstudio.gui.tabs.results import inputs, misses, new_data, overtraining, runs, scores
 from bpstudio.gui.views.page import Page
 from bpstudio.gui.widgets.forms import Sections
 from bpstudio.gui.widgets.text import described
 
 _SECTIONS = {
     "scores": ("Scores", "How well it does, beside a linear model and a trivial one.", scores),
-    "inputs": ("Inputs", "What each input does, and the answer for a row that you type.", inputs),
+    "misses": ("Misses", "Where it goes wrong: by class, along a column, and row by row.", misses),
+    "inputs": ("Inputs", "How much each input matters.", inputs),
+    "new-data": ("New Data", "Check it on a second file.", new_data),
     "overtraining": (
         "Overtraining",
         "Weight size, saturation, and the spread over starts.",
@@ -19,7 +21,7 @@ _SECTIONS = {
 
 
 class ResultsPage(Page):
-    """Scores, inputs, overtraining and kept runs, a section for each."""
+    """Scores, misses, inputs, new data, overtraining and kept runs, a section for each."""
 
     id = "results"
     title = "Results"

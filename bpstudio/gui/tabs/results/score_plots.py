@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bpstudio.gui.plots.plot import Plot
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views import fit_drawing
+from bpstudio.gui.views.fit_drawing import Caption
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.widgets import theme
@@ -15,6 +17,24 @@ from bpstudio.study.evaluation.assessment import Assessment
 from bpstudio.study.pictures.fit import confusion
 from bpstudio.study.pictures.score_charts import Chart
 from bpstudio.study.workspace.workspace import Workspace
+
+
+def draw_chart(plot: Plot, chart: Chart, marked: int | None = None) -> Caption:
+    colours = theme.current()
+    plot.begin()
+    plot.line("guide", *chart.guide, colours.quiet, dashed=True, layer=0)
+    for part, (x, y) in chart.lines.items():
+        plot.line(part, x, y, colours.part(part), 1.6)
+    for part, (x, y) in chart.dots.items():
+        colour = theme.faded(colours.part(part), 0.5 if part == "train" else 0.9)
+        plot.dots(part, x, y, colour, 5 if chart.rows else 7)
+        if part in chart.rows and (at := chart.rows[part] == marked).any():
+            ring = theme.faded(colours.ink, 0.2)
+            plot.dots("chosen row", x[at], y[at], ring, 13, edge=colours.ink, layer=5)
+    plot.end()
+    plot.name_axes(*chart.names)
+    plot.frame(*chart.spans)
+    return chart.note, {part: colours.part(part) for part in chart.lines | chart.dots}
 
 
 class ChartView(PlotView):
@@ -35,22 +55,8 @@ class ChartView(PlotView):
         if not (chart := self.chart):
             self.show_empty("Working out the scores…")
             return
-        plot, colours = self.plot, theme.current()
         self.follow(state.experiment.dataset, chart.names)
-        plot.begin()
-        plot.line("guide", *chart.guide, colours.quiet, dashed=True, layer=0)
-        for part, (x, y) in chart.lines.items():
-            plot.line(part, x, y, colours.part(part), 1.6)
-        for part, (x, y) in chart.dots.items():
-            colour = theme.faded(colours.part(part), 0.5 if part == "train" else 0.9)
-            plot.dots(part, x, y, colour, 5 if chart.rows else 7)
-            if part in chart.rows and (at := chart.rows[part] == self._marked).any():
-                ring = theme.faded(colours.ink, 0.2)
-                plot.dots("chosen row", x[at], y[at], ring, 13, edge=colours.ink, layer=5)
-        plot.end()
-        plot.name_axes(*chart.names)
-        plot.frame(*chart.spans)
-        self.say(chart.note, {part: colours.part(part) for part in chart.lines | chart.dots})
+        self.say(*draw_chart(self.plot, chart, self._marked))
 
     def _pick(self, x: float, y: float) -> None:
         if self.chart and self.chart.rows:

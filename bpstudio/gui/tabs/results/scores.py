@@ -230,7 +230,7 @@ class ScoresTable(View):
 
     def _name_threshold(self, threshold: float) -> None:
         positive = shortened(self.document.experiment.dataset.targets[0].levels[1], 14)
-        self._rule.setText(f"Threshold: p({positive}) > {threshold:.2f}")
+        self._rule.setText(f"Threshold: p({positive}) > {threshold:.3g}")
 
     def _move_threshold(self, step: int) -> None:
         self.document.edit_experiment(

@@ -1,0 +1,32 @@
+"""Named horizontal bars."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainterPath
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from bpstudio.arrays import Floats
+from bpstudio.gui.plots.plot import Plot
+from bpstudio.gui.widgets import theme
+
+
+def draw_bars(plot: Plot, names: Sequence[str], starts: Floats, ends: Floats) -> None:
+    """From the top down. One that runs right has the positive colour."""
+    colours, places = theme.current(), np.arange(len(names), dtype=float)
+    for colour, own in ((colours.positive, ends >= starts), (colours.negative, ends < starts)):
+        path = QPainterPath()
+        for place, start, end in np.nan_to_num([places, starts, ends]).T[own].tolist():
+            path.addRect(QRectF(start, place - 0.35, end - start, 0.7).normalized())
+        bars = plot.item(("bars", colour), QGraphicsPathItem, 1)
+        bars.setPath(path)
+        bars.setPen(pg.mkPen(colour))
+        bars.setBrush(pg.mkBrush(colour))
+    plot.box.invertY(True)
+    plot.label_ticks(plot.y_axis, names, 26)
+
+
+def room_for_bars(plot: Plot) -> int:
+    return max(int(plot.box.height() / plot.fontMetrics().height()), 3)

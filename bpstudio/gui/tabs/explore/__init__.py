@@ -1,0 +1,1 @@
+"""The Explore tab: asking a model questions."""

@@ -1,0 +1,42 @@
+"""What the Explore tab's views share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets.forms import Choice
+from bpstudio.gui.widgets.text import shortened
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.explore.question import Question
+from bpstudio.study.model.model import Model
+from bpstudio.study.workspace.activities.activity import Training
+from bpstudio.study.workspace.workspace import Workspace
+
+Change = Callable[[Question], Question]
+
+
+def asking(change: Change) -> Callable[[Workspace], Workspace]:
+    return lambda state: replace(state, question=change(state.question))
+
+
+def can_explore(view: View, state: Workspace) -> bool:
+    """If not, the view says what to do."""
+    if not (ready := bool(state.guest or state.experiment.trained)):
+        view.show_empty(
+            "There is no model to ask yet.", "Train", lambda: view.document.start(Training())
+        )
+    return ready
+
+
+def offer(choice: Choice, names: Sequence[str], usual: int = 0) -> int:
+    """Fills a list with names, and gives the index of the chosen one."""
+    before = choice.value
+    choice.set_options({name: shortened(name) for name in names})
+    if before not in names:
+        choice.show_value(names[min(usual, len(names) - 1)])
+    return choice.currentIndex()
+
+
+def coding_of(state: Workspace) -> Model | Encoded:
+    """What has the explored model's inputs and outputs, without the wait for the model."""
+    return state.guest.model if state.guest else state.experiment.encoded

@@ -1,0 +1,161 @@
+"""The answer over any two inputs."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.errors import StudioError
+from bpstudio.gui.plots.colour_bar import ColourBar
+from bpstudio.gui.plots.handles import KEYS_HELP, Handles
+from bpstudio.gui.plots.shading import BANDS, banded, contours, enlarged
+from bpstudio.gui.plots.spans import extent, usable
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.explore.base import asking, can_explore, coding_of, offer
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.forms import Choice
+from bpstudio.gui.widgets.text import described
+from bpstudio.study.explore.profiles import Grid, by_importance, grid
+from bpstudio.study.explore.question import MOST_RULES, Question, parsed_rule
+from bpstudio.study.explore.rows import answer_names, codes_of, row_of
+from bpstudio.study.explore.search_space import margins
+from bpstudio.study.model.model import Model
+from bpstudio.study.pictures.fit import spread_rows
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.ticks import round_ticks
+from bpstudio.wording import figure
+
+_HELP = (
+    "The answer over two inputs, with the others held. Hatching is unfamiliar, and the outline is "
+    "where the rules are met. The dots are the data, whatever their other inputs. Drag the dot "
+    "to move the held row. " + KEYS_HELP
+)
+_RULES = "#e0218a"
+_SIDE, _HATCH = 240, 9  # pixels
+
+
+class ContourView(PlotView):
+    """Filled contours, under the data."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "contour", "Contour", _HELP)
+        self.across = described(Choice(), "contour_across", "Across", "The horizontal input.")
+        self.up = described(Choice(), "contour_up", "Up", "The vertical input.")
+        for choice in (self.across, self.up):
+            choice.edited.connect(self.invalidate)
+            self.add_control(choice)
+        self._bar, self._names, self._held = ColourBar(self.plot), ["", ""], np.empty((2, 0))
+        self.handles = Handles(self.plot, lambda: (self._held[0], self._held[1]))
+        self.handles.moved.connect(self._move)
+        self.handles.dropped.connect(document.gesture.release)
+
+    def draw(self, state: Workspace) -> None:
+        codes = codes_of(coding_of(state))
+        numbers = [code.name for code in codes if code.type == "number" and not code.constant]
+        if not can_explore(self, state):
+            return
+        if len(numbers) < 2:
+            self.show_empty("A contour needs two inputs that are numbers.")
+            return
+        wanted = [c.value if c.value in numbers else None for c in (self.across, self.up)]
+        points = 24 if self.document.live else 60
+
+        def work() -> Callable[[], None]:
+            model, question = state.explored, state.question
+            ranked = [codes[i].name for i in by_importance(model) if codes[i].name in numbers]
+            across = wanted[0] or ranked[0]
+            up = next(name for name in (wanted[1], *ranked) if name and name != across)
+            both = [[code.name for code in codes].index(name) for name in (across, up)]
+            row = row_of(model, question.held)
+            found, data = grid(model, row, both[0], both[1], points), np.empty((0, 2))
+            if not state.guest:
+                dataset = state.experiment.dataset
+                some = dataset.split.train[spread_rows(len(dataset.split.train), 600)]
+                data = np.column_stack([dataset.inputs[i].numbers[some] for i in both])
+            aimed = question.aimed_at(model)
+            slack = _slack(model, question, found)
+            return partial(
+                self._show,
+                numbers,
+                [across, up],
+                row[both],
+                found,
+                aimed,
+                answer_names(model)[aimed],
+                slack,
+                data,
+            )
+
+        self.compute(work, lambda show: show())
+
+    def _show(
+        self,
+        numbers: list[str],
+        names: list[str],
+        held: Floats,
+        found: Grid,
+        aimed: int,
+        quantity: str,
+        slack: Floats | None,
+        data: Floats,
+    ) -> None:
+        plot, xs, ys = self.plot, found.xs, found.ys
+        for choice, name in zip((self.across, self.up), names, strict=True):
+            offer(choice, numbers)
+            choice.show_value(name)
+        self._names, self._held = names, held[:, None]
+        self.follow(names)
+        values = np.nan_to_num(found.found.answers[:, aimed], posinf=0, neginf=0).reshape(
+            len(ys), len(xs)
+        )
+        low, high = usable(extent(values, margin=0))
+        pixels = banded(enlarged((values - low) / (high - low), _SIDE).clip(0, 1))
+        strange = enlarged(found.found.unfamiliar.reshape(values.shape).astype(float), _SIDE) > 0.5
+        pixels[strange] = 0.55 * pixels[strange] + 0.45 * 160
+        pixels[strange & (np.add.outer(*[np.arange(_SIDE)] * 2) % _HATCH == 0)] = 90
+        across, up = (xs[0], xs[-1]), (ys[0], ys[-1])
+        plot.begin()
+        plot.picture("answer", pixels, across, up)
+        plot.record_grid("answer", xs, ys, values, quantity)
+        plot.dots("data", data[:, 0], data[:, 1], "#ffffff", 4, edge="#1c2127")
+        text, key = "Hatched is unfamiliar.", {}
+        if slack is not None:
+            edged = np.pad(slack.reshape(values.shape), 1, constant_values=-1e9)
+            x, y = contours(np.pad(xs, 1, "edge"), np.pad(ys, 1, "edge"), edged, [0.0]).T
+            plot.line("rules", x, y, _RULES, 2.5, outlined=True, thinned=False)
+            key = {
+                "the rules are met inside"
+                if (slack >= 0).any()
+                else "no rule-abiding row here": _RULES
+            }
+        plot.dots("held", held[:1], held[1:], theme.current().negative, 12, edge="#ffffff", layer=4)
+        plot.end()
+        plot.name_axes(*names)
+        plot.frame(across, up)
+        ticks = {(at - low) / (high - low): figure(at, 6) for at in round_ticks(low, high, 5)}
+        self._bar.show(banded((np.arange(BANDS) + 0.5) / BANDS), ticks, quantity)
+        self.say(text, key)
+
+    def _move(self, _: int, x: float, y: float) -> None:
+        cells = {name: float(f"{v:.5g}") for name, v in zip(self._names, (x, y), strict=True)}
+        self.document.gesture.move("Move Input", asking(lambda q: q.holding(cells)))
+
+
+def _slack(model: Model, question: Question, found: Grid) -> Floats | None:
+    """The least margin at each point. An equality has no region, and a slip is marked elsewhere."""
+    rules = []
+    for text in question.rules[:MOST_RULES]:
+        with suppress(StudioError):
+            rules += [each for each in parsed_rule(model, text) if each.relation != "="]
+    if not rules:
+        return None
+    found_margins = np.nan_to_num(
+        margins(model, rules, found.rows, found.found.answers), nan=-1, posinf=1e9, neginf=-1e9
+    )
+    least: Floats = (
+        found_margins / (np.abs(found_margins).max(axis=1, keepdims=True) + 1e-300)
+    ).min(axis=0)
+    return least + 1e-9

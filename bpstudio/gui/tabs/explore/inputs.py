@@ -1,0 +1,178 @@
+"""The held row as a table to type in, with what the search may do with each input."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QCompleter,
+    QFrame,
+    QHeaderView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from bpstudio.data.encoding import CategoryInput, ColumnInput, NumberInput
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.explore.base import asking, coding_of
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.columns import Index
+from bpstudio.gui.widgets.text import tooltip
+from bpstudio.study.explore.question import Limits, Question
+from bpstudio.study.explore.rows import (
+    cell_of,
+    cell_text,
+    codes_of,
+    held_number,
+    number_of,
+    typical,
+)
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import figure
+
+_HEADINGS = {
+    "Input": "",
+    "Value": "Type a value, in the column's own units, or a level.",
+    "Fix": "Keep this value when finding the best.",
+    "From": "The least that the search may use. Grey is the training range.",
+    "To": "The most that the search may use.",
+    "Whole": "Search only whole numbers.",
+}
+_FIELDS = ("", "", "fixed", "low", "high", "whole")
+_ROLE, _FLAG = Qt.ItemDataRole, Qt.ItemFlag
+
+
+class _Inputs(QAbstractTableModel):
+    edited = Signal(object)  # a change of the question
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.codes: tuple[ColumnInput, ...] = ()
+        self.question = Question()
+
+    def show(self, codes: tuple[ColumnInput, ...], question: Question) -> None:
+        if codes != self.codes:
+            self.beginResetModel()
+            self.codes = codes
+            self.endResetModel()
+        self.question = question
+        self.dataChanged.emit(self.index(0, 0), self.index(len(codes) - 1, len(_FIELDS) - 1))
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.codes)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(_HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        title, help = list(_HEADINGS.items())[section]
+        return {_ROLE.DisplayRole: title, _ROLE.ToolTipRole: tooltip(help)}.get(_ROLE(role))
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        plain, section = _FLAG.ItemIsEnabled | _FLAG.ItemIsSelectable, index.column()
+        if not section or (section > 2 and self.codes[index.row()].type == "category"):
+            return plain
+        return plain | (_FLAG.ItemIsUserCheckable if section in (2, 5) else _FLAG.ItemIsEditable)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        code, section = self.codes[index.row()], index.column()
+        own = getattr(self.question.limits.get(code.name, Limits()), _FIELDS[section], None)
+        if self.flags(index) & _FLAG.ItemIsUserCheckable:
+            return (
+                (Qt.CheckState.Checked if own else Qt.CheckState.Unchecked)
+                if role == _ROLE.CheckStateRole
+                else None
+            )
+        if role == _ROLE.ForegroundRole and section > 2 and own is None:
+            return QColor(theme.current().quiet)
+        if role not in (_ROLE.DisplayRole, _ROLE.EditRole):
+            return None
+        if section < 2:
+            return (
+                cell_text(cell_of(code, held_number(code, self.question.held)))
+                if section
+                else code.name
+            )
+        if isinstance(code, NumberInput):
+            return figure((code.minimum, code.maximum)[section - 3] if own is None else own, 6)
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = 0) -> bool:
+        code, field = self.codes[index.row()], _FIELDS[index.column()]
+
+        def change(question: Question) -> Question:
+            if role == _ROLE.CheckStateRole:
+                return question.limited(
+                    code.name, **{field: Qt.CheckState(value) == Qt.CheckState.Checked}
+                )
+            number = number_of(code, value) if value.strip() else None
+            if field:
+                return question.limited(code.name, **{field: number})
+            return question.holding(
+                {code.name: cell_of(code, typical(code) if number is None else number)}
+            )
+
+        if value != self.data(index, role):
+            self.edited.emit(change)
+        return True
+
+
+class _LevelCompleter(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor, model = QLineEdit(parent), index.model()
+        if isinstance(model, _Inputs) and isinstance(
+            code := model.codes[index.row()], CategoryInput
+        ):
+            completer = QCompleter(code.levels, editor)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            editor.setCompleter(completer)
+        return editor
+
+
+class InputsView(View):
+    """An empty value goes back to the training average, and an empty limit to the range."""
+
+    def __init__(self, document: Document) -> None:
+        self.table, self.model = QTableView(), _Inputs()
+        super().__init__(
+            document,
+            "try_a_row",
+            "Try a row",
+            "Type the held row, and the search's limits.",
+            self.table,
+            0,
+        )
+        self.caption.hide()
+        self.table.setModel(self.model)
+        self.table.setItemDelegateForColumn(1, _LevelCompleter(self))
+        self.table.setFrameShape(QFrame.Shape.NoFrame)
+        self.table.setTabKeyNavigation(False)
+        self.table.setWordWrap(False)
+        self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setMinimumSectionSize(10)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for section in (2, 5):
+            self.table.horizontalHeader().setSectionResizeMode(
+                section, QHeaderView.ResizeMode.ResizeToContents
+            )
+        self.model.edited.connect(
+            lambda change: document.edit("Change Input", asking(change), carry_on=True)
+        )
+
+    def draw(self, state: Workspace) -> None:
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.model.show(codes_of(coding_of(state)), state.question)
+        self.say()
+
+    def numbers(self) -> Columns:
+        rows = range(self.model.rowCount())
+        return {
+            list(_HEADINGS)[c]: [self.model.index(r, c).data() for r in rows] for c in (0, 1, 3, 4)
+        }

@@ -1,0 +1,45 @@
+"""The Explore tab."""
+
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.explore.contour import ContourView
+from bpstudio.gui.tabs.explore.inputs import InputsView
+from bpstudio.gui.tabs.explore.kept import KeptView
+from bpstudio.gui.tabs.explore.profiler import ProfilerView
+from bpstudio.gui.tabs.explore.setup import OptimisePanel
+from bpstudio.gui.tabs.explore.why import WhyView
+from bpstudio.gui.views.page import Page, split
+from bpstudio.gui.widgets.forms import Sections
+from bpstudio.gui.widgets.text import described
+
+
+class ExplorePage(Page):
+    """The profiler, over the other ways to ask about the row that it holds."""
+
+    id = "explore"
+    title = "Explore"
+    help = "Ask the model questions, see why it answers as it does, and find the best settings."
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.settings = self.optimise = OptimisePanel(document)
+        self.profiler, self.contour = ProfilerView(document), ContourView(document)
+        self.why, self.inputs, self.kept = (
+            WhyView(document),
+            InputsView(document),
+            KeptView(document),
+        )
+        self.sections = described(Sections(), "sections", "Sections")
+        self.sections.add(
+            "row",
+            "This Row",
+            "Type a row, and see why it gets its answer.",
+            split(True, (self.inputs, 1), (self.why, 1)),
+        )
+        self.sections.add(
+            "best",
+            "Contour and Settings",
+            "Two inputs at once, and rows side by side.",
+            split(True, (self.contour, 1), (self.kept, 1)),
+        )
+        self.optimise.search.clicked.connect(lambda: self.sections.choose("best"))
+        self.arrange(split(False, (self.profiler, 11), (self.sections, 9)))

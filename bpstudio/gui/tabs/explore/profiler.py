@@ -1,0 +1,149 @@
+"""The profiler: the answer along every input at once."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QSizePolicy
+
+from bpstudio.arrays import Floats
+from bpstudio.gui.plots.spans import Span, extent, usable
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.explore.base import asking, can_explore, coding_of, offer
+from bpstudio.gui.tabs.explore.profile_canvas import Panel, ProfileCanvas
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.forms import Choice
+from bpstudio.gui.widgets.text import described, heading, menu_text, shortened, text_button
+from bpstudio.study.explore.profiles import Profile, by_importance, profiles
+from bpstudio.study.explore.rows import (
+    Cell,
+    answer_names,
+    answer_text,
+    cell_of,
+    codes_of,
+    estimate,
+    row_of,
+)
+from bpstudio.study.workspace.workspace import Workspace
+
+_HELP = (
+    "Each plot shows the answer, with its 95% interval, as one input varies and the others are "
+    "held. Drag an input's line and all of them follow; or use the arrow keys. Grey stretches are "
+    "unlike the training rows."
+)
+_MOST_PANELS, _TARGETS_AT_ONCE = 24, 3
+
+
+class ProfilerView(View):
+    """The most important inputs come first."""
+
+    interval = 0.0
+
+    def __init__(self, document: Document) -> None:
+        self.canvas = ProfileCanvas()
+        super().__init__(document, "profiler", "Profiler", _HELP, self.canvas)
+        self.answer = heading("")
+        self.answer.setWordWrap(True)
+        self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.add_row(self.answer)
+        self.target = described(Choice(), "shown_target", "Target", "The target that is drawn.")
+        self.target.edited.connect(self.invalidate)
+        self.leave = text_button("leave_model", "", "Go back to the open network")
+        self.leave.clicked.connect(
+            lambda: document.edit("Close Model", lambda s: replace(s, guest=None))
+        )
+        self.add_control(self.target)
+        self.add_control(self.leave)
+        self.canvas.moved.connect(self._hold)
+        self.canvas.released.connect(document.gesture.release)
+        self._spans: dict[str, Span] = {}
+
+    def draw(self, state: Workspace) -> None:
+        self.leave.setVisible(bool(state.guest))
+        self.leave.setText(f"Close {menu_text(shortened(state.guest.name))}" if state.guest else "")
+        codes, names = codes_of(coding_of(state)), answer_names(coding_of(state))
+        classes = coding_of(state).outputs.task != "regression"
+        chosen = offer(self.target, names)
+        self.target.setVisible(not classes and len(names) > _TARGETS_AT_ONCE)
+        if not can_explore(self, state):
+            self.answer.clear()
+            return
+        targets = [chosen] if len(names) > _TARGETS_AT_ONCE else range(len(names))
+        lines = {names[index]: [index] for index in targets}
+        if classes:
+            lines = {names[1]: [1]} if len(names) == 2 else {"probability": list(range(len(names)))}
+        points = 25 if self.document.live else 49
+
+        def work() -> tuple[Floats, list[Profile], str]:
+            model = state.explored
+            row, shown = (
+                row_of(model, state.question.held),
+                by_importance(model)[: _MOST_PANELS // len(lines)],
+            )
+            return (
+                row,
+                profiles(model, row, shown, points),
+                answer_text(model, estimate(model, row[None])),
+            )
+
+        def show(result: tuple[Floats, list[Profile], str]) -> None:
+            row, found, answer = result
+            if not (self.document.gesture.active and self._spans.keys() == lines.keys()):
+                self._spans = {
+                    t: (-0.03, 1.03) if classes else _span(found, own[0])
+                    for t, own in lines.items()
+                }
+            self.canvas.show_panels(
+                [
+                    Panel(
+                        codes[each.column], each, row[each.column], own, title, self._spans[title]
+                    )
+                    for title, own in lines.items()
+                    for each in found
+                ]
+            )
+            self.answer.setText(answer)
+            colours = theme.current()
+            key = {
+                name: colours.series(i)
+                for i, name in enumerate(names[:10])
+                if classes and len(names) > 2
+            }
+            some = f" The {len(found)} most important of {len(codes):,} inputs." * (
+                len(found) < len(codes)
+            )
+            self.say(f"Drag a line. Grey is unfamiliar.{some}", key)
+
+        self.compute(work, show)
+
+    def numbers(self) -> Columns:
+        rows = [
+            (
+                p.code.name,
+                cell_of(p.code, x),
+                answer_names(coding_of(self.document.state))[index],
+                *(part[at, index] for part in (found.answers, found.lower, found.upper)),
+                int(found.unfamiliar[at]),
+            )
+            for p in self.canvas.panels
+            for found in [p.profile.found]
+            for index in p.answers
+            for at, x in enumerate(p.profile.steps)
+        ]
+        headings = ("input", "value", "of", "answer", "lower", "upper", "unfamiliar")
+        return dict(zip(headings, zip(*rows, strict=True), strict=False))
+
+    def paint_body(self, painter: QPainter) -> None:
+        self.canvas.paint(painter)
+
+    def _hold(self, name: str, cell: Cell) -> None:
+        self.document.gesture.move("Move Input", asking(lambda q: q.holding({name: cell})))
+
+
+def _span(found: list[Profile], target: int) -> Span:
+    """An unfamiliar stretch's interval may be far too wide to show."""
+    ends = (
+        end[~p.found.unfamiliar, target] for p in found for end in (p.found.lower, p.found.upper)
+    )
+    return usable(extent(*(p.found.answers[:, target] for p in found), *ends))

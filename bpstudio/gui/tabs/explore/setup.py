@@ -1,0 +1,143 @@
+"""The aim and the rules, and the button that finds the best row."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QTextEdit
+
+from bpstudio.core.expression import ExpressionError
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.explore.base import asking, coding_of, offer
+from bpstudio.gui.views.document_widget import DocumentWidget
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
+from bpstudio.gui.widgets.text import described, heading, plain_label
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.explore.optimizing import optimize
+from bpstudio.study.explore.question import MOST_RULES, Question, parsed_rule
+from bpstudio.study.explore.rows import answer_names, answer_text, cells_of
+from bpstudio.study.model.model import Model
+from bpstudio.study.workspace.workspace import Workspace
+
+_AIMS = {"maximize": "Maximise", "minimize": "Minimise", "match": "Match a value"}
+_RULES_HELP = (
+    "One to a line: arithmetic on inputs and targets, such as water / cement <= 0.5 or age = 28. "
+    "A name with spaces goes in backticks."
+)
+
+
+class OptimisePanel(DocumentWidget):
+    """The row that it finds becomes the held one, so that every view shows it."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.form = SettingsForm(Question, ("aim", "value"), _AIMS)
+        self.target = described(
+            Choice(),
+            "aimed_at",
+            "Answer",
+            "The answer that is optimised, drawn in Contour and explained.",
+        )
+        self.form.rows.insertRow(1, "Answer", self.target)
+        self.rules = described(QPlainTextEdit(tabChangesFocus=True), "rules", "Rules", _RULES_HELP)
+        self.rules.setPlaceholderText("One to a line, such as\nx1 + x2 <= 10")
+        self.rules.setMaximumHeight(7 * self.fontMetrics().height())
+        self.rules.setAcceptDrops(False)
+        self.slip, self.result = plain_label(), plain_label()
+        self.where = SettingsForm(Question, ("anywhere",))
+        self.search = described(
+            QPushButton("Find the Best"), "find_best", help="Search, and hold the best row"
+        )
+        parts = (
+            self.form,
+            heading("Rules"),
+            self.rules,
+            self.slip,
+            self.where,
+            self.search,
+            self.result,
+        )
+        column(self, heading("Optimise"), *parts).addStretch()
+        self._found: tuple[object, str] = (None, "")
+        self._shown: tuple[str, ...] = ()  # the document's rules
+        self._sent: tuple[str, ...] = ()  # the last that were typed and handed to it
+        self._typing = QTimer(self, singleShot=True, interval=700)
+        self._typing.timeout.connect(self._commit_rules)
+        for form in (self.form, self.where):
+            form.edited.connect(lambda name, value: self._change(**{name: value}))
+        self.target.edited.connect(lambda name: self._change(target=name))
+        self.rules.textChanged.connect(self._typing.start)
+        self.rules.textChanged.connect(self.invalidate)
+        self.search.clicked.connect(self._search)
+
+    @property
+    def _lines(self) -> tuple[str, ...]:
+        text = self.rules.toPlainText()
+        return tuple(text.split("\n")) if text else ()
+
+    def draw(self, state: Workspace) -> None:
+        question, names = state.question, answer_names(coding_of(state))
+        self.form.show_values(question)
+        self.form.show_only("value", question.aim == "match")
+        self.where.show_values(question)
+        offer(self.target, names)
+        self.target.setCurrentIndex(question.aimed_at(coding_of(state)))
+        if question.rules not in (self._shown, self._sent):  # changed elsewhere, as by Undo
+            with QSignalBlocker(self.rules):
+                self.rules.setPlainText("\n".join(question.rules))
+            self._sent = question.rules
+        self._shown = question.rules
+        self._mark_slips(coding_of(state))
+        self.search.setEnabled(bool(state.guest or state.experiment.trained))
+        subject, text = self._found
+        self.result.setText(
+            text if subject == (state.experiment, state.guest, question.held) else ""
+        )
+
+    def _mark_slips(self, model: Model | Encoded) -> None:
+        marks, slips, start = [], [], 0
+        for line in self._lines[:MOST_RULES]:
+            try:
+                if line.strip():
+                    parsed_rule(model, line)
+            except ExpressionError as error:
+                mark = QTextEdit.ExtraSelection()
+                mark.cursor, last = (
+                    self.rules.textCursor(),
+                    self.rules.document().characterCount() - 1,
+                )
+                mark.cursor.setPosition(min(start + error.span[0], last))
+                mark.cursor.setPosition(
+                    min(start + error.span[1], last), QTextCursor.MoveMode.KeepAnchor
+                )
+                mark.format.setBackground(theme.faded(theme.current().negative, 0.35))
+                marks.append(mark)
+                slips.append(str(error))
+            start += len(line) + 1
+        self.rules.setExtraSelections(marks)
+        self.slip.setText("".join(slips[:1]))
+        self.slip.setVisible(bool(slips))
+
+    def _change(self, **values: object) -> None:
+        self.document.edit("Change Question", asking(lambda q: q.changed(**values)), carry_on=True)
+
+    def _commit_rules(self) -> None:
+        self._typing.stop()
+        if self._lines != self._sent:
+            self._sent = self._lines
+            self._change(rules=self._sent)
+
+    def _search(self) -> None:
+        self._commit_rules()
+
+        def change(state: Workspace) -> Workspace:
+            model = state.explored
+            best = optimize(model, state.question)
+            question = state.question.holding(cells_of(model, best.row))
+            binding = [f"Held back by: {'; '.join(best.binding)}."] * bool(best.binding)
+            text = "\n\n".join([answer_text(model, best.found), *binding, *best.notes])
+            self._found = (state.experiment, state.guest, question.held), text
+            return replace(state, question=question)
+
+        self.document.edit("Find the Best", change)

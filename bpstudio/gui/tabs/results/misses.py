@@ -1,0 +1,189 @@
+"""Where the network goes wrong: by class or along a column, and row by row."""
+
+from functools import lru_cache
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from bpstudio.errors import StudioError
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.tabs.results.score_plots import draw_chart
+from bpstudio.gui.views.page import split
+from bpstudio.gui.views.plot_view import PlotView
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets.cells import Cells
+from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
+from bpstudio.gui.widgets.number_box import NumberBox
+from bpstudio.gui.widgets.text import described, shortened
+from bpstudio.study.evaluation.assessment import Assessment
+from bpstudio.study.evaluation.thresholds import with_threshold_for
+from bpstudio.study.experiment.settings import ThresholdGoal
+from bpstudio.study.pictures import score_charts
+from bpstudio.study.pictures.score_charts import Chart
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import figure
+
+_WORST = 50
+_CLASS_HEADINGS = {
+    "Class": "",
+    "Precision": "Of the rows given this class, the share that has it.",
+    "Recall": "Of the rows that have this class, the share given it.",
+    "F1": "The harmonic mean of the two.",
+    "Rows": "",
+}
+_WORST_HEADINGS = {
+    "Row": "Its number in the table.",
+    "Set": "",
+    "Actual": "",
+    "Answer": "",
+    "Miss": "Actual − answer. For a class, the probability that went to the others.",
+}
+_assessed = lru_cache(maxsize=1)(Assessment.of)
+
+
+def section(document: Document) -> QWidget:
+    curve, classes = MissCurve(document), ByClass(document)
+    worst = WorstRows(document, curve.choice)
+
+    def show_what_applies() -> None:
+        filled = curve.fill.isChecked() or worst.fill.isChecked()
+        classes.setVisible(document.experiment.dataset.task != "regression" and not filled)
+
+    whole = split(True, (curve, 5), (split(False, (classes, 1), (worst, 1)), 4))
+    for signal in (document.changed, curve.fill.toggled, worst.fill.toggled):
+        signal.connect(show_what_applies, Qt.ConnectionType.QueuedConnection)
+    show_what_applies()
+    return whole
+
+
+class MissCurve(PlotView):
+    """For numbers, residuals against any column. For classes, precision against recall."""
+
+    interval = 0.5
+
+    def __init__(self, document: Document) -> None:
+        help = "For numbers, the residuals along a column. For classes, precision against recall."
+        super().__init__(document, "misses", "Misses", help)
+        self.choice = described(Choice(), "missed", "Target or class", "Whose misses are shown.")
+        self.against = described(Choice(), "residuals_against", "Against", "The horizontal axis.")
+        self.against.setMinimumContentsLength(12)
+        for each in (self.choice, self.against):
+            each.edited.connect(self.invalidate)
+            self.add_control(each)
+
+    def draw(self, state: Workspace) -> None:
+        dataset = state.experiment.dataset
+        classes = dataset.targets[0].levels
+        names = classes or [target.name for target in dataset.targets]
+        self.choice.set_options({index: shortened(name) for index, name in enumerate(names)})
+        self.choice.setVisible(len(names) > 1 and len(classes) != 2)
+        columns = (
+            c.name for c in dataset.table.columns if c.type != "text" and not c.missing.all()
+        )
+        self.against.set_options({"": "row order", **{name: shortened(name) for name in columns}})
+        self.against.setVisible(not classes)
+        index = 1 if len(classes) == 2 else self.choice.value
+        against = dataset.table.column(self.against.value) if self.against.value else None
+
+        def work() -> Chart | str:
+            found = _assessed(state.experiment)
+            try:
+                return (
+                    score_charts.precision_recall(found, index)
+                    if classes
+                    else score_charts.drift(found, index, against)
+                )
+            except StudioError as error:
+                return str(error)
+
+        def show(chart: Chart | str) -> None:
+            if isinstance(chart, str):
+                self.show_empty(chart)
+                return
+            self.follow(dataset, chart.names)
+            levels = against.levels if against and not classes else ()
+            self.plot.label_ticks(self.plot.x_axis, levels or None)
+            self.say(*draw_chart(self.plot, chart))
+
+        self.compute(work, show)
+
+
+class ByClass(View):
+    """Precision, recall and F1; and for two classes, a way to choose the threshold."""
+
+    interval = 0.5
+
+    def __init__(self, document: Document) -> None:
+        self.table, body = Cells(_CLASS_HEADINGS), QWidget()
+        self.goals = SettingsForm(ThresholdGoal)
+        column(body, self.table, self.goals, margin=0)
+        super().__init__(document, "by_class", "By class", "Each class against the rest.", body)
+        self.goals.edited.connect(self._choose_threshold)
+        for name, field in self.goals.fields.items():
+            assert isinstance(field, NumberBox)
+            field.show_value(
+                None, empty="× a false alarm" if name == "miss_cost" else "such as 0.9"
+            )
+
+    def draw(self, state: Workspace) -> None:
+        experiment = state.experiment
+        self.goals.setVisible(len(experiment.dataset.targets[0].levels) == 2)
+
+        def work() -> tuple[str, dict[str, dict[str, float]]]:
+            found = _assessed(experiment)
+            return (part := list(found.predicted)[-1]), found.by_class(part)
+
+        def show(result: tuple[str, dict[str, dict[str, float]]]) -> None:
+            part, classes = result
+            shares = ("precision", "recall", "f1")
+            self.table.show_rows(
+                [
+                    [n, *(f"{c[key]:.3f}" for key in shares), f"{c['rows']:,}"]
+                    for n, c in classes.items()
+                ]
+            )
+            threshold = f" The threshold is {figure(experiment.setup.threshold, 3)}." * (
+                len(classes) == 2
+            )
+            self.say(f"On the {part} rows.{threshold}")
+
+        self.compute(work, show)
+
+    def numbers(self) -> Columns:
+        return self.table.numbers()
+
+    def _choose_threshold(self, name: str, value: object) -> None:
+        def change(state: Workspace) -> Workspace:
+            return state.with_experiment(
+                with_threshold_for(state.experiment, ThresholdGoal.of(**{name: value}))
+            )
+
+        def announce() -> None:
+            self.document.announced.emit(self.document.experiment.made_by[-1])
+
+        if value is not None:
+            self.document.edit("Choose Threshold", change, then=announce)
+
+
+class WorstRows(View):
+    """The rows with the largest misses."""
+
+    interval = 0.5
+
+    def __init__(self, document: Document, target: Choice) -> None:
+        self.table, self._target = Cells(_WORST_HEADINGS), target
+        help = "The largest misses. A wrong entry in the table often shows here first."
+        super().__init__(document, "worst_rows", "Worst rows", help, self.table, 0)
+        self.caption.hide()
+        target.edited.connect(self.invalidate)
+
+    def draw(self, state: Workspace) -> None:
+        index = min(self._target.value or 0, len(state.experiment.dataset.targets) - 1)
+        self.compute(
+            lambda: _assessed(state.experiment).worst_rows(index, _WORST), self.table.show_rows
+        )
+        self.say()
+
+    def numbers(self) -> Columns:
+        return self.table.numbers()

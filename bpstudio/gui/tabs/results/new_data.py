@@ -1,0 +1,115 @@
+"""Checking the network on another file."""
+
+from PySide6.QtWidgets import QWidget
+
+from bpstudio.data.reading import read_table
+from bpstudio.data.reading.known import KnownColumns
+from bpstudio.data.table import Table
+from bpstudio.errors import StudioError
+from bpstudio.gui.dialogs.importing.importer import TABLE_FILES
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.page import split
+from bpstudio.gui.views.saving import Columns
+from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.cells import Cells
+from bpstudio.gui.widgets.text import text_button
+from bpstudio.study.model.evaluating import evaluation, scores_of_rows
+from bpstudio.study.model.model import Model
+from bpstudio.study.model.shifts import Shift, input_shifts
+from bpstudio.study.workspace.workspace import Workspace
+from bpstudio.wording import figure, listed
+
+_MEASURES = {
+    "scored_rows": "Rows scored",
+    "rmse": "RMSE",
+    "mae": "Mean absolute error",
+    "max_error": "Largest error",
+    "r2": "R²",
+    "coverage": "Share inside the 95% interval",
+    "accuracy": "Accuracy",
+    "loss": "Log loss",
+    "roc_auc": "ROC area",
+    "average_precision": "Average precision",
+    "unfamiliar_rows": "Unfamiliar rows",
+}
+_Checked = tuple[list[list[str]], list[Shift], list[str]]
+
+
+def section(document: Document) -> QWidget:
+    return NewDataView(document)
+
+
+class NewDataView(View):
+    """The file's scores beside the test scores, and which inputs have shifted."""
+
+    interval = 1.0
+
+    def __init__(self, document: Document) -> None:
+        self.scores = Cells({"Measure": "", "Test rows": "", "New file": ""})
+        self.shifts = Cells({"Input": "", "Shift": "In SDs of the training rows.", "How": ""})
+        help = "Score the network on a second file, such as later measurements."
+        super().__init__(
+            document,
+            "new_data",
+            "Check on new data",
+            help,
+            split(True, (self.scores, 2), (self.shifts, 3)),
+        )
+        self._file: tuple[Table, Table] | None = None  # the open table, and the new one
+        choose = text_button("check_file", "Choose File…", help)
+        choose.clicked.connect(self._choose)
+        self.add_control(choose)
+
+    def draw(self, state: Workspace) -> None:
+        experiment = state.experiment
+        if not self._file or self._file[0] is not experiment.dataset.schema.source:
+            self.show_empty("Does it still do as well on other rows?", "Choose File…", self._choose)
+            return
+        table = self._file[1]
+
+        def work() -> _Checked | str:
+            model, test = Model.of(experiment), experiment.dataset.split.test
+            try:
+                shifts = input_shifts(model, table)
+                new = evaluation(model, table) if all(map(table.find, model.targets)) else {}
+            except StudioError as error:
+                return str(error)
+            own = scores_of_rows(model, experiment.dataset.table, test) if len(test) else {}
+            rows = [
+                [title, *(figure(each[key], 5) if key in each else "–" for each in (own, new))]
+                for key, title in _MEASURES.items()
+                if key in own or key in new
+            ]
+            return rows, shifts, new.get("notes", ["It lacks the target, so it has no scores."])
+
+        def show(result: _Checked | str) -> None:
+            if isinstance(result, str):
+                self.show_empty(result, "Choose File…", self._choose)
+                return
+            rows, shifts, notes = result
+            self.scores.show_rows(rows)
+            self.shifts.show_rows(
+                [[s.name, f"{s.size:.2f}{' ⚠' * s.clear}", s.how] for s in shifts[:200]]
+            )
+            moved = [each.name for each in shifts if each.clear]
+            verdict = f"Shifted: {listed(moved)}." if moved else "No input has clearly shifted."
+            others = [note for note in notes if "has shifted" not in note][-2:]
+            self.say(" ".join([f"{table.name}. {verdict}", *others]))
+
+        self.compute(work, show)
+
+    def numbers(self) -> Columns:
+        return self.scores.numbers()
+
+    def _choose(self) -> None:
+        source = self.document.experiment.dataset.schema.source
+
+        def take(table: Table) -> None:
+            self._file = source, table
+            self.invalidate()
+
+        if path := messages.ask_to_open(self, "Check on New Data", TABLE_FILES):
+            self.document.tasks.add(
+                f"Read {path.name}", lambda: read_table(path, known=KnownColumns.of(source)), take
+            )

@@ -1,0 +1,70 @@
+"""Choosing the threshold between two classes, never on the test rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Mask
+from bpstudio.data.outputs import ClassOutputs
+from bpstudio.errors import StudioError
+from bpstudio.study.evaluation import measures
+from bpstudio.study.evaluation.scores import answers
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.settings import ThresholdGoal
+from bpstudio.wording import counted, figure
+
+
+def with_threshold_for(experiment: Experiment, goal: ThresholdGoal) -> Experiment:
+    """Unchanged if there is no goal. The choice is put on record with how the model was made."""
+    if all(value is None for _, value in goal):
+        return experiment
+    chance, positive, source = _held_out(experiment)
+    precision, recall, least = measures.precision_recall(chance, positive)
+    if goal.min_recall:
+        index = int(np.argmax(recall >= goal.min_recall - 1e-12))
+    elif goal.min_precision:
+        if not (enough := precision >= goal.min_precision - 1e-12).any():
+            raise StudioError(
+                f"No threshold gives a precision of {goal.min_precision:.0%} on the {source}. "
+                f"The most is {precision.max():.0%}."
+            )
+        index = int(np.argmax(recall * enough))
+    else:
+        alarms = np.cumsum(np.bincount(np.unique(-chance, return_inverse=True)[1], ~positive))
+        index = int(np.argmin(alarms + (goal.miss_cost or 1) * (1 - recall) * positive.sum()))
+    # Half way to the next row, so that the rows which were counted are above it.
+    threshold = float(least[index] + np.append(least, 0)[index + 1]) / 2
+    sentence = (
+        f"The threshold {figure(threshold, 3)} was chosen on {source}, {int(positive.sum()):,} "
+        "of them "
+        f"positive, where recall is {recall[index]:.0%} and precision {precision[index]:.0%}."
+    )
+    chosen = experiment.with_threshold(threshold).closed()
+    steps = (*(s for s in chosen.origin.steps if not s.startswith("The threshold")), sentence)
+    kept = (
+        experiment.origin.fold_answers if experiment.run.epoch == experiment.origin.epoch else None
+    )
+    return replace(chosen, origin=replace(chosen.origin, steps=steps, fold_answers=kept))
+
+
+def _held_out(experiment: Experiment) -> tuple[Floats, Mask, str]:
+    coding, origin, rows = (
+        experiment.encoded.outputs,
+        experiment.origin,
+        experiment.encoded.validation,
+    )
+    if not (isinstance(coding, ClassOutputs) and len(coding.classes) == 2):
+        raise StudioError("A threshold needs a target with two classes. Leave it out.")
+    if origin.fold_answers is not None and experiment.run.epoch == origin.epoch:
+        (chance, actual), kind = origin.fold_answers.T, "out-of-fold row"
+    else:
+        (chance, actual), kind = (
+            (each[:, 1] for each in answers(experiment, rows)),
+            "validation row",
+        )
+    if not (actual == 1).any():
+        raise StudioError(
+            f'A threshold is chosen on validation rows, and none of them is "{coding.classes[1]}". '
+            "Raise the validation share and train again, or use Auto Fit."
+        )
+    return chance, actual == 1, counted(len(chance), kind)

@@ -1,0 +1,49 @@
+"""Rows of inputs side by side, with their answers."""
+
+import numpy as np
+
+from bpstudio.data.dataset import Dataset
+from bpstudio.study.explore.question import Question
+from bpstudio.study.explore.rows import (
+    answer_names,
+    cell_of,
+    cell_text,
+    codes_of,
+    estimate,
+    nearest_rows,
+    row_of,
+)
+from bpstudio.study.model.model import Model
+from bpstudio.wording import figure
+
+_MOST_INPUTS = 200
+
+
+def comparison(model: Model, question: Question, dataset: Dataset | None) -> dict[str, list[str]]:
+    """Columns of text: the names, the held row, each kept one, and the nearest real rows."""
+    codes, names, held = (
+        codes_of(model)[:_MOST_INPUTS],
+        answer_names(model)[:10],
+        row_of(model, question.held),
+    )
+    rows = {"held": held} | {each.name: row_of(model, each.cells) for each in question.kept}
+    found, has_bars = estimate(model, np.array(list(rows.values()))), model.bars is not None
+    headings = [*names, *(f"95% for {name}" for name in names if has_bars), "familiar"]
+    columns = {"": [*headings, *(code.name for code in codes)]}
+    for at, (title, row) in enumerate(rows.items()):
+        ends = zip(found.lower[at], found.upper[at], names, strict=False)
+        columns[title] = [
+            *map(figure, found.answers[at, : len(names)]),
+            *(f"{figure(low)} to {figure(high)}" for low, high, _ in ends if has_bars),
+            "no" if found.unfamiliar[at] else "yes",
+            *(cell_text(cell_of(code, value)) for code, value in zip(codes, row, strict=False)),
+        ]
+    for row in nearest_rows(model, held, dataset).tolist() if dataset else ():
+        assert dataset
+        measured = [target.text(row) for target in dataset.targets][: len(names)]
+        columns[f"real row {row + 1:,}"] = [
+            *measured,
+            *[""] * (len(headings) - len(measured)),
+            *(column.text(row) for column in dataset.inputs[:_MOST_INPUTS]),
+        ]
+    return columns

@@ -1,0 +1,64 @@
+"""The answer as one input varies, or two, with the others held."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.study.explore.rows import codes_of, estimate, row_of, steps_of
+from bpstudio.study.model.model import Estimate, Model
+
+_MOST_LEVELS = 10
+
+
+class Profile(NamedTuple):
+    """Along one input."""
+
+    column: int
+    steps: Floats
+    found: Estimate
+
+
+class Grid(NamedTuple):
+    """Over two inputs. Its rows run along `xs` first."""
+
+    xs: Floats
+    ys: Floats
+    rows: Floats
+    found: Estimate
+
+
+def profiles(model: Model, row: Floats, columns: Sequence[int], points: int = 41) -> list[Profile]:
+    """All in one pass through the network."""
+    codes = codes_of(model)
+    steps = [steps_of(codes[column], points, _MOST_LEVELS, row[column]) for column in columns]
+    spans = [slice(*ends) for ends in pairwise((0, *accumulate(map(len, steps))))]
+    rows = np.tile(row, (sum(map(len, steps)), 1))
+    for column, own, span in zip(columns, steps, spans, strict=True):
+        rows[span, column] = own
+    found = estimate(model, rows)
+    return [
+        Profile(column, own, Estimate._make(part[span] for part in found))
+        for column, own, span in zip(columns, steps, spans, strict=True)
+    ]
+
+
+@lru_cache(maxsize=1)
+def by_importance(model: Model) -> tuple[int, ...]:
+    """The input columns, by how far each alone moves the answers from those of the typical row."""
+    columns = [i for i, code in enumerate(codes_of(model)) if not code.constant][:500] or [0]
+    found = profiles(model, row_of(model, {}), columns, 7)
+    swings = np.nan_to_num([np.ptp(each.found.answers, axis=0) for each in found])
+    shares = (swings / np.maximum(swings.max(axis=0), 1e-300)).max(axis=1)
+    return tuple(columns[index] for index in np.argsort(-shares, kind="stable"))
+
+
+def grid(model: Model, row: Floats, across: int, up: int, points: int) -> Grid:
+    codes = codes_of(model)
+    xs, ys = (steps_of(codes[c], points, _MOST_LEVELS, row[c]) for c in (across, up))
+    rows = np.tile(row, (len(xs) * len(ys), 1))
+    rows[:, across], rows[:, up] = (each.ravel() for each in np.meshgrid(xs, ys))
+    return Grid(xs, ys, rows, estimate(model, rows))

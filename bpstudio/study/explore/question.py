@@ -1,0 +1,142 @@
+"""What is asked of a model on the Explore tab, and by `optimize`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from bpstudio.core.expression import Comparison, ExpressionError, parse_comparisons
+from bpstudio.data.outputs import ClassOutputs
+from bpstudio.errors import StudioError
+from bpstudio.settings import Settings, setting
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.explore.rows import Cell, answer_names, cell_of, codes_of, named, number_of
+from bpstudio.study.model.model import Model
+from bpstudio.wording import quoted, typed_number
+
+MOST_RULES = 40
+Pairs = Mapping[str, Any] | Iterable[str] | str
+
+
+class Limits(Settings):
+    """What the search may do with one input."""
+
+    fixed: bool = False  # at its held value
+    low: float | None = None  # None is the training range's end
+    high: float | None = None
+    whole: bool = False
+
+
+class Kept(Settings):
+    """A row of inputs, put by for comparison."""
+
+    name: str
+    cells: dict[str, Cell]
+
+
+class Question(Settings):
+    """The row that is held, the aim and the rules. Names that a model lacks are ignored."""
+
+    held: dict[str, Cell] = Field(default_factory=dict)
+    aim: Literal["maximize", "minimize", "match"] = setting(
+        "maximize", "Aim", "What to do with the answer."
+    )
+    target: str | None = (
+        None  # a target, or p_<class>; None is the first, or the later of two classes
+    )
+    value: float = setting(0.0, "Value", "The value to come closest to.")
+    limits: dict[str, Limits] = Field(default_factory=dict)
+    rules: tuple[str, ...] = ()
+    anywhere: bool = setting(
+        False,
+        "Allow unfamiliar rows",
+        "Search everywhere within the limits. An optimiser runs straight to where a model is most "
+        "wrong, so treat such an answer as a guess.",
+    )
+    kept: tuple[Kept, ...] = ()
+
+    def holding(self, cells: Mapping[str, Cell]) -> Self:
+        return self.changed(held={**self.held, **cells})
+
+    def limited(self, name: str, **changes: object) -> Self:
+        return self.changed(
+            limits={**self.limits, name: self.limits.get(name, Limits()).changed(**changes)}
+        )
+
+    def aimed_at(self, model: Model | Encoded) -> int:
+        """Which of the model's answers."""
+        names = answer_names(model)
+        usual = int(isinstance(model.outputs, ClassOutputs) and len(names) == 2)
+        return names.index(self.target) if self.target in names else usual
+
+    @classmethod
+    def of_options(
+        cls,
+        model: Model,
+        maximize: str | None = None,
+        minimize: str | None = None,
+        match: Pairs = (),
+        fix: Pairs = (),
+        bound: Pairs = (),
+        whole: Iterable[str] | str = (),
+        require: Iterable[str] | str = (),
+        anywhere: bool = False,
+    ) -> Self:
+        """As the command line spells them, or with mappings in place of NAME=VALUE."""
+        aims: list[tuple[str, Any, Any]] = [("maximize", maximize, 0), ("minimize", minimize, 0)]
+        aims = [each for each in aims if each[1]] + [("match", *pair) for pair in _pairs(match)]
+        if len(aims) != 1:
+            raise StudioError("Give one aim: maximize, minimize or match.")
+        aim, target, value = aims[0]
+        codes = {code.name: code for code in codes_of(model)}
+        question = cls.of(
+            aim=aim,
+            target=named(str(target), answer_names(model)),
+            value=typed_number(str(value), "The value to match"),
+            rules=_several(require),
+            anywhere=anywhere,
+        )
+        for name, cell in _pairs(fix):
+            code = codes[named(name, codes)]
+            question = question.holding({code.name: cell_of(code, number_of(code, cell))})
+            question = question.limited(code.name, fixed=True)
+        numbers = [name for name, code in codes.items() if code.type == "number"]
+        for name, span in _pairs(bound):
+            ends = span.split(":") if isinstance(span, str) else span
+            if not isinstance(ends, Sequence) or len(ends) != 2:
+                raise StudioError(
+                    f"Bound {quoted(name)} as LOW:HIGH. Either end may be left empty."
+                )
+            low, high = (
+                None if e in ("", None) else typed_number(str(e), quoted(name)) for e in ends
+            )
+            question = question.limited(named(name, numbers), low=low, high=high)
+        for name in _several(whole):
+            question = question.limited(named(name, numbers), whole=True)
+        return question
+
+
+def parsed_rule(model: Model | Encoded, text: str) -> list[Comparison]:
+    numbers = (code.name for code in codes_of(model) if code.type == "number")
+    try:
+        return parse_comparisons(text, (*numbers, *answer_names(model)))
+    except ExpressionError as error:
+        if text[slice(*error.span)].strip("`") in (code.name for code in codes_of(model)):
+            message = "That column is a category, so it takes no arithmetic. Fix it at a level."
+            raise ExpressionError(message, error.span) from None
+        raise
+
+
+def _several(texts: Iterable[str] | str) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def _pairs(given: Pairs) -> list[tuple[str, Any]]:
+    if isinstance(given, Mapping):
+        return list(given.items())
+    if lacking := [text for text in _several(given) if "=" not in text]:
+        raise StudioError(f"Write {quoted(lacking[0])} as NAME=VALUE.")
+    return [
+        (name.strip(), value.strip())
+        for name, _, value in (t.rpartition("=") for t in _several(given))
+    ]

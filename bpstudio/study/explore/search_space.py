@@ -1,0 +1,142 @@
+"""An optimisation as numbers: the box to search, the cost, and the rules' margins."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Ints, Mask
+from bpstudio.core.backprop import input_gradients, outputs
+from bpstudio.core.expression import Comparison
+from bpstudio.data.encoding import CategoryInput, NumberInput, encode_inputs
+from bpstudio.study.explore.question import Limits, Question, parsed_rule
+from bpstudio.study.explore.rows import answer_names, as_columns, codes_of, row_of
+from bpstudio.study.model.model import Model
+
+FAMILIAR = "keeping to familiar rows"
+_NUDGE = 1e-6  # of an input's span
+
+
+class Rule(NamedTuple):
+    """One comparison, with the words that it came from."""
+
+    text: str
+    comparison: Comparison
+
+
+@dataclass(frozen=True, eq=False)
+class SearchSpace:
+    """Rows lie between `low` and `high`. A margin is negative where its rule is broken."""
+
+    model: Model
+    question: Question
+    low: Floats
+    high: Floats
+    discrete: Mask  # whole numbers and categories
+    rules: tuple[Rule, ...]
+    familiar: bool  # whether that is a rule too, after the others
+
+    @classmethod
+    def of(cls, model: Model, question: Question, texts: Sequence[str], familiar: bool) -> Self:
+        """A rule on one input alone becomes a bound. If those clash, `low` is above `high`."""
+        codes, held = codes_of(model), row_of(model, question.held)
+        limits = [question.limits.get(code.name, Limits()) for code in codes]
+        rules = tuple(Rule(text, each) for text in texts for each in parsed_rule(model, text))
+        ends = []
+        for code, own, value in zip(codes, limits, held, strict=True):
+            if own.fixed or isinstance(code, CategoryInput):
+                ends.append((value, value) if own.fixed else (0, len(code.labels) - 1))
+            else:
+                ends.append(_ends(code, own, [rule.comparison for rule in rules]))
+        discrete = [
+            code.type == "category" or (own.whole and not own.fixed)
+            for code, own in zip(codes, limits, strict=True)
+        ]
+        low, high = np.array(ends, float).T
+        return cls(
+            model, question, low, high, np.array(discrete), rules, familiar and bool(model.familiar)
+        )
+
+    @property
+    def names(self) -> list[str]:
+        """Of the margins."""
+        return [*(rule.text for rule in self.rules), *[FAMILIAR] * self.familiar]
+
+    @cached_property
+    def equalities(self) -> Mask:
+        return np.array(
+            [*(r.comparison.relation == "=" for r in self.rules), *[False] * self.familiar], bool
+        )
+
+    def inside(self, rows: Floats) -> Floats:
+        return np.clip(np.where(self.discrete, np.round(rows), rows), self.low, self.high)
+
+    def measured(self, rows: Floats) -> Floats:
+        """For each row, its cost and then its margins."""
+        matrix, network = self._encoded(rows), self.model.network
+        return self._measured(rows, matrix, outputs(network.topology, network.weights, matrix))
+
+    def with_slopes(self, row: Floats, free: Ints) -> tuple[Floats, Floats]:
+        """The same for one row, and the derivatives by these inputs, as shares of their spans.
+
+        The network's come from backpropagation; the encoding's and the rules', by differences.
+        """
+        steps = np.eye(len(row))[free] * _NUDGE * (self.high - self.low)
+        rows = np.vstack([row, row + steps, row - steps])
+        matrix, network = self._encoded(rows), self.model.network
+        sums, jacobian = input_gradients(network.topology, network.weights, matrix[0])
+        answers = network.topology.blocks[-1].activation.apply(
+            sums + jacobian @ (matrix - matrix[0]).T
+        )
+        here, ahead, behind = np.split(self._measured(rows, matrix, answers.T), [1, 1 + len(free)])
+        return here[0], np.nan_to_num((ahead - behind).T / (2 * _NUDGE))
+
+    def _encoded(self, rows: Floats) -> Floats:
+        return encode_inputs(self.model.inputs, as_columns(self.model, rows))
+
+    def _measured(self, rows: Floats, matrix: Floats, raw: Floats) -> Floats:
+        model, question = self.model, self.question
+        answers = model.outputs.decode(raw)
+        aimed = answers[:, question.aimed_at(model)]
+        costs = {"maximize": -aimed, "minimize": aimed, "match": np.square(aimed - question.value)}
+        found = [
+            costs[question.aim],
+            *margins(model, [r.comparison for r in self.rules], rows, answers),
+        ]
+        if self.familiar and model.familiar:
+            found.append(model.familiar.limit - model.familiar.distances(matrix))
+        return np.column_stack(found)
+
+
+def margins(
+    model: Model, rules: Sequence[Comparison], rows: Floats, answers: Floats
+) -> list[Floats]:
+    """By how much each row meets each rule; for an equality, the difference."""
+    values = dict(zip(answer_names(model), answers.T, strict=True))
+    values |= dict(zip((code.name for code in codes_of(model)), rows.T, strict=True))
+    with np.errstate(all="ignore"):
+        gaps = [np.zeros(len(rows)) + r.left.value(values) - r.right.value(values) for r in rules]
+    return [-gap if "<" in rule.relation else gap for rule, gap in zip(rules, gaps, strict=True)]
+
+
+def _ends(code: NumberInput, own: Limits, rules: Sequence[Comparison]) -> tuple[float, float]:
+    """The training range stands in for an end that is not given, unless that leaves no room."""
+    low, high = (
+        (-np.inf if own.low is None else own.low),
+        (np.inf if own.high is None else own.high),
+    )
+    for left, relation, right in rules:
+        for one, other, less in ((left, right, "<" in relation), (right, left, ">" in relation)):
+            if one.head == code.name and not one.arguments and isinstance(other.head, float):
+                room = 0 if "=" in relation else 1e-9 * max(abs(other.head), 1e-3)
+                high = min(high, other.head - room) if less or relation == "=" else high
+                low = max(low, other.head + room) if not less else low
+    # A rule only narrows the training range, where a limit may widen it.
+    if own.low is None:
+        low = max(low, min(code.minimum, high))
+    if own.high is None:
+        high = min(high, max(code.maximum, low))
+    return (math.ceil(low), math.floor(high)) if own.whole else (low, high)

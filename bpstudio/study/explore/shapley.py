@@ -1,0 +1,132 @@
+"""Each input's share in an answer: Shapley values against the average training row."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Mask
+from bpstudio.core.backprop import outputs
+from bpstudio.data.encoding import encode_inputs, fill_basis
+from bpstudio.data.outputs import ClassOutputs
+from bpstudio.data.table import Column, Table
+from bpstudio.progress import check_cancelled
+from bpstudio.settings import Settings, setting
+from bpstudio.study.evaluation.report import Report
+from bpstudio.study.explore.rows import answer_names, codes_of, named
+from bpstudio.study.model.model import Model
+
+MOST_EXACT = 12  # columns
+_ORDERS, _ROWS_IN_ALL = 64, 8192  # pairs of opposite orders; fewer where the columns are many
+
+
+class ExplainSettings(Settings):
+    """Which answer is explained, and the seed."""
+
+    answer: str | None = setting(
+        None,
+        "Explain",
+        "A target, or p_<class>. Unless given: the first target, the later of two classes, or "
+        "each row's likeliest class.",
+    )
+    seed: int = setting(0, "Seed", "For the sampling of orders.", ge=0)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The contributions add up to prediction − baseline."""
+
+    of: str
+    baseline: float
+    prediction: float
+    contributions: dict[str, float]
+    exact: bool
+
+
+def explain(
+    model: Model, columns: Sequence[Column], settings: ExplainSettings
+) -> Iterator[Explanation]:
+    """For each row of the model's input columns. A missing cell is average, so it has no share."""
+    codes, names = codes_of(model), answer_names(model)
+    chosen = None if settings.answer is None else names.index(named(settings.answer, names))
+    owners = np.repeat(np.arange(len(codes)), [len(code.labels) for code in codes])
+    needed = np.array([code.name in model.needed_columns for code in codes])
+    nothing = [c.column_of(np.array([np.nan if c.type == "number" else -1])) for c in codes]
+    average, matrix = encode_inputs(model.inputs, nothing)[0], encode_inputs(model.inputs, columns)
+
+    def answers(row: Floats, present: Mask) -> Floats:
+        mixed = np.tile(average, (len(present), 1))
+        mixed[:, : len(owners)] = np.where(
+            present[:, owners], row[: len(owners)], average[: len(owners)]
+        )
+        with np.errstate(all="ignore"):
+            fill_basis(model.inputs, mixed)
+            return model.outputs.decode(
+                outputs(model.network.topology, model.network.weights, mixed)
+            )
+
+    for number, row in enumerate(matrix):
+        check_cancelled(number / len(matrix))
+        differs = np.bincount(owners, row[: len(owners)] != average[: len(owners)], len(codes)) > 0
+        players = np.flatnonzero(differs & needed)
+        exact = len(players) <= MOST_EXACT
+        coalitions, shares = (
+            _every_coalition(len(players)) if exact else _along_orders(len(players), settings.seed)
+        )
+        present = np.zeros((len(coalitions), len(codes)), bool)
+        present[:, players] = coalitions
+        values = answers(row, present)
+        index = chosen if chosen is not None else _usual(model, values[-1])
+        contributions = np.zeros(len(codes))
+        contributions[players] = shares(values[:, index])
+        by_name = dict(zip((code.name for code in codes), contributions.tolist(), strict=True))
+        yield Explanation(
+            names[index], float(values[0, index]), float(values[-1, index]), by_name, exact
+        )
+
+
+def explanation_report(model: Model, table: Table, settings: ExplainSettings) -> Report:
+    """What `explain --json` prints."""
+    found, notes = model.answer(table), []
+    rows = [asdict(each) for each in explain(model, model.input_columns(table), settings)]
+    if not all([row.pop("exact") for row in rows]):  # noqa: C419  every row must lose the key
+        notes.append(f"With over {MOST_EXACT} columns, the shares are sampled. They still add up.")
+    for row, unfamiliar in zip(rows, found.details["unfamiliar"].tolist(), strict=True):
+        row["unfamiliar"] = bool(unfamiliar)
+    return {"rows": rows, "notes": [*found.notes, *notes]}
+
+
+def _usual(model: Model, answers: Floats) -> int:
+    if not isinstance(model.outputs, ClassOutputs):
+        return 0
+    return 1 if len(answers) == 2 else int(answers.argmax())
+
+
+Shares = Callable[[Floats], Floats]  # from each coalition's value to each player's share
+
+
+@lru_cache(maxsize=4)
+def _every_coalition(count: int) -> tuple[Mask, Shares]:
+    """From the empty one to the full one. One of size s weighs s! (n − s − 1)! / n!."""
+    coalitions: Mask = (np.arange(2**count)[:, None] >> np.arange(count) & 1).astype(bool)
+    weights = np.array([*(1 / (count * math.comb(count - 1, s)) for s in range(count)), 0])
+    sizes = coalitions.sum(axis=1, keepdims=True)
+    signed = np.where(coalitions, weights[sizes - 1], -weights[sizes])
+    return coalitions, lambda values: (values - values[0]) @ signed
+
+
+@lru_cache(maxsize=4)
+def _along_orders(count: int, seed: int) -> tuple[Mask, Shares]:
+    """Players join one by one, in random orders and their reverses."""
+    pairs = min(max(_ROWS_IN_ALL // (2 * count), 1), _ORDERS)
+    places = np.random.default_rng(seed).permuted(np.tile(np.arange(count), (pairs, 1)), axis=1)
+    places = np.vstack([places, count - 1 - places])
+
+    def shares(values: Floats) -> Floats:
+        gains = np.diff(values.reshape(len(places), -1), axis=1)
+        means: Floats = np.take_along_axis(gains, places, axis=1).mean(axis=0)
+        return means
+
+    return (places[:, None] < np.arange(count + 1)[:, None]).reshape(-1, count), shares
