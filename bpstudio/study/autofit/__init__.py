@@ -62,7 +62,12 @@ def auto_fit(
         notes.append(f"The smallest network that is nearly as good has {small.weights:,} weights.")
     search.trials += [trial for trial, _ in made[1:] if trial.title.startswith(_DISTILLED)]
     standing = search.announce(1.0, "Stopped" if search.cut_short else "Finished")
-    by_size = sorted(made, key=lambda pair: -pair[0].weights)
+    worthwhile = (
+        (t, e)
+        for t, e in made
+        if not any(o.weights <= t.weights and o.score < t.score for o, _ in made)
+    )
+    by_size = sorted(worthwhile, key=lambda pair: -pair[0].weights)
     return Fitted(fitted, smallest, tuple(by_size), standing, tuple(notes))
 
 

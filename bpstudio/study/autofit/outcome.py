@@ -56,6 +56,6 @@ class Fitted:
 
     best: Experiment
     smallest: Experiment | None  # the smallest network that is nearly as good, if there is one
-    by_size: tuple[tuple[Trial, Experiment], ...]  # every network that was made, the largest first
+    by_size: tuple[tuple[Trial, Experiment], ...]  # the best of each size, the largest first
     standing: Standing
     notes: tuple[str, ...]

@@ -12,7 +12,6 @@ from bpstudio.study.evaluation.report import Report, training_report
 from bpstudio.study.evaluation.thresholds import with_threshold_for
 from bpstudio.study.experiment.options import Options, pick, refuse_unknown, source_from
 from bpstudio.study.experiment.settings import ThresholdGoal
-from bpstudio.study.experiment.training import why_stopped
 
 FIT_OPTIONS = (ReadOptions, DataSettings, FitSettings, ThresholdGoal)
 
@@ -31,7 +30,6 @@ def fit_report(fitted: Fitted) -> Report:
     report = training_report(fitted.best)
     if fitted.best.network.topology.hidden:
         report["optimizer"] = "auto-fit"  # several; the setup's is for training further
-        report["notes"].remove(why_stopped(fitted.best))
     return report | {
         "measure": fitted.standing.measure,
         "trials": [asdict(trial) for trial in fitted.standing.trials],

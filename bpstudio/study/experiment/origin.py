@@ -25,3 +25,7 @@ class Origin:
     # Of two classes, each training row's out-of-fold probability and its class. They hold only
     # until the weights change.
     fold_answers: Floats | None = None
+
+    @property
+    def out_of_search(self) -> bool:
+        return bool(self.steps) and self.steps[-1].startswith("Auto Fit")

@@ -286,6 +286,14 @@ def _notes(model: Model, question: Question, found: Estimate) -> Iterator[str]:
         value, question.value, rel_tol=1e-3, abs_tol=1e-6
     ):
         yield f"{name} cannot reach {figure(question.value)} within the rules. This is the closest."
+    for target, answer, (low, high) in zip(
+        model.targets, found.answers[0], model.target_ranges, strict=False
+    ):
+        if not low <= answer <= high:
+            yield (
+                f"No training row has such a {quoted(target)}: they run from {figure(low)} to "
+                f"{figure(high)}."
+            )
     if found.unfamiliar[0]:
         yield "This row is unlike those that the model trained on, so its answer is a guess."
     if not (model.familiar or question.anywhere):

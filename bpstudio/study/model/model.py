@@ -74,11 +74,13 @@ class Model:
     seen: SeenRows | None = None  # None for a file that is too old to have them
     decimal: str | None = None  # the mark in the file that it learned from
     familiar: Familiarity | None = None  # None for a file that is too old to have it
+    target_ranges: tuple[tuple[float, float], ...] = ()  # of a regression's training rows
 
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
         setup, encoded = experiment.setup, experiment.encoded
-        known = KnownColumns.of(experiment.dataset.schema.source)
+        dataset, known = experiment.dataset, KnownColumns.of(experiment.dataset.schema.source)
+        trained_on = [c.numbers[dataset.split.train] for c in dataset.targets if c.type == "number"]
         return cls(
             encoded.inputs,
             encoded.outputs,
@@ -91,6 +93,7 @@ class Model:
             experiment.seen,
             known.decimal,
             familiarity(experiment),
+            tuple((float(v.min()), float(v.max())) for v in trained_on),
         )
 
     @property

@@ -97,6 +97,7 @@ def from_record(record: ModelRecord) -> Model:
         seen_from(record.seen_rows),
         record.decimal,
         _familiar(record.familiar, network) if record.familiar else None,
+        record.target_ranges,
     )
 
 

@@ -59,6 +59,7 @@ class ModelRecord(Record):
     noise: tuple[NonNegativeFloat, ...]
     noise_shapes: tuple[NoiseShapeRecord, ...] = ()
     drift: tuple[NonNegativeFloat, ...] = ()
+    target_ranges: tuple[tuple[float, float], ...] = ()
     threshold: float = Field(0.5, ge=0, le=1)
     intervals: Literal["laplace", "noise-only", "out-of-fold"] | None = None
     training: dict[str, Any]  # anything at all, since prediction does not use it

@@ -8,7 +8,7 @@ from bpstudio.errors import StudioError
 from bpstudio.gui.plots.bars import draw_bars, room_for_bars
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.explore.base import can_explore
+from bpstudio.gui.tabs.explore.base import can_explore, coding_of
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.widgets import theme
@@ -18,10 +18,13 @@ from bpstudio.study.explore.rows import (
     Cell,
     answer_names,
     as_columns,
+    cell_of,
     cell_text,
     cells_of,
+    codes_of,
     row_of,
     table_rows,
+    typical,
 )
 from bpstudio.study.explore.shapley import ExplainSettings, Explanation, explain
 from bpstudio.study.workspace.workspace import Workspace
@@ -68,6 +71,14 @@ class WhyView(PlotView):
 
     def _show(self, found: Explanation, cells: dict[str, Cell]) -> None:
         self._found, plot = found, self.plot
+        if all(
+            cell == cell_of(c, typical(c)) and c.type == "number"
+            for c, cell in zip(
+                codes_of(coding_of(self.document.state)), cells.values(), strict=False
+            )
+        ):
+            self.show_empty("This is the average row. Drag an input, or give a row's number above.")
+            return
         ranked = sorted(found.contributions.items(), key=lambda pair: -abs(pair[1]))
         most = room_for_bars(plot)
         bars = {
