@@ -8,6 +8,7 @@ from typing import Any
 from bpstudio.data.reading import ReadOptions
 from bpstudio.errors import StudioError
 from bpstudio.files.exports import export
+from bpstudio.files.exports.base import ExportSettings
 from bpstudio.files.model_file import read_model
 from bpstudio.study.autofit.reporting import fit_from, fit_report
 from bpstudio.study.evaluation.report import training_report
@@ -156,22 +157,29 @@ class Model:
         StudioError
             If the file cannot be written.
         """
-        export(self._model, Path(path), ".json")
+        export(self._model, Path(path), "model")
 
-    def export(self, path: str | PathLike[str]) -> None:
+    def export(
+        self, path: str | PathLike[str], *, format: str | None = None, **options: Any
+    ) -> None:
         """Write the model for use in another program.
 
         Parameters
         ----------
         path : str or path
             Its extension names the format, as for `bpstudio export`.
+        format : str, optional
+            For a format that shares its extension: `"torch"` or `"full-csv"`.
+        **options
+            `precision`, `name` and `interval`, as for `bpstudio export`.
 
         Raises
         ------
         StudioError
             If the format is unknown or cannot hold this model, or the file cannot be written.
         """
-        export(self._model, Path(path))
+        refuse_unknown(options, ExportSettings)
+        export(self._model, Path(path), format, pick(ExportSettings, options))
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,9 @@ from bpstudio.data.schema import Schema
 from bpstudio.errors import StudioError
 from bpstudio.files import exports
 from bpstudio.files.atomic import check_destination
+from bpstudio.files.exports.base import ExportSettings
 from bpstudio.files.model_file import read_model
+from bpstudio.files.report import save_evaluation
 from bpstudio.files.table_file import TABLE_KINDS, check_table_destination, save_table, write_table
 from bpstudio.study.evaluation.report import table_report, training_report
 from bpstudio.study.evaluation.thresholds import with_threshold_for
@@ -123,23 +125,35 @@ def predict(model: Path, data: Path, out: Path | None, details: bool, **options:
 @click.command()
 @model_argument
 @data_argument
+@click.option("--report", "page", type=PATH, metavar="HTML", help="Write a report for a reviewer.")
 @flags(ReadOptions)
 @json_flag
-def evaluate(model: Path, data: Path, as_json: bool, **options: Any) -> None:
+def evaluate(model: Path, data: Path, page: Path | None, as_json: bool, **options: Any) -> None:
     """Score a model on rows that have the target, and that it has not learned from."""
     loaded = read_model(model)
+    if page:
+        check_destination(page, model, data)
     with one_blas_thread():
-        report = evaluation(loaded, table_from(data, options, loaded.known))
+        report = evaluation(loaded, table := table_from(data, options, loaded.known))
+        if page:
+            save_evaluation(loaded, model, table, data, page)
     printing.show(report, as_json, printing.evaluation_text)
 
 
 @click.command()
 @model_argument
-@click.option("--out", type=PATH, required=True, help=f"One of {', '.join(exports.FORMATS)}.")
-def export(model: Path, out: Path) -> None:
-    """Write a model in the format that the extension names."""
+@click.option("--out", type=PATH, required=True, help=f"One of {', '.join(exports.BY_EXTENSION)}.")
+@click.option(
+    "--format",
+    type=click.Choice(list(exports.FORMATS), case_sensitive=False),
+    help="Unless given, the extension decides.",
+)
+@flags(ExportSettings)
+def export(model: Path, out: Path, format: str | None, **options: Any) -> None:
+    """Write a model for use elsewhere, and check it against the studio."""
     check_destination(out, model)
-    exports.export(read_model(model), out)
+    settings = pick(ExportSettings, options)
+    printing.show_notes(exports.export(read_model(model), out, format, settings).check())
 
 
 COMMANDS = (

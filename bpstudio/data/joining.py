@@ -45,6 +45,7 @@ def _appended(table: Table, settings: DataSettings, other: Table) -> tuple[Table
     notes = [*other.file_notes, *(n for c in needed for n in other.column(c.name).notes)]
     joined = replace(
         table,
+        file=None,
         columns=tuple(replace(c, source=replace(c.source, lines=lines)) for c in columns),
         lines=lines,
         file_notes=(*table.file_notes, *(f"{other.name}: {note}" for note in notes)),
@@ -100,4 +101,4 @@ def _rows(table: Table, rows: Ints) -> Table:
             source=replace(column.source, lines=lines),
         )
 
-    return replace(table, columns=tuple(map(taken, table.columns)), lines=lines)
+    return replace(table, columns=tuple(map(taken, table.columns)), lines=lines, file=None)

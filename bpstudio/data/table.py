@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -87,6 +88,9 @@ class Table:
     lines: Ints | None = None
     # For a workbook: the names of all its sheets. `options.sheet` is the one that was read.
     sheets: tuple[str, ...] = ()
+    # The file and the time that it was written, while the rows are still just as it has them.
+    file: tuple[Path, int] | None = None
+    given: ReadOptions | None = None  # the options that it was read with, before any guess
 
     @property
     def rows(self) -> int:

@@ -3,6 +3,7 @@
 The modules that need polars are imported on first use, so that the window starts without it.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,8 @@ def read_table(
     """Read a data file. Whatever is skipped, changed or in doubt is in the table's notes."""
     from bpstudio.data.reading.formats import read_file
 
-    return read_file(path, _with_tokens(options, known), known)
+    table = read_file(path, _with_tokens(options, known), known)
+    return replace(table, file=(path.absolute(), path.stat().st_mtime_ns), given=options)
 
 
 def read_text(name: str, text: str, options: ReadOptions = _GUESS_EVERYTHING) -> Table:

@@ -1,52 +1,99 @@
-"""The registry of export formats, chosen by a file's extension."""
+"""The registry of export formats, chosen by name or by a file's extension."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
 
 from bpstudio.errors import StudioError
 from bpstudio.files.atomic import replacing
-from bpstudio.files.exports import c_source, numpy_archive, python_source, weights_csv
+from bpstudio.files.exports.base import Exported, ExportSettings, Format
 from bpstudio.files.model_file import model_bytes
 from bpstudio.study.model.model import Model
+from bpstudio.wording import joined
 
 
-@dataclass(frozen=True)
-class Format:
-    """`write(model, file)` fills an open file, or raises `StudioError` to say why it cannot."""
-
-    title: str
-    write: Callable[[Model, BinaryIO], object]
+def _made_by(module: str) -> Callable[[Model, ExportSettings, str], Exported]:
+    """Imported when first used: some of their libraries are slow to load."""
+    return lambda *given: import_module(f"{__name__}.{module}").make(*given)
 
 
-def _write_onnx(model: Model, file: BinaryIO) -> None:
-    from bpstudio.files.exports import onnx_graph  # onnx is slow to import
+def _model_file(model: Model, settings: ExportSettings, stem: str) -> Exported:
+    usage = f"import bpstudio\nmodel = bpstudio.load_model({stem + '.json'!r})\n"
+    return Exported(model_bytes(model), usage + 'model.predict("new.csv")')
 
-    onnx_graph.write(model, file)
 
-
+# Of two with one extension, the first is what the extension alone chooses.
 FORMATS = {
-    ".json": Format("Model file", lambda model, file: file.write(model_bytes(model))),
-    ".csv": Format("Weights as from, to, weight", weights_csv.write),
-    ".npz": Format("Weights as NumPy arrays", numpy_archive.write),
-    ".py": Format("Standalone Python", python_source.write),
-    ".c": Format("Standalone C", c_source.write),
-    ".onnx": Format("ONNX model", _write_onnx),
+    "model": Format(".json", "Model file", "Backprop Studio", _model_file),
+    "xlsx": Format(
+        ".xlsx", "Workbook of formulas", "A spreadsheet", _made_by("workbook"), ("interval",)
+    ),
+    "c": Format(
+        ".c",
+        "Standalone C",
+        "A microcontroller, C or C++",
+        _made_by("c.source"),
+        ("precision", "name", "interval"),
+    ),
+    "python": Format(
+        ".py", "Standalone Python", "Python with NumPy", _made_by("python_source"), ("interval",)
+    ),
+    "torch": Format(".py", "PyTorch module", "PyTorch", _made_by("torch_module")),
+    "onnx": Format(
+        ".onnx", "ONNX model", "An ONNX runtime", _made_by("onnx_graph"), ("precision",)
+    ),
+    "csv": Format(
+        ".csv", "Weights as from, to, weight", "A list of the weights", _made_by("weights_csv")
+    ),
+    "full-csv": Format(
+        ".csv", "Weights with their scaling", "My own code, from one table", _made_by("full_csv")
+    ),
+    "npz": Format(
+        ".npz", "Weights as NumPy arrays", "My own code, from arrays", _made_by("numpy_archive")
+    ),
 }
+BY_EXTENSION = {
+    extension: next(name for name, each in FORMATS.items() if each.extension == extension)
+    for extension in (each.extension for each in FORMATS.values())
+}
+_PLAIN = ExportSettings.model_construct()
 
 
-def export(model: Model, path: Path, extension: str | None = None) -> None:
-    chosen = FORMATS.get(extension or path.suffix.lower())
-    if chosen is None:
+def made(model: Model, format: str, settings: ExportSettings, stem: str) -> Exported:
+    chosen = FORMATS[format]
+    for option, value in settings:
+        if value and option not in chosen.takes and value != "double":
+            takers = [name for name, each in FORMATS.items() if option in each.takes]
+            raise StudioError(
+                f"The {format} export has no option {option}. It is for {joined(takers)}."
+            )
+    if settings.interval and model.bars is None:
+        raise StudioError("A classifier gives probabilities, not an interval. Leave interval out.")
+    return chosen.make(model, settings, stem)
+
+
+def export(
+    model: Model, path: Path, format: str | None = None, settings: ExportSettings = _PLAIN
+) -> Exported:
+    named = BY_EXTENSION.get(path.suffix.lower())
+    if not (format := format or named):
         raise StudioError(
             f"The name {path.name} does not say which format to write. "
-            f"End it with one of {', '.join(FORMATS)}."
+            f"End it with one of {', '.join(BY_EXTENSION)}."
         )
-    with replacing(path) as file:
-        chosen.write(model, file)
+    if format not in FORMATS:
+        raise StudioError(f'There is no format "{format}". Choose {", ".join(FORMATS)}.')
+    if format != "model" and (extension := FORMATS[format].extension) != path.suffix.lower():
+        raise StudioError(f"The {format} export needs a name that ends in {extension}.")
+    result = made(model, format, settings, path.stem)
+    with ExitStack() as files:
+        files.enter_context(replacing(path)).write(result.content)
+        if result.header:
+            files.enter_context(replacing(path.with_suffix(".h"))).write(result.header)
+    return result
 
 
 def save(model: Model, path: Path) -> None:
     """Write the format that the extension names; under any other name, the model file."""
-    export(model, path, None if path.suffix.lower() in FORMATS else ".json")
+    export(model, path, BY_EXTENSION.get(path.suffix.lower(), "model"))

@@ -1,14 +1,23 @@
 """A Python module that predicts with NumPy alone."""
 
 import inspect
+import runpy
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from pprint import pformat
-from typing import BinaryIO
+from tempfile import TemporaryDirectory
+
+import numpy as np
 
 from bpstudio.data import levels
 from bpstudio.data.outputs import ClassOutputs
 from bpstudio.data.reading import patterns
 from bpstudio.data.table import loose_name
+from bpstudio.files.exports.base import Exported, ExportSettings
+from bpstudio.files.exports.probes import Probes
+from bpstudio.files.exports.python_interval import INTERVAL, interval_constants
 from bpstudio.files.exports.rules import missing_codes, written_as
+from bpstudio.study.explore.rows import cells_of, row_of
 from bpstudio.study.model.model import Model
 
 _HEAD = '''\
@@ -34,7 +43,7 @@ _ACTIVATIONS = {
     "softmax": "_softmax",
 }
 
-_NETWORK = """\
+_ENCODING = """\
 def _cell(row, name):
     if name in row:
         return row[name]
@@ -95,39 +104,50 @@ def _basis_function(code, z):
     return u / np.hypot(1, u / 3) if code["type"] == "clip" else np.exp(-0.5 * u**2)
 
 
-def _softmax(a):
-    powers = np.exp(a - a.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
-
-
-def _outputs(rows):
+def encode(rows):
+    \"\"\"The network's inputs for each raw row.\"\"\"
     rows, encoded, columns = list(rows), [], {}
     for code in INPUTS:
         if "columns" in code:
             encoded.append(_basis_function(code, [columns[name] for name in code["columns"]]))
             continue
-        encode = _encode_numbers if code["type"] == "number" else _encode_levels
-        columns[code["name"]] = encode(code, [_cell(row, code["name"]) for row in rows])
+        encoder = _encode_numbers if code["type"] == "number" else _encode_levels
+        columns[code["name"]] = encoder(code, [_cell(row, code["name"]) for row in rows])
         encoded.append(columns[code["name"]])
-    layers = [np.column_stack(encoded)]
+    return np.column_stack(encoded)
+"""
+_NETWORK = """\
+def _softmax(a):
+    powers = np.exp(a - a.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def _layers(inputs):
+    layers = [inputs]
     for layer in LAYERS:
         sources = np.hstack(layers[layer["first_source"] :])
         sums = sources @ np.array(layer["weights"]) + layer["biases"]
         layers.append(_ACTIVATIONS[layer["activation"]](sums))
-    return layers[-1]
+    return layers
+
+
+def _outputs(rows):
+    return _layers(encode(rows))[-1]
 """
 
 _REGRESSION = '''\
-def predict(rows):
-    """A number for each row; with several targets, a list in the order of TARGETS."""
-    values = _outputs(rows)
+def _decoded(values):
     for column, target in zip(values.T, TARGETS):
         column[:] = target["center"] + target["scale"] * column
         if target.get("log_shift") is not None:
             column[:] = np.exp(column) - target["log_shift"]
     return (values[:, 0] if len(TARGETS) == 1 else values).tolist()
-'''
 
+
+def predict(rows):
+    """A number for each row; with several targets, a list in the order of TARGETS."""
+    return _decoded(_outputs(rows))
+'''
 _TWO_CLASSES = '''\
 def predict_proba(rows):
     """Each class's probability, rows by CLASSES."""
@@ -156,14 +176,47 @@ def predict(rows):
 '''
 
 
-def write(model: Model, file: BinaryIO) -> None:
+def make(model: Model, settings: ExportSettings, stem: str) -> Exported:
+    used = dict.fromkeys(block.activation for block in model.network.topology.blocks)
+    table = "".join(f'    "{f.name}": {written_as(_ACTIVATIONS, f, "Python")},\n' for f in used)
+    constants: dict[str, object] = {"LAYERS": _layers(model)}
+    parts = [_NETWORK, f"_ACTIVATIONS = {{\n{table}}}\n"]
+    if settings.interval:
+        constants |= interval_constants(model)
+        parts.append(INTERVAL)
+    text = module_text(model, _HEAD, constants, parts)
+
+    def check() -> list[str]:
+        probes = Probes.of(model)
+        with TemporaryDirectory() as folder, np.errstate(all="ignore"):
+            (path := Path(folder, "exported.py")).write_bytes(text)
+            module = runpy.run_path(str(path))
+            found = module.get("predict_proba", module["predict"])(probes.cells())
+        return [probes.verdict(np.reshape(found, probes.answers.shape), "Run")]
+
+    name = stem if stem.isidentifier() else "model"
+    usage = (
+        "import "
+        f"{name}\n{example_rows(model)}\n{name}.predict{'_interval' * settings.interval}(rows)"
+    )
+    return Exported(text, usage, check)
+
+
+def example_rows(model: Model) -> str:
+    return f"rows = {[cells_of(model, row_of(model, {}))]!r}"
+
+
+def module_text(
+    model: Model, head: str, constants: Mapping[str, object], network: Sequence[str]
+) -> bytes:
+    """From raw rows to answers, around code that defines `_outputs(rows)`."""
     answer_constants, answer_code = _answers(model)
     constants = {
         "INPUTS": [code.model_dump(mode="json") for code in model.inputs],
         "MISSING_TOKENS": list(model.missing),
         "MISSING_CODES": missing_codes(model),
         **answer_constants,
-        "LAYERS": _layers(model),
+        **constants,
         "_USUAL_MISSING": patterns.MISSING,
     }
     # Names reach the file only through repr, so they stay text.
@@ -176,10 +229,7 @@ def write(model: Model, file: BinaryIO) -> None:
         f"_NUMBER = re.compile({levels._NUMBER.pattern!r}, re.ASCII)\n\n\n"
         f"{inspect.getsource(levels.level_key)}\n\n{inspect.getsource(loose_name)}"
     )
-    used = dict.fromkeys(block.activation for block in model.network.topology.blocks)
-    table = "".join(f'    "{f.name}": {written_as(_ACTIVATIONS, f, "Python")},\n' for f in used)
-    parts = [f"{_HEAD}\n{data}{spelling}", _NETWORK, f"_ACTIVATIONS = {{\n{table}}}\n", answer_code]
-    file.write("\n\n".join(parts).encode())
+    return "\n\n".join([head, *network, answer_code, _ENCODING, spelling, data]).encode()
 
 
 def _answers(model: Model) -> tuple[dict[str, object], str]:

@@ -96,11 +96,11 @@ class MainWindow(QMainWindow):
         bar.addAction(run.full_speed)
         bar.addWidget(self.progress)
         bar.addAction(self.auto_fit)
-        bar.addAction(self.files.export_weights)
+        bar.addAction(self.files.export)
 
         def make_room(presenting: bool) -> None:
             style = Qt.ToolButtonStyle.ToolButtonIconOnly if presenting else bar.toolButtonStyle()
-            for action in (self.files.open_data, self.auto_fit, self.files.export_weights):
+            for action in (self.files.open_data, self.auto_fit, self.files.export):
                 if isinstance(button := bar.widgetForAction(action), QToolButton):
                     button.setToolButtonStyle(style)
 

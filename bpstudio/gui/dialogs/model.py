@@ -58,7 +58,7 @@ class ModelDialog(QDialog):
         add_button(buttons, "model_explore", "Explore", explore)
         add_button(buttons, "model_predict", "Predict on File…", predict)
         add_button(buttons, "model_train", "Train on Data…", train)
-        export = buttons.addButton("Export Weights…", QDialogButtonBox.ButtonRole.ActionRole)
+        export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.ActionRole)
         export.clicked.connect(self.export_requested)
         buttons.rejected.connect(self.close)
         layout = column(self, about, canvas, buttons, margin=12)

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from bpstudio.files.html_report import save_report
+from bpstudio.files.report import save_report
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
+from bpstudio.wording import joined
 
-REPORT_HELP = "Save the data's notes, the settings, the scores and their plots as one HTML file"
+REPORT_HELP = "Save one HTML file for a reviewer: the data, the model, its scores and its limits"
 
 
 def ask_and_save_report(parent: QWidget, document: Document) -> None:
@@ -19,4 +20,8 @@ def ask_and_save_report(parent: QWidget, document: Document) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         document.refuse(f"Cannot save {path.name}. End its name in .html.")
         return
-    document.write(path, lambda: save_report(document.state, path))
+    document.tasks.add(
+        f"Save {path.name}",
+        lambda: joined([each.name for each in save_report(document.state, path)]),
+        lambda beside: document.announced.emit(f"Saved {path}, and beside it {beside}."),
+    )

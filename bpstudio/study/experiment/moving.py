@@ -21,7 +21,7 @@ def with_row_moved(experiment: Experiment, row: int, values: Mapping[str, float]
     columns = (_with_cell(c, row, values[c.name]) if c.name in values else c for c in table.columns)
     note = f"Row {row + 1:,} was moved by hand, so it is no longer as it was measured."
     notes = tuple(dict.fromkeys((*table.file_notes, note)))
-    table = replace(table, columns=tuple(columns), file_notes=notes)
+    table = replace(table, columns=tuple(columns), file_notes=notes, file=None)
     settings = before.settings.changed(target=[c.name for c in before.targets], task=before.task)
     dataset = replace(Dataset.of(table, settings, before.known), split=before.split)
     dataset = with_encoding(dataset, old.inputs, old.outputs)

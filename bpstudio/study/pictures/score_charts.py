@@ -33,7 +33,7 @@ class Chart:
 
 def agreement(found: Assessment, target: int) -> Chart:
     dots, rows, note = _sample(found, target)
-    span = _span(*(values for pair in dots.values() for values in pair))
+    span = span_of(*(values for pair in dots.values() for values in pair))
     names = (f"actual {found.experiment.dataset.targets[target].name}", "predicted")
     return Chart(names, (span, span), (span, span), note, dots=dots, rows=rows)
 
@@ -42,7 +42,7 @@ def residuals(found: Assessment, target: int) -> Chart:
     pairs, rows, note = _sample(found, target)
     dots = {part: (said, actual - said) for part, (actual, said) in pairs.items()}
     xs, ys = zip(*dots.values(), strict=True)
-    across, up = _span(*xs), _span(*ys, np.zeros(1))
+    across, up = span_of(*xs), span_of(*ys, np.zeros(1))
     names = (f"predicted {found.experiment.dataset.targets[target].name}", "actual − predicted")
     return Chart(names, (across, up), (across, (0, 0)), note, dots=dots, rows=rows)
 
@@ -64,7 +64,7 @@ def drift(found: Assessment, target: int, against: Column | None) -> Chart:
         )
     dots = {part: (places[rows[part]], actual - said) for part, (actual, said) in pairs.items()}
     xs, ys = zip(*dots.values(), strict=True)
-    across, up = _span(*xs), _span(*ys, np.zeros(1))
+    across, up = span_of(*xs), span_of(*ys, np.zeros(1))
     note = f"A slope or a step is drift that the model does not follow. {note}"
     return Chart(
         (name, "actual − predicted"), (across, up), (across, (0, 0)), note, dots=dots, rows=rows
@@ -134,7 +134,7 @@ def _sample(
     return pairs, rows, "" if whole else "A sample of the rows."
 
 
-def _span(*series: Floats) -> Span:
+def span_of(*series: Floats) -> Span:
     values = np.concatenate(series)
     values = values[np.abs(values) < 1e300]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)

@@ -16,9 +16,9 @@ from bpstudio.cli import main
 from bpstudio.data.fingerprints import SeenRows
 from bpstudio.data.split import NEW, Split
 from bpstudio.files.formats.convert import seen_from, seen_record
-from bpstudio.files.html_report import save_report
 from bpstudio.files.model_file import model_bytes, read_model
 from bpstudio.files.project import open_project, save_project
+from bpstudio.files.report import save_report
 from bpstudio.study.autofit import FitSettings, auto_fit
 from bpstudio.study.evaluation.caveats import caveats
 from bpstudio.study.evaluation.uncertainty import error_bars

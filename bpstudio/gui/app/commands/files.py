@@ -13,6 +13,7 @@ from bpstudio.files.atomic import check_destination
 from bpstudio.files.model_file import read_model
 from bpstudio.files.project import EXTENSION
 from bpstudio.gui.app.commands.projects import ProjectCommands
+from bpstudio.gui.dialogs.export import ExportDialog
 from bpstudio.gui.dialogs.importing.importer import TABLE_FILES, Importer
 from bpstudio.gui.dialogs.model import ModelDialog
 from bpstudio.gui.dialogs.reporting import REPORT_HELP, ask_and_save_report
@@ -54,14 +55,21 @@ class FileCommands(QObject):
         self.projects = ProjectCommands(window, document, menu)
         self.projects.used.connect(self._remember)
         menu.addSeparator()
-        self.export_weights = add_action(
+        self.export = add_action(
             menu,
-            "export_weights",
-            "&Export Weights…",
-            "Save the network for use elsewhere",
-            self._export_current,
+            "export",
+            "&Export…",
+            "Take the model to a spreadsheet, a microcontroller or another program",
+            partial(self._with_model, self._show_export),
             "Ctrl+E",
             "export",
+        )
+        add_action(
+            menu,
+            "export_weights",
+            "Export &Weights…",
+            "Save the network at once, in the format that the name's extension says",
+            self._export_weights,
         )
         report = partial(ask_and_save_report, window, document)
         add_action(menu, "save_report", "Save Repor&t…", REPORT_HELP, report)
@@ -91,22 +99,38 @@ class FileCommands(QObject):
     def _show_model(self, path: Path, model: Model) -> None:
         self._remember(path)
         dialog = ModelDialog(self._window, path, model, self._document, self.importer)
-        dialog.export_requested.connect(lambda: self._export(path.stem, lambda: model))
+        dialog.export_requested.connect(lambda: self._show_export(model, path.stem))
         dialog.show()
 
-    def _export_current(self) -> None:
-        self._document.pause()
-        stem = Path(self._document.experiment.dataset.table.name).stem
-        self._export(f"{stem}-model", lambda: Model.of(self._document.experiment))
+    @property
+    def _stem(self) -> str:
+        return f"{Path(self._document.experiment.dataset.table.name).stem}-model"
 
-    def _export(self, stem: str, model: Callable[[], Model]) -> None:
-        kinds = {extension: each.title for extension, each in exports.FORMATS.items()}
-        if not (path := messages.ask_to_save(self._window, "Export Weights", stem, kinds)):
+    @property
+    def _sources(self) -> list[Path]:
+        return [each for each in self._opened if each.suffix != ".json"]
+
+    def _with_model(self, use: Callable[[Model, str], object]) -> None:
+        document = self._document
+        document.pause()
+        document.tasks.add(
+            "Export", lambda: Model.of(document.experiment), lambda model: use(model, self._stem)
+        )
+
+    def _show_export(self, model: Model, stem: str) -> None:
+        ExportDialog(self._window, self._document, model, stem, self._sources).show()
+
+    def _export_weights(self) -> None:
+        self._document.pause()
+        kinds = {
+            suffix: exports.FORMATS[name].title for suffix, name in exports.BY_EXTENSION.items()
+        }
+        if not (path := messages.ask_to_save(self._window, "Export Weights", self._stem, kinds)):
             return
 
         def write() -> None:
-            check_destination(path, *(each for each in self._opened if each.suffix != ".json"))
-            exports.export(model(), path)
+            check_destination(path, *self._sources)
+            exports.export(Model.of(self._document.experiment), path)
 
         self._document.write(path, write)
 

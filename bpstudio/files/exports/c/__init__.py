@@ -1,0 +1,1 @@
+"""C, for a desktop or a microcontroller, in three precisions."""

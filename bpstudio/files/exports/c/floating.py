@@ -1,0 +1,98 @@
+"""A program in floats or in doubles."""
+
+import numpy as np
+
+from bpstudio.files.exports.c.unit import Arithmetic, Tables
+from bpstudio.files.exports.naming import c_string
+from bpstudio.files.exports.program import REDUCTIONS, Node, Program, Sums
+
+# $ stands for the f of a float's functions.
+_TEMPLATES = {
+    "add": "({} + {})",
+    "subtract": "({} - {})",
+    "multiply": "({} * {})",
+    "divide": "({} / {})",
+    "min": "lesser({}, {})",
+    "max": "greater({}, {})",
+    **{name: f"{name}$({{}})" for name in ("exp", "log", "sin", "sqrt", "tanh")},
+    "linear": "{}",
+    "sigmoid": "1 / (1 + exp$(-{}))",
+    "relu": "greater({}, 0)",
+    "softplus": "greater({0}, 0) + log$(1 + exp$(-fabs$({0})))",
+    "above": "({} > {})",
+    "equal": "({} == {})",
+    "both": "({} && {})",
+    "where": "({} ? {} : {})",
+    "known": "is_known({})",
+    "is_level": "is_level({}, {})",
+}
+_FOLDS = {
+    "total": ("0", "result + v[i]"),
+    "squares": ("0", "result + v[i] * v[i]"),
+    "least": ("v[0]", "lesser(result, v[i])"),
+    "most": ("v[0]", "greater(result, v[i])"),
+}
+
+
+class Floating(Arithmetic):
+    """In `float`, every constant and function is a float's, so that no double creeps in."""
+
+    no_value = "NAN"
+
+    def __init__(self, program: Program, tables: Tables, type: str) -> None:
+        super().__init__(program, tables)
+        self.type, self._suffix = type, "f" * (type == "float")
+        tests = "".join(f" && x != {self.text(code)}" for code in program.missing_codes)
+        self.helpers = {
+            "is_known": f"static int is_known({type} x) {{ return isfinite(x){tests}; }}\n",
+            "is_level": f"static int is_level({type} x, {type} count)\n"
+            f"{{\n    return x >= 0 && x < count && x == ({type})(long)x;\n}}\n",
+            "lesser": f"static {type} lesser({type} a, {type} b) {{ return a < b ? a : b; }}\n",
+            "greater": f"static {type} greater({type} a, {type} b) {{ return a > b ? a : b; }}\n",
+        }
+        for name, (start, fold) in _FOLDS.items():
+            self.helpers[name] = (
+                f"static {type} {name}(const {type} *v, int "
+                f"count)\n{{\n    {type} result = {start};\n"
+                f"    for (int i = 0; i < count; i++) result = {fold};\n    return result;\n}}\n"
+            )
+        for step in program.steps:
+            if isinstance(step, Sums):
+                first, matrix = program.span(step)
+                self.write_layer(
+                    step, first, np.column_stack([matrix, step.biases]), type, self.text
+                )
+                self.write_activation(step, self._template(step.activation).format("v[i]"))
+            else:
+                code = self._code(step.args[0])
+                self.statements.append(f"{self._code(step)} = {code}; /* {c_string(step.label)} */")
+
+    def text(self, value: float) -> str:
+        with np.errstate(over="ignore"):
+            held = np.float32(value) if self._suffix else float(value)
+        if np.isfinite(held):
+            return f"{held!s}{self._suffix}"
+        return "NAN" if np.isnan(held) else "INFINITY" if held > 0 else "-INFINITY"
+
+    def input_text(self, column: int, value: float) -> str:
+        return self.text(value)
+
+    def answer_text(self, index: int, value: float) -> str:
+        return self.text(value)
+
+    def summing(self, source: str, weight: str) -> tuple[str, str, str]:
+        return f"{self.type} sum = 0;", f"{source} * {weight}", f"v[i] = sum + {weight};"
+
+    def _template(self, op: str) -> str:
+        return _TEMPLATES[op].replace("$", self._suffix)
+
+    def _code(self, node: Node) -> str:
+        if node.op == "value":
+            return f"v[{self.program.places[node]}]"
+        if node.op == "number":
+            return self.text(node.number)
+        if node.op == "column":
+            return f"inputs[{node.number:.0f}]"
+        if node.op in REDUCTIONS:
+            return f"{node.op}(v + {self.program.places[node.args[0]]}, {len(node.args)})"
+        return self._template(node.op).format(*map(self._code, node.args))

@@ -1,0 +1,256 @@
+"""C that predicts without allocating: one plain file, or a header and a source with a prefix."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from bpstudio.data.encoding import CategoryInput
+from bpstudio.data.outputs import ClassOutputs
+from bpstudio.errors import StudioError
+from bpstudio.files.exports.base import Exported, ExportSettings
+from bpstudio.files.exports.c.fixed import Fixed
+from bpstudio.files.exports.c.floating import Floating
+from bpstudio.files.exports.c.unit import FLASH, Arithmetic, Tables, called, read, size_of
+from bpstudio.files.exports.naming import Names, c_identifier, c_string
+from bpstudio.files.exports.probes import TOLERANCES, Probes
+from bpstudio.files.exports.recipes import program_of
+from bpstudio.study.explore.rows import codes_of, row_of
+from bpstudio.study.model.model import Model
+from bpstudio.wording import quoted
+
+_ABOUT = """\
+/* A neural network exported by Backprop Studio, for C99 and C++.
+ *
+ * {p}predict reads {P}N_INPUTS raw values, placed by the {P}INPUT_ names: a number, a category's
+ * {P}LEVEL_ index, or {missing} for a missing one. It writes {P}N_OUTPUTS values: the targets
+ * in their own units, or each class's probability.
+ * {precision}
+ */
+"""
+_FLOATING = "Link with -lm. Do not compile with -ffast-math, which ignores NAN."
+_FIXED = "Each is a whole number: the value times 2 to the power of its entry in the shifts."
+_TEST_ROWS = 4
+_CODE, _CODE_A_CALL, _FRAMES = 3000, 40, 150  # bytes, as avr-gcc -Os makes them
+
+
+def make(model: Model, settings: ExportSettings, stem: str) -> Exported:
+    precision = settings.precision or "double"
+    name = settings.name
+    if not name and precision != "double":
+        name = stem if re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,30}", stem) else "model"
+    if name and re.search(r'["\\\x00-\x1f]|\?\?', stem):
+        raise StudioError(f"C cannot include a header named {quoted(stem)}. Choose a plainer name.")
+    if settings.interval and precision == "fixed":
+        raise StudioError("An interval needs floating point. Choose float, or leave interval out.")
+    probes, program = Probes.of(model), program_of(model, "C")
+    main: Arithmetic
+    if precision == "fixed":
+        main = Fixed.smallest(program, probes)
+        found = main.answers
+    else:
+        if precision == "float":
+            probes.refuse_lossy_floats()
+        main = Floating(program, Tables(), precision)
+        found = program.answer(probes.rows, np.float32 if precision == "float" else np.float64)
+    source = _Source(model, main, name or "")
+    source.add_prediction(main, "predict")
+    if settings.interval:
+        source.add_prediction(
+            Floating(program_of(model, "C", True), main.tables, precision), "predict_interval"
+        )
+    source.add_class_choice()
+    if name:
+        source.add_self_test(probes, max(4 * probes.share(found), TOLERANCES[precision] / 5))
+    header, text = source.files(stem)
+    notes = [source.size(), probes.verdict(found, f"With its arithmetic in {precision}", precision)]
+    return Exported(text.encode(), source.usage(stem), lambda: notes, header.encode())
+
+
+class _Source:
+    """The declarations and the definitions, as they are gathered."""
+
+    def __init__(self, model: Model, main: Arithmetic, name: str) -> None:
+        self._model, self._main, self._name = model, main, name
+        self._p, self._upper = (f"{name}_", f"{name.upper()}_") if name else ("", "")
+        self._names, self._helpers = Names(), dict(main.helpers)
+        self._public: list[str] = []
+        self._definitions: list[str] = []
+        self._values = 0
+        codes, coding = codes_of(model), model.outputs
+        self._enum("INPUT", [code.name for code in codes], count="N_INPUTS")
+        for code in codes:
+            if isinstance(code, CategoryInput):
+                self._enum("LEVEL", code.levels, code.name)
+        classes = coding.classes if isinstance(coding, ClassOutputs) else ()
+        self._enum("CLASS" if classes else "OUTPUT", classes or coding.labels, count="N_OUTPUTS")
+        if classes:
+            self._array("char *const", "class_names", "N_OUTPUTS", map(c_string, classes))
+        if isinstance(main, Fixed):
+            self._array("int", "input_shifts", "N_INPUTS", main.input_shifts)
+            self._array("int", "output_shifts", "N_OUTPUTS", main.output_shifts)
+        if name:
+            self._public.append(
+                f"#define {self._upper}NO_VALUE {main.no_value}\n\n"
+                "/* The flags in a status. With either, the answer is a guess. */\n"
+                f"enum {{ {self._upper}MISSING_INPUT = 1, {self._upper}OUT_OF_RANGE = 2 }};\n"
+            )
+
+    def _enum(self, kind: str, texts: Sequence[str], *within: str, count: str = "") -> None:
+        lines = "".join(
+            f"    {self._upper}{self._names.claim(c_identifier(kind, *within, text))} = {index}, "
+            f"/* {c_string(text)} */\n"
+            for index, text in enumerate(texts)
+        )
+        total = f"enum {{ {self._upper}{count} = {len(texts)} }};\n" if count else ""
+        self._public.append(f"enum {{\n{lines}}};\n{total}")
+
+    def _array(self, type: str, name: str, count: str, items: Iterable[object]) -> None:
+        declared = f"const {type} {self._p}{name}[{self._upper}{count}]"
+        self._public.append(f"extern {declared};\n")
+        self._definitions.append(
+            f"{declared} = {{\n{''.join(f'    {item},{chr(10)}' for item in items)}}};\n"
+        )
+
+    def _function(self, about: str, signature: str, lines: Iterable[str]) -> None:
+        self._public.append(f"/* {about} */\n{signature};\n")
+        body = textwrap.indent("\n".join(lines), "    ")
+        self._definitions.append(f"{signature}\n{{\n{body}\n}}\n")
+
+    def add_prediction(self, written: Arithmetic, name: str) -> None:
+        program, type = written.program, written.type
+        self._helpers |= written.helpers
+        self._values = max(self._values, len(program.places))
+        flagged = bool(self._name or program.ends)
+        lines = [f"{type} v[{len(program.places)}];", "(void)inputs;"]
+        lines += ["int status = 0;", *self._checks()] if flagged else []
+        lines += ["", *written.statements, ""]
+        for index, answer in enumerate(program.answers):
+            lines.append(f"outputs[{index}] = v[{program.places[answer]}];")
+            if isinstance(written, Fixed):
+                saturated = f"outputs[{index}] == INT32_MAX || outputs[{index}] == -INT32_MAX"
+                lines.append(f"if ({saturated}) status |= 2;")
+        ends = product(("lower", "upper"), range(len(program.answers)))
+        for (end, index), value in zip(ends, program.ends, strict=False):
+            lines.append(f"{end}[{index}] = status & 1 ? ({type})NAN : v[{program.places[value]}];")
+        arrays = ", ".join(
+            f"{type} *{each}" for each in ("outputs", "lower", "upper")[: 3 if program.ends else 1]
+        )
+        about = "The answers, and the ends of their 95% intervals: NAN if an input is missing."
+        self._function(
+            (about if program.ends else "The answers for one row.")
+            + " Returns 0, or flags." * bool(self._name),
+            f"{'int' if self._name else 'void'} {self._p}{name}(const {type} *inputs, {arrays})",
+            [*lines, *["return status;"] * bool(self._name)],
+        )
+
+    def _checks(self) -> Iterator[str]:
+        main = self._main
+        yield "/* 1: missing. 2: outside the training range, or not a level. */"
+        for index, code in enumerate(codes_of(self._model)):
+            if code.name not in self._model.needed_columns:
+                continue
+            raw = f"inputs[{index}]"
+            if isinstance(code, CategoryInput):
+                yield f"if (!is_level({raw}, {len(code.levels)})) status |= {raw} >= 0 ? 3 : 1;"
+                continue
+            known = main.known(index) if isinstance(main, Fixed) else f"is_known({raw})"
+            # A caller may cut a value short where the studio rounds it.
+            slack = 2.0 ** -main.input_shifts[index] if isinstance(main, Fixed) else 0
+            low, high = (
+                main.input_text(index, end) for end in (code.minimum - slack, code.maximum + slack)
+            )
+            yield f"if (!{known}) status |= 1;"
+            if code.log_shift is not None:
+                yield f"else if ({raw} <= {main.input_text(index, -code.log_shift)}) status |= 3;"
+            yield f"else if ({raw} < {low} || {raw} > {high}) status |= 2;"
+
+    def add_class_choice(self) -> None:
+        if not isinstance(coding := self._model.outputs, ClassOutputs):
+            return
+        lines = [
+            "int best = 0;",
+            f"for (int i = 1; i < {self._upper}N_OUTPUTS; i++) if (outputs[i] > outputs[best]) "
+            "best = i;",
+            "return best;",
+        ]
+        if len(coding.classes) == 2:
+            lines = [f"return outputs[1] > {self._main.answer_text(1, self._model.threshold)};"]
+        self._function(
+            f"The answer for those outputs, as an index into {self._p}class_names.",
+            f"int {self._p}predicted_class(const {self._main.type} *outputs)",
+            lines,
+        )
+
+    def add_self_test(self, probes: Probes, share: float) -> None:
+        main, upper, numbers = self._main, self._upper, []
+        for row, answers in zip(probes.rows[:_TEST_ROWS], probes.answers, strict=False):
+            numbers += [main.input_text(column, value) for column, value in enumerate(row)]
+            for index, (value, slack) in enumerate(
+                zip(answers, share * probes.ranges, strict=True)
+            ):
+                numbers += [main.answer_text(index, value + side * slack) for side in (-1, 1)]
+        entry = read(main.type, "at++")
+        self._function(
+            "0 if some built-in rows get the studio's answers; else how many answers differ.",
+            f"int {self._p}self_test(void)",
+            [
+                f"const {main.type} *at = {main.tables.add('test_rows', main.type, numbers)};",
+                f"{main.type} inputs[{upper}N_INPUTS], outputs[{upper}N_OUTPUTS];",
+                "int wrong = 0;",
+                f"for (int row = 0; row < {min(_TEST_ROWS, len(probes.rows))}; row++) {{",
+                f"    for (int i = 0; i < {upper}N_INPUTS; i++) inputs[i] = {entry};",
+                f"    {self._p}predict(inputs, outputs);",
+                f"    for (int i = 0; i < {upper}N_OUTPUTS; i++) {{",
+                f"        {main.type} low = {entry};",
+                f"        {main.type} high = {entry};",
+                "        wrong += !(outputs[i] >= low && outputs[i] <= high);",
+                "    }",
+                "}",
+                "return wrong;",
+            ],
+        )
+
+    def files(self, stem: str) -> tuple[str, str]:
+        """The header, which is empty without a prefix, and the source."""
+        fixed = isinstance(self._main, Fixed)
+        about = _ABOUT.format(
+            p=self._p,
+            P=self._upper,
+            missing=f"{self._upper}NO_VALUE" if self._name else "NAN",
+            precision=_FIXED if fixed else _FLOATING,
+        )
+        public = ["#include <math.h>\n" * (not fixed) + "#include <stdint.h>\n"]
+        public += [
+            '#ifdef __cplusplus\nextern "C" {\n#endif\n',
+            *self._public,
+            "#ifdef __cplusplus\n}\n#endif\n",
+        ]
+        helpers = called(self._helpers, "".join(self._definitions))
+        private = [FLASH, *self._main.tables.text(), *helpers, *self._definitions]
+        if not self._name:
+            return "", "\n".join([about, *public, *private])
+        guard = f"{self._upper}BPSTUDIO_H"
+        header = "\n".join([f"{about}#ifndef {guard}\n#define {guard}\n", *public, "#endif\n"])
+        return header, "\n".join([f'#include "{stem}.h"\n', *private])
+
+    def size(self) -> str:
+        main = self._main
+        code = _CODE + _CODE_A_CALL * "".join(self._definitions).count("(") // 2
+        stack = self._values * size_of(main.type) + _FRAMES
+        return (
+            f"Flash: {main.tables.bytes:,} bytes of tables, and roughly {round(code, -2):,} of "
+            "code on "
+            f"an 8-bit AVR. Stack: about {stack:,} bytes. It keeps nothing in RAM between calls."
+        )
+
+    def usage(self, stem: str) -> str:
+        type, upper, row = self._main.type, self._upper, row_of(self._model, {})
+        values = ", ".join(self._main.input_text(*each) for each in enumerate(row[:12]))
+        return (
+            f'#include "{stem}.{"h" if self._name else "c"}"\n'
+            f"{type} inputs[{upper}N_INPUTS] = {{{values}}}, outputs[{upper}N_OUTPUTS];\n"
+            f"{'int status = ' * bool(self._name)}{self._p}predict(inputs, outputs);"
+        )

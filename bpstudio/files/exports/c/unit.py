@@ -1,0 +1,132 @@
+"""What the C of every precision shares: tables in flash, and helpers that are written if called."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bpstudio.files.exports.naming import Names
+from bpstudio.files.exports.program import Program, Sums
+
+FLASH = """\
+#ifdef __AVR__
+#include <avr/pgmspace.h>
+#define IN_FLASH PROGMEM
+#define READ(kind, at) pgm_read_##kind(at)
+#else
+#define IN_FLASH
+#define READ(kind, at) (*(at))
+#endif
+"""
+# For each C type: its size, and AVR's word for reading it from flash.
+_TYPES = {
+    "uint8_t": (1, "byte"),
+    "uint16_t": (2, "word"),
+    "uint32_t": (4, "dword"),
+    "int16_t": (2, "word"),
+    "int32_t": (4, "dword"),
+    "float": (4, "float"),
+    "double": (8, "float"),  # which has 32 bits on AVR
+}
+
+
+def size_of(type: str) -> int:
+    return _TYPES[type][0]
+
+
+def read(type: str, address: str) -> str:
+    return f"({type})READ({_TYPES[type][1]}, {address})"
+
+
+class Tables:
+    """The constant arrays of one source file. Two that are equal are stored once."""
+
+    def __init__(self) -> None:
+        self._names: dict[tuple[str, str], str] = {}
+        self.bytes = 0
+
+    def add(self, wanted: str, type: str, numbers: Iterable[object]) -> str:
+        texts = list(map(str, numbers))
+        if (key := (type, ", ".join(texts))) not in self._names:
+            self._names[key] = Names(self._names.values()).claim(wanted)
+            self.bytes += len(texts) * size_of(type)
+        return self._names[key]
+
+    def text(self) -> Iterator[str]:
+        for (type, numbers), name in self._names.items():
+            lines = re.sub(r"(.{80}\S*) ", r"\1\n    ", numbers)
+            yield f"static const {type} {name}[] IN_FLASH = {{\n    {lines}\n}};\n"
+
+
+class Arithmetic(ABC):
+    """Writes a program's steps as statements on an array `v`, in one precision."""
+
+    type: str
+    no_value: str  # what stands for a missing input
+
+    def __init__(self, program: Program, tables: Tables) -> None:
+        self.program, self.tables = program, tables
+        self.helpers: dict[str, str] = {}  # each before any that calls it
+        self.statements: list[str] = []
+
+    @abstractmethod
+    def input_text(self, column: int, value: float) -> str:
+        """A raw input as a C constant."""
+
+    @abstractmethod
+    def answer_text(self, index: int, value: float) -> str:
+        """An answer as a C constant."""
+
+    def write_layer(
+        self, sums: Sums, first: int, rows: NDArray[Any], type: str, text: Callable[[Any], object]
+    ) -> None:
+        """`rows` has each unit's weights from place `first` on, and then what `finish` reads."""
+        count = self.program.span(sums)[1].shape[1]
+        linked, places = rows[:, :count] != 0, len(self.program.places)
+        index = "uint8_t" if places < 2**8 else "uint16_t" if places < 2**16 else "uint32_t"
+        own, units = self.program.places[sums.units[0]], len(sums.units)
+        sparse = (linked.sum() + units) * size_of(index) < (~linked).sum() * size_of(type)
+        stored = np.ones(rows.shape, bool)
+        stored[:, :count] = linked | (not sparse)
+        weights = self.tables.add("weights", type, map(text, rows[stored]))
+        if sparse:
+            links = (n for row in linked for n in (row.sum(), *(first + np.flatnonzero(row))))
+            name, reach = f"sparse_layer_{size_of(index)}", self.tables.add("links", index, links)
+            takes, source = f"const {index} *link", f"v[{read(index, 'link++')}]"
+            loop = f"for ({index} left = {read(index, 'link++')}; left > 0; left--)"
+        else:
+            name, reach = "dense_layer", f"{first}, {first + count}"
+            takes, source, loop = "int first, int end", "v[j]", "for (int j = first; j < end; j++)"
+        start, term, finish = self.summing(source, read(type, "weight++"))
+        self.helpers[name] = (
+            "/* Each unit's weights lie together, and then its bias. */\n"
+            f"static void {name}({self.type} *v, int own, int units, const {type} *weight, "
+            f"{takes})\n"
+            f"{{\n    for (int i = own; i < own + units; i++) {{\n        {start}\n"
+            f"        {loop} sum += {term};\n        {finish}\n    }}\n}}\n"
+        )
+        self.statements.append(f"{name}(v, {own}, {units}, {weights}, {reach});")
+
+    @abstractmethod
+    def summing(self, source: str, weight: str) -> tuple[str, str, str]:
+        """How a unit's `sum` starts, one of its terms, and how it becomes `v[i]`."""
+
+    def write_activation(self, sums: Sums, code: str) -> None:
+        own = self.program.places[sums.units[0]]
+        if code != "v[i]":
+            self.statements.append(
+                f"for (int i = {own}; i < {own + len(sums.units)}; i++) v[i] = {code};"
+            )
+
+
+def called(helpers: Mapping[str, str], code: str) -> list[str]:
+    """Those that the code needs, since an unused function is a warning."""
+    code, needed = re.sub(r"(?s)/\*.*?\*/", "", code), list[str]()
+    for name, helper in reversed(list(helpers.items())):
+        if re.search(rf"\b{name}\(", code):
+            needed.insert(0, helper)
+            code += helper
+    return needed

@@ -1,0 +1,168 @@
+"""A small network as an equation in the columns' own units: text, LaTeX or one cell's formula."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from xlsxwriter.utility import xl_col_to_name as letters
+
+from bpstudio.data.encoding import CategoryInput, NumberInput
+from bpstudio.files.exports.naming import Names, latex_text
+from bpstudio.files.exports.program import Node, Sums
+from bpstudio.files.exports.recipes import program_of
+from bpstudio.files.exports.workbook import FORMULAS
+from bpstudio.limits import Limit
+from bpstudio.study.explore.rows import codes_of
+from bpstudio.study.model.model import Model
+
+_WEIGHTS = Limit(200, "weights", "Prune it first, or export a workbook.")
+_CELL = Limit(8192, "characters", "Prune the network first, or export a workbook.")
+_TEXT = {
+    **{name: f"{name}({{}})" for name in ("exp", "sin", "sqrt", "tanh")},
+    **{name: f"{name}({{}}, {{}})" for name in ("min", "max")},
+    "log": "ln({})",
+    "sigmoid": "1/(1 + exp(-({})))",
+    "relu": "max({}, 0)",
+    "softplus": "ln(1 + exp({}))",
+    "multiply": "({})*({})",
+    "divide": "({})/({})",
+    "above": "{} > {}",
+    "equal": "{} = {}",
+    "where": "if({}, {}, {})",
+    "least": "min({})",
+    "most": "max({})",
+}
+_LATEX = {
+    **{op: re.sub(r"\b(exp|sin|tanh|min|max|ln)\b", r"\\\1", text) for op, text in _TEXT.items()},
+    "sqrt": r"\sqrt{{{}}}",
+    "sigmoid": r"\frac{{1}}{{1 + \exp(-({}))}}",
+    "multiply": "({})({})",
+    "divide": r"\frac{{{}}}{{{}}}",
+    "where": r"\mathrm{{if}}({}, {}, {})",
+}
+_CELLS = FORMULAS | {"multiply": "({})*({})", "divide": "({})/({})"}
+Terms = dict[str, float]  # a sum: the factor of each piece of text, and under "" its constant
+
+
+def equation(model: Model, style: str) -> str:
+    """It takes for granted that no input is missing."""
+    _WEIGHTS.check(model.network.size, "For an equation, this network")
+    return _Writer(model, style).text()
+
+
+def _combined(parts: Iterable[tuple[float, Terms]]) -> Terms:
+    total: Terms = {}
+    for factor, terms in parts:
+        for piece, own in terms.items():
+            total[piece] = total.get(piece, 0.0) + factor * own
+    return {piece: factor for piece, factor in total.items() if factor}
+
+
+class _Writer:
+    """Sums are multiplied out, which folds all the scaling into the weights."""
+
+    def __init__(self, model: Model, style: str) -> None:
+        self._model, self._style, self._codes = model, style, codes_of(model)
+        self._templates = {"text": _TEXT, "latex": _LATEX, "cell": _CELLS}[style]
+        self._values: dict[Node, Terms] = {}
+        self._lines: list[tuple[str, str]] = []
+        self._names = Names(code.name for code in self._codes)
+        # Terms cancel where a column lies far from 0, so that needs more digits.
+        far = [
+            abs(c.fill) / (c.maximum - c.minimum)
+            for c in self._codes
+            if isinstance(c, NumberInput) and not c.constant
+        ]
+        self._digits = 15 if style == "cell" else min(7 + int(math.log10(max([1, *far]))), 15)
+
+    def text(self) -> str:
+        program = program_of(self._model, "equation", filling=False)
+        for step in program.steps:
+            if not isinstance(step, Sums):
+                self._keep(
+                    step,
+                    self._of(step.args[0]),
+                    step in program.answers,
+                    step.args[0].op in ("most", "total", "least"),
+                )
+                continue
+            for unit, weights, bias in zip(
+                step.units, step.weights.tolist(), step.biases.tolist(), strict=True
+            ):
+                total = _combined(
+                    [*zip(weights, map(self._of, step.sources), strict=True), (bias, {"": 1})]
+                )
+                if step.activation == "linear":
+                    self._keep(
+                        unit, total, False, unit.label.startswith("output") and len(step.units) > 2
+                    )
+                else:
+                    self._keep(unit, self._applied(step.activation, total), False, True)
+        if self._style == "cell":
+            cells = [f"={self._sum(self._values[each])}" for each in program.answers]
+            _CELL.check(max(map(len, cells)), "As one cell's formula, this network")
+            return "\t".join(cells[-1:] if self._model.bars is None and len(cells) == 2 else cells)
+        if self._style == "text":
+            return "\n".join(f"{name} = {value}" for name, value in self._lines)
+        lines = " \\\\\n".join(f"{name} &= {value}" for name, value in self._lines)
+        return f"\\begin{{align*}}\n{lines}\n\\end{{align*}}"
+
+    def _keep(self, value: Node, terms: Terms, is_answer: bool, named: bool) -> None:
+        if (named or is_answer) and self._style != "cell":
+            name = self._name(self._names.claim(value.label))
+            self._lines.append((name, self._sum(terms)))
+            terms = {name: 1}
+        elif self._style == "cell":
+            _CELL.check(sum(map(len, terms)), "As one cell's formula, this network")
+        self._values[value] = terms
+
+    def _name(self, name: str) -> str:
+        if self._style == "latex":
+            return rf"\text{{{latex_text(name)}}}"
+        return name if name.isidentifier() else f"`{name}`"
+
+    def _number(self, number: float) -> str:
+        text = f"{number:.{self._digits}g}"
+        if self._style == "latex":
+            return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
+        return text
+
+    def _sum(self, terms: Terms) -> str:
+        text, times = "", r"\," if self._style == "latex" else "*"
+        for piece in sorted(terms, key=lambda piece: not piece):
+            size = self._number(abs(terms[piece]))
+            term = size if not piece else piece if size == "1" else f"{size}{times}{piece}"
+            text += f" {'-' if terms[piece] < 0 else '+'} {term}"
+        return re.sub(r"^ \+ |^ (-) ", r"\1", text) or "0"
+
+    def _applied(self, op: str, *args: Terms) -> Terms:
+        return {self._templates[op].format(*map(self._sum, args)): 1}
+
+    def _of(self, node: Node) -> Terms:
+        if node.op == "value":
+            return self._values[node]
+        if node.op == "number":
+            return {"": node.number}
+        if node.op == "column":
+            return {
+                f"{letters(int(node.number))}2"
+                if self._style == "cell"
+                else self._name(node.label): 1
+            }
+        if node.op == "equal" and node.args[0].op == "column":
+            (column,), code = self._of(node.args[0]), self._codes[int(node.args[0].number)]
+            assert isinstance(code, CategoryInput)
+            level = code.levels[int(node.args[1].number)]
+            if self._style == "cell":
+                return {f'''IF(EXACT({column},"{level.replace('"', '""')}"),1,0)''': 1}
+            return {f"[{column} = {self._name(level)}]": 1}
+        args = list(map(self._of, node.args))
+        if node.op in ("add", "total", "subtract"):
+            return _combined(
+                (-1 if i and node.op == "subtract" else 1, each) for i, each in enumerate(args)
+            )
+        if node.op in ("multiply", "divide") and set(args[1]) == {""}:
+            return _combined([(args[1][""] ** (1 if node.op == "multiply" else -1), args[0])])
+        if node.op in ("least", "most"):
+            return {self._templates[node.op].format(", ".join(map(self._sum, args))): 1}
+        return self._applied(node.op, *args)

@@ -1,0 +1,71 @@
+"""One table with all that a prediction needs: the scaling, the units and the weights."""
+
+import io
+from collections.abc import Iterator, Mapping
+
+from bpstudio.data.encoding import CategoryInput, NumberInput
+from bpstudio.data.outputs import ClassOutputs
+from bpstudio.files.csv_text import write_csv
+from bpstudio.files.exports.base import Exported, ExportSettings
+from bpstudio.files.exports.naming import Names
+from bpstudio.study.experiment.names import unit_names
+from bpstudio.study.model.model import Model
+
+_USAGE = (
+    "Scale each input: (value − center) / scale. A level is 1 or 0.\n"
+    "Each unit, in order, applies its activation to the sum of weight × source.\n"
+    "A target is center + scale × its output unit."
+)
+
+
+def make(model: Model, settings: ExportSettings, stem: str) -> Exported:
+    write_csv(file := io.BytesIO(), ("part", "name", "field", "value"), _rows(model))
+    return Exported(file.getvalue(), _USAGE)
+
+
+def _rows(model: Model) -> Iterator[tuple[str, str, str, object]]:
+    network, coding, claim = model.network, model.outputs, Names().claim
+    labels = unit_names(network, model.inputs, coding)
+    names = {unit: claim(label) for unit, label in labels.items()}
+    inputs = iter(network.layers[0].units)
+    for code in model.inputs:
+        if isinstance(code, CategoryInput):
+            for level, share in zip(code.levels, code.fill, strict=True):
+                fields = {"type": "level", "column": code.name, "level": level, "fill": share}
+                yield from _described("input", names[next(inputs)], fields)
+        else:
+            own: dict[str, object] = {"column": code.name} if isinstance(code, NumberInput) else {}
+            yield from _described(
+                "input", names[next(inputs)], own | code.model_dump(exclude={"name"})
+            )
+    for layer in network.layers[1:]:
+        for unit in layer.units:
+            yield "unit", names[unit], "activation", layer.activation
+    topology = network.topology
+    links = (
+        each[network.mask].tolist()
+        for each in (topology.targets, topology.sources, network.weights)
+    )
+    for target, source, weight in zip(*links, strict=True):
+        yield "weight", names[target], names[source], weight
+    for index, unit in enumerate(network.layers[-1].units):
+        if isinstance(coding, ClassOutputs):
+            own = {
+                "class": coding.classes[index + (len(coding.classes) == 2)],
+                "off": coding.negative_target,
+            }
+            two = {"other_class": coding.classes[0], "threshold": model.threshold}
+            yield from _described(
+                "output", names[unit], own | (two if len(coding.classes) == 2 else {})
+            )
+        else:
+            yield from _described("output", names[unit], coding.targets[index].model_dump())
+
+
+def _described(
+    part: str, name: str, fields: Mapping[str, object]
+) -> Iterator[tuple[str, str, str, object]]:
+    for key, value in fields.items():
+        for each in value if isinstance(value, tuple) else [value]:
+            if each is not None:
+                yield part, name, key, each

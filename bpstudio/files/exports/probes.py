@@ -1,0 +1,151 @@
+"""Made-up rows across the training ranges, on which an export is checked against the studio."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from bpstudio.arrays import Floats
+from bpstudio.data.encoding import CategoryInput, NumberInput
+from bpstudio.data.outputs import ClassOutputs
+from bpstudio.data.scaling import logged, unlogged
+from bpstudio.errors import StudioError
+from bpstudio.study.explore.rows import answer_names, cell_of, codes_of, estimate, typical
+from bpstudio.study.model.model import Model
+from bpstudio.wording import figure, quoted
+
+_ROWS = 300  # of each kind
+TOLERANCES = {"double": 1e-9, "float": 1e-4, "fixed": 5e-3}  # as shares of an answer's range
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """Raw rows with the studio's answers. The first is typical, and the second all missing."""
+
+    model: Model
+    rows: Floats
+    answers: Floats
+    ranges: Floats  # of each answer
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        rows = _rows(model)
+        answers = _answers(model, rows)
+        usable = np.isfinite(answers.sum(axis=1))
+        if isinstance(model.outputs, ClassOutputs):
+            return cls(model, rows, answers, np.ones(answers.shape[1]))
+        for index, (low, high) in enumerate(model.target_ranges):
+            # On a log scale, rows that never occur can give answers of any size.
+            if model.outputs.targets[index].log_shift is not None:
+                usable &= answers[:, index] <= 3 * high - 2 * low
+        usable[:2] = True
+        rows, answers = rows[usable], answers[usable]
+        with np.errstate(all="ignore"):
+            ranges = np.ptp(model.target_ranges or answers.T, axis=1)
+        return cls(model, rows, answers, np.where(ranges > 0, ranges, np.abs(answers[0]) + 1e-300))
+
+    def share(self, found: Floats) -> float:
+        """The largest difference from the studio's answers, as a share of an answer's range."""
+        with np.errstate(all="ignore"):
+            return float(
+                np.nan_to_num(np.abs(found - self.answers) / self.ranges, nan=np.inf).max()
+            )
+
+    def verdict(self, found: Floats, how: str, precision: str = "double") -> str:
+        share = self.share(found)
+        with np.errstate(all="ignore"):
+            errors = np.abs(found - self.answers).max(axis=0)
+        worst = int(np.argmax(errors / self.ranges))
+        what = f"{figure(errors[worst], 2)} in a probability"
+        if not isinstance(self.model.outputs, ClassOutputs):
+            name = quoted(self.model.targets[worst])
+            what = (
+                f"{figure(errors[worst], 2)} in {name}, or {figure(100 * share, 2)}% of its range"
+            )
+        return (
+            f"{how} on {len(self.rows):,} rows across the training ranges, it differs from the "
+            f"studio by at most {what}."
+            + " That is more than usual: check that it will do."
+            * (share > TOLERANCES[precision])
+        )
+
+    def refuse_lossy(self, rows: Floats, answers: Floats, precision: str) -> None:
+        """Given both as the precision holds them: no arithmetic could undo that loss."""
+        if (
+            max(self.share(_answers(self.model, rows)), self.share(answers))
+            <= TOLERANCES[precision]
+        ):
+            return
+        losses = {
+            name: self.share(np.where(np.arange(len(self.ranges)) == index, answers, self.answers))
+            for index, name in enumerate(answer_names(self.model))
+        }
+        with np.errstate(all="ignore"):
+            for index, code in enumerate(codes_of(self.model)):
+                if isinstance(code, NumberInput) and code.name in self.model.needed_columns:
+                    moved = code.encode_values(rows[:, index]) - code.encode_values(
+                        self.rows[:, index]
+                    )
+                    losses[code.name] = float(np.nan_to_num(np.abs(moved), nan=np.inf).max())
+        raise StudioError(
+            f"{precision.capitalize()} precision cannot hold "
+            f"{quoted(max(losses, key=losses.__getitem__))} "
+            "finely enough: its values are too large beside their differences. Export in double "
+            "precision, or subtract a round number from that column and train again."
+        )
+
+    def refuse_lossy_floats(self) -> None:
+        with np.errstate(all="ignore"):
+            rows, answers = (
+                each.astype(np.float32).astype(float) for each in (self.rows, self.answers)
+            )
+        self.refuse_lossy(rows, answers, "float")
+
+    def cells(self) -> list[dict[str, float | str | None]]:
+        """The rows as a person would give them."""
+        codes = codes_of(self.model)
+        return [
+            {
+                c.name: None if math.isnan(n) else cell_of(c, n)
+                for c, n in zip(codes, row, strict=True)
+            }
+            for row in self.rows.tolist()
+        ]
+
+
+def _answers(model: Model, rows: Floats) -> Floats:
+    categories = [isinstance(code, CategoryInput) for code in codes_of(model)]
+    return estimate(
+        replace(model, bars=None, familiar=None), np.where(np.isnan(rows) & categories, -1, rows)
+    ).answers
+
+
+def _rows(model: Model) -> Floats:
+    """Spread evenly, at the corners, and like the training rows; a few cells are missing."""
+    rng, columns, place = np.random.default_rng(0), [], 0
+    width = model.network.topology.inputs
+    like = (
+        model.familiar.drawn(_ROWS, width, rng)
+        if model.familiar
+        else np.full((_ROWS, width), np.nan)
+    )
+    for code in codes_of(model):
+        if isinstance(code, CategoryInput):
+            values = rng.integers(len(code.levels), size=3 * _ROWS).astype(float)
+        else:
+            lowest = code.fill if code.has_no_logarithm(np.array(code.minimum)) else code.minimum
+            low, high = logged(np.array([lowest, code.maximum]), code.log_shift)
+            shares = np.concatenate([rng.random(2 * _ROWS), rng.choice([0, 1, 0.5], _ROWS)])
+            spread, drawn = (
+                low + shares * (high - low),
+                code.center + (code.scale or 0) * like[:, place],
+            )
+            spread[:_ROWS] = np.where(np.isnan(drawn), spread[:_ROWS], drawn)
+            values = unlogged(spread.clip(low, high), code.log_shift).clip(
+                code.minimum, code.maximum
+            )
+        values[rng.random(len(values)) < 0.02] = np.nan
+        columns.append([typical(code), np.nan, *values])
+        place += len(code.labels)
+    return np.array(columns).T

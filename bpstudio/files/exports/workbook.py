@@ -1,0 +1,269 @@
+"""A workbook whose formulas give the model's answers. It needs no macro, and Excel 2007 will do."""
+
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import xlsxwriter
+from xlsxwriter.utility import xl_col_to_name as letters
+
+from bpstudio.data.encoding import CategoryInput, ColumnInput
+from bpstudio.data.outputs import ClassOutputs, chosen_classes
+from bpstudio.files.exports.base import Exported, ExportSettings
+from bpstudio.files.exports.probes import Probes
+from bpstudio.files.exports.program import REDUCTIONS, Node, Program, Sums
+from bpstudio.files.exports.recipes import program_of
+from bpstudio.limits import Limit
+from bpstudio.progress import check_cancelled
+from bpstudio.study.explore.rows import answer_names, cells_of, codes_of, row_of
+from bpstudio.study.model.model import Model
+
+ROWS = 200
+FORMULAS = {
+    "add": "({}+{})",
+    "subtract": "({}-{})",
+    "multiply": "({}*{})",
+    "divide": "({}/{})",
+    "min": "MIN({},{})",
+    "max": "MAX({},{})",
+    "exp": "EXP({})",
+    "log": "LN({})",
+    "sin": "SIN({})",
+    "sqrt": "SQRT({})",
+    "linear": "{}",
+    "tanh": "TANH({})",
+    "sigmoid": "((1+TANH(({})/2))/2)",  # EXP would overflow
+    "relu": "MAX({},0)",
+    "softplus": "(MAX({0},0)+LN(1+EXP(-ABS({0}))))",
+    "above": "({}>{})",
+    "equal": "({}={})",
+    "both": "AND({},{})",
+    "where": "IF({},{},{})",
+    "known": "ISNUMBER({})",
+    "is_level": "ISNUMBER({0})",
+    "total": "SUM({})",
+    "squares": "SUMSQ({})",
+    "least": "MIN({})",
+    "most": "MAX({})",
+}
+_ADVICE = "Prune it, or fit with a limit on the weights, and export that."
+_CELLS = Limit(3000, "cells to compute for each row", _ADVICE)
+_WEIGHTS = Limit(250_000, "weights", _ADVICE)
+_WARNINGS = (
+    "",
+    "Outside the training range",
+    "An input is missing or not understood: its average stands in",
+)
+_USAGE = (
+    "Type or paste rows under the names on the first sheet.\n"
+    "The answers appear beside them, with a warning where they are a guess.\n"
+    f"For more than {ROWS} rows, fill down on the sheets Predict and Working."
+)
+
+
+def make(model: Model, settings: ExportSettings, stem: str) -> Exported:
+    _WEIGHTS.check(model.network.size, "For a spreadsheet, this network")
+    program = program_of(model, "spreadsheet", settings.interval)
+    _CELLS.check(len(program.places) + 2 * len(codes_of(model)), "As a spreadsheet, this network")
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(
+        content, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    ) as book:
+        preview = _Writer(model, program, book).write()
+
+    def check() -> list[str]:
+        probes = Probes.of(model)
+        return [probes.verdict(program.answer(probes.rows), "With the steps of its formulas run")]
+
+    return Exported(content.getvalue(), _USAGE, check, preview=preview)
+
+
+class _Writer:
+    """In a formula, @ stands for the number of its own row.
+
+    Working has each raw input as a number, then its warning, then the program's values.
+    """
+
+    def __init__(self, model: Model, program: Program, book: Any) -> None:
+        self._model, self._program, self._codes = model, program, codes_of(model)
+        titles = ("Predict", "Scaling", "Weights", "Levels", "Working")
+        self._predict, self._scaling, self._weights, self._levels, self._working = map(
+            book.add_worksheet, titles
+        )
+        self._bold = book.add_format({"bold": True})
+        self._answer = book.add_format({"bg_color": "#EEF3F8"})
+        self._warning = book.add_format({"font_color": "#B3261E"})
+        self._constants: dict[tuple[str, float], str] = {}
+        self._first, self._lists, self._units = 2 * len(self._codes), 0, 0
+        # The values that are cached: of the example in the first row, and of the empty rows.
+        self._example = np.array([row_of(model, {}), np.full(len(self._codes), np.nan)])
+        self._cached = program.run(self._example)
+
+    def write(self) -> str:
+        """Gives a preview."""
+        self._scaling.write_row(0, 0, ["What", "Value"], self._bold)
+        self._scaling.set_column(0, 1, 36)
+        self._weights.write_row(0, 0, ["To ↓  From →", "bias"], self._bold)
+        self._weights.write_row(0, 2, [value.label for value in self._program.places], self._bold)
+        self._weights.set_column(0, 0, 24)
+        self._weights.freeze_panes(1, 1)
+        for index, code in enumerate(self._codes):
+            self._input(index, code)
+        for step in self._program.steps:
+            check_cancelled()
+            formulas = (
+                self._layer(step)
+                if isinstance(step, Sums)
+                else [(step, self._formula(step.args[0]))]
+            )
+            for value, formula in formulas:
+                self._fill(
+                    self._working,
+                    self._first + self._program.places[value],
+                    value.label,
+                    formula,
+                    *self._cached[value].tolist(),
+                )
+        self._predict.freeze_panes(1, 0)
+        shown = [*cells_of(self._model, self._example[0]).items(), *self._answers()]
+        return "\n".join(f"{letters(i)}  {name}: {cell}" for i, (name, cell) in enumerate(shown))
+
+    def _fill(
+        self,
+        sheet: Any,
+        column: int,
+        title: str,
+        formula: str,
+        example: object,
+        empty: object,
+        style: Any = None,
+    ) -> None:
+        sheet.write_string(0, column, title, self._bold)
+        sheet.set_column(column, column, min(max(len(title) + 2, 12), 40))
+        for row in range(1, ROWS + 1):
+            cached = example if row == 1 else empty
+            cached = cached if isinstance(cached, str) or np.isfinite(cached) else "#NUM!"  # type: ignore[call-overload]
+            sheet.write_formula(row, column, formula.replace("@", str(row + 1)), style, cached)
+
+    def _list(self, title: str, items: Sequence[str]) -> str:
+        self._levels.write_string(0, self._lists, title, self._bold)
+        for row, item in enumerate(items, 1):
+            self._levels.write_string(row, self._lists, item)
+        column, self._lists = letters(self._lists), self._lists + 1
+        return f"Levels!${column}$2:${column}${len(items) + 1}"
+
+    def _input(self, index: int, code: ColumnInput) -> None:
+        cell, raw, example = (
+            f"Predict!{letters(index)}@",
+            f"{letters(index)}@",
+            self._example[0, index],
+        )
+        self._predict.write_string(0, index, code.name, self._bold)
+        self._predict.set_column(index, index, min(max(len(code.name) + 2, 12), 40))
+        if isinstance(code, CategoryInput):
+            self._predict.write_string(1, index, code.levels[int(example)])
+            levels = self._list(code.name, code.levels)
+            rule = {"validate": "list", "source": f"={levels}", "error_type": "warning"}
+            self._predict.data_validation(1, index, ROWS, index, rule)
+            # MATCH would take * and ? in a level for wildcards.
+            exact, loose = (
+                f"SUMPRODUCT(MAX(EXACT({pair})*ROW({levels})))"
+                for pair in (f'{levels},{cell}&""', f'LOWER(TRIM({levels})),LOWER(TRIM({cell}&""))')
+            )
+            number, outside = f'IF({exact}>0,{exact}-2,IF({loose}>0,{loose}-2,""))', "0"
+        else:
+            self._predict.write_number(1, index, example)
+            tests = [
+                f"ISNUMBER({cell})",
+                *(f"{cell}<>{each!r}" for each in self._program.missing_codes),
+            ]
+            tests += [] if code.log_shift is None else [f"{cell}>{-code.log_shift!r}"]
+            number = f'IF(AND({",".join(tests)}),{cell},"")'
+            low, high = (
+                self._constant(f"{code.name}: {end}", getattr(code, end))
+                for end in ("minimum", "maximum")
+            )
+            outside = f"IF(OR({raw}<{low},{raw}>{high}),1,0)"
+        self._fill(self._working, index, f"given {code.name}", number, float(example), "")
+        needed = code.name in self._model.needed_columns
+        warning = f"IF(ISNUMBER({raw}),{outside},2)" if needed else "0"
+        self._fill(
+            self._working, len(self._codes) + index, f"warning {code.name}", warning, 0, 2 * needed
+        )
+
+    def _constant(self, label: str, number: float) -> str:
+        if (label, number) not in self._constants:
+            row = len(self._constants) + 1
+            self._scaling.write_string(row, 0, label)
+            self._scaling.write_number(row, 1, number)
+            self._constants[label, number] = f"Scaling!$B${row + 1}"
+        return self._constants[label, number]
+
+    def _cell(self, place: int) -> str:
+        return f"{letters(self._first + place)}@"
+
+    def _formula(self, node: Node) -> str:
+        if node.op == "value":
+            return self._cell(self._program.places[node])
+        if node.op == "number":
+            return (
+                self._constant(node.label, node.number)
+                if node.label
+                else f"({node.number!r})".upper()
+            )
+        if node.op == "column":
+            return f"{letters(int(node.number))}@"
+        if node.op in REDUCTIONS:
+            return FORMULAS[node.op].format(
+                f"{self._formula(node.args[0])}:{self._formula(node.args[-1])}"
+            )
+        return FORMULAS[node.op].format(*map(self._formula, node.args))
+
+    def _layer(self, sums: Sums) -> Iterator[tuple[Node, str]]:
+        first, matrix = self._program.span(sums)
+        for unit, weights, bias in zip(sums.units, matrix, sums.biases, strict=True):
+            self._units += 1
+            row, places = self._units + 1, (first + np.flatnonzero(weights)).tolist()
+            self._weights.write_string(row - 1, 0, unit.label, self._bold)
+            self._weights.write_number(row - 1, 1, bias)
+            for place in places:
+                self._weights.write_number(row - 1, 2 + place, weights[place - first])
+            total = f"Weights!$B${row}"
+            if places:
+                sources = f"{self._cell(places[0])}:{self._cell(places[-1])}"
+                own = f"Weights!${letters(2 + places[0])}${row}:${letters(2 + places[-1])}${row}"
+                total += f"+SUMPRODUCT({sources},{own})"
+            yield unit, FORMULAS[sums.activation].format(total)
+
+    def _answers(self) -> Iterator[tuple[str, object]]:
+        model, program, count = self._model, self._program, len(self._codes)
+        worst = f"MAX(Working!{letters(count)}@:{letters(2 * count - 1)}@)"
+        cells = [f"Working!{self._formula(each)}" for each in (*program.answers, *program.ends)]
+        cached: list[object] = [
+            float(self._cached[each][0]) for each in (*program.answers, *program.ends)
+        ]
+        if isinstance(model.outputs, ClassOutputs):
+            classes, shares = (
+                model.outputs.classes,
+                f"{letters(count + 1)}@:{letters(count + len(cells))}@",
+            )
+            choice = f"MATCH(MAX({shares}),{shares},0)"
+            if len(classes) == 2:
+                choice = f"IF({cells[1]}>{self._constant('threshold', model.threshold)},2,1)"
+            titles = [f"predicted_{model.targets[0]}", *answer_names(model)]
+            cells.insert(0, f"INDEX({self._list(model.targets[0], classes)},{choice})")
+            cached.insert(0, classes[chosen_classes(np.array(cached), model.threshold)])
+        else:
+            kinds = ("predicted", "lower", "upper")[: 3 if program.ends else 1]
+            titles = [f"{kind}_{name}" for kind in kinds for name in model.targets]
+            cells[len(model.targets) :] = [
+                f'IF({worst}>1,"",{cell})' for cell in cells[len(model.targets) :]
+            ]
+        warning = f"""CHOOSE({worst}+1,{",".join(f'"{text}"' for text in _WARNINGS)})"""
+        columns = [*zip(titles, cells, cached, strict=True), ("warning", warning, "")]
+        for column, (title, formula, example) in enumerate(columns, count):
+            formula = f'IF(COUNTA(A@:{letters(count - 1)}@)=0,"",{formula})'
+            style = self._warning if column == count + len(titles) else self._answer
+            self._fill(self._predict, column, title, formula, example, "", style)
+            yield title, example

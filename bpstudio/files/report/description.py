@@ -1,0 +1,134 @@
+"""The report's account of a model: how it was made, how it behaves, and where to trust it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bpstudio.data.encoding import CategoryInput, NumberInput
+from bpstudio.files.html_text import html_table, paragraphs, tagged
+from bpstudio.files.report.charts import svg_figure, svg_network
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import unit_names
+from bpstudio.study.explore.importance import Importances
+from bpstudio.study.explore.profiles import by_importance, profiles
+from bpstudio.study.explore.rows import answer_names, codes_of, row_of
+from bpstudio.study.model.model import Model
+from bpstudio.study.pictures.score_charts import Chart, span_of
+from bpstudio.wording import counted, figure, joined
+
+_MOST_PROFILES, _MOST_LISTED = 12, 30
+
+
+def making(model: Model) -> Iterator[str]:
+    network, made = model.network, model.provenance
+    layers = [f"{len(each.units):,} {each.activation}" for each in network.layers[1:]]
+    rows = [
+        ("Layers", " → ".join([counted(network.topology.inputs, "input"), *layers])),
+        ("Weights", f"{network.size:,}"),
+        ("Loss", model.loss),
+        ("Trained on", made.table or "an unnamed table"),
+        *(
+            ("How it was made", step)
+            for step in made.made_by
+            or [
+                "Not trained yet."
+                if not made.epochs
+                else f"Trained for {counted(made.epochs, 'epoch')}."
+            ]
+        ),
+    ]
+    # The settings for training had no part in weights that a search or a pruning left.
+    by_train = made.epochs and (not made.made_by or made.made_by[-1].startswith("Trained"))
+    training = (made.optimizer, made.settings) if by_train and made.optimizer else ()
+    for settings in (*training, made.data):
+        for each in settings.declarations():
+            if (value := getattr(settings, each.name)) not in (None, (), ""):
+                rows.append((each.title, _setting(value)))
+    yield tagged("h2", "Network and settings")
+    yield svg_network(network, unit_names(network, model.inputs, model.outputs)) + html_table(rows)
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        return ", ".join(map(_setting, value))
+    return figure(value, 6) if isinstance(value, float) else str(value)
+
+
+def behaviour(model: Model, experiment: Experiment | None) -> Iterator[str]:
+    yield from _profiles(model)
+    if experiment:
+        found = Importances.of(experiment)
+        error = "RMSE" if model.bars else "loss"
+        rows = "training row" if found.part == "train" else "held-out row"
+        yield tagged("h2", "Importance") + paragraphs(
+            [
+                f"The rise in {error}, from {figure(found.unshuffled)}, when one column is "
+                f"shuffled among {counted(found.rows, rows)}."
+            ]
+        )
+        rises = [
+            (c.name, figure(c.rise), figure(c.spread, 2)) for c in found.columns[:_MOST_LISTED]
+        ]
+        yield html_table(rises, ("Input", "Rise", "SD over shuffles"))
+    ranges = [
+        (
+            c.name,
+            f"{figure(c.minimum, 6)} to {figure(c.maximum, 6)}"
+            if isinstance(c, NumberInput)
+            else joined(c.levels, most=_MOST_LISTED),
+        )
+        for c in codes_of(model)
+    ]
+    ranges += [
+        (name, f"{figure(low, 6)} to {figure(high, 6)}")
+        for name, (low, high) in zip(model.targets, model.target_ranges, strict=False)
+    ]
+    yield tagged("h2", "Where it can be trusted") + html_table(ranges, ("Column", "In training"))
+    yield paragraphs(
+        [
+            "Outside these ranges its answer is a guess. So it is for a combination that is unlike "
+            "the training rows, which bpstudio predict --details marks as unfamiliar."
+        ]
+    )
+
+
+def _profiles(model: Model) -> Iterator[str]:
+    names, codes = answer_names(model), codes_of(model)
+    shown = [1] if model.bars is None and len(names) == 2 else list(range(min(len(names), 6)))
+    groups = [[index] for index in shown] if model.bars else [shown]
+    found = profiles(
+        model, row_of(model, {}), by_importance(model)[: max(_MOST_PROFILES // len(groups), 2)]
+    )
+    yield tagged("h2", "Profiles") + paragraphs(
+        ["Each input varies while the others keep their typical values."]
+    )
+    for group in groups:
+        up = span_of(
+            *(ends[:, i] for p in found for ends in (p.found.lower, p.found.upper) for i in group)
+        )
+        for column, steps, each in found:
+            code = codes[column]
+            levels = [code.levels[int(s)] for s in steps] if isinstance(code, CategoryInput) else []
+            steps = np.arange(float(len(steps))) if levels else steps
+            series = {names[i]: (steps, each.answers[:, i]) for i in group}
+            if model.bars:
+                ends = np.concatenate([each.lower[:, group[0]], each.upper[::-1, group[0]]])
+                series["95% interval"] = np.concatenate([steps, steps[::-1]]), ends
+            note = f"Unfamiliar over {each.unfamiliar.mean():.0%} of this range." * bool(
+                each.unfamiliar.any()
+            )
+            axes, across = (
+                (code.name, names[group[0]] if model.bars else "probability"),
+                span_of(steps),
+            )
+            chart = Chart(
+                axes,
+                (across, up),
+                (across, (np.nan, np.nan)),
+                note,
+                {} if levels else series,
+                series if levels else {},
+            )
+            yield svg_figure(code.name, chart, levels)

@@ -1,0 +1,145 @@
+"""The report's scores: for each set of a known split, or on rows that are new to the model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from html import escape
+
+import numpy as np
+
+from bpstudio.data.dataset import Dataset
+from bpstudio.data.split import TEST, Split
+from bpstudio.data.table import Table
+from bpstudio.files.html_text import html_table, paragraphs, tagged
+from bpstudio.files.report.charts import svg_figure
+from bpstudio.study.evaluation import measures
+from bpstudio.study.evaluation.assessment import HEADINGS, Assessment
+from bpstudio.study.evaluation.baselines import baselines, truth
+from bpstudio.study.evaluation.coefficients import coefficients
+from bpstudio.study.evaluation.report import Report
+from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.evaluation.uncertainty import noise_summary
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.model.model import Model
+from bpstudio.study.model.recognising import known_sets
+from bpstudio.study.pictures import score_charts
+from bpstudio.study.pictures.fit import confusion, spread_rows
+from bpstudio.study.pictures.score_charts import Chart
+from bpstudio.study.workspace import kept_runs
+from bpstudio.study.workspace.workspace import KeptRun
+from bpstudio.wording import counted, figure
+
+_MEASURES = {
+    "rmse": "RMSE",
+    "mae": "Mean absolute error",
+    "max_error": "Largest error",
+    "r2": "R²",
+    "coverage": "Share inside the 95% interval",
+    "accuracy": "Accuracy",
+    "loss": "Log loss",
+    "roc_auc": "ROC area",
+    "average_precision": "Average precision",
+}
+_FOLDS = 5
+
+
+def headline(report: Report) -> Iterator[str]:
+    """What `evaluate` prints."""
+    yield tagged("h2", f"Scores on {counted(report['scored_rows'], 'row')}")
+    columns = report.get("by_target", {"Network": report})
+    rows = [
+        (title, *(figure(each[key]) if each[key] is not None else "–" for each in columns.values()))
+        for key, title in _MEASURES.items()
+        if key in report
+    ]
+    yield html_table(rows, ("Measure", *columns))
+    if classes := report.get("by_class"):
+        keys = ("precision", "recall", "f1")
+        lines = [
+            (name, each["rows"], *(figure(each[k]) for k in keys)) for name, each in classes.items()
+        ]
+        yield html_table(lines, ("Class", "Rows", "Precision", "Recall", "F1"))
+    yield paragraphs(report["notes"])
+
+
+def on_new_rows(model: Model, table: Table, dataset: Dataset) -> Iterator[str]:
+    """Without the training rows at hand, the baselines are cross-validated on these."""
+    sets, rows = known_sets(model, table), np.sort(dataset.used)
+    if sets is not None and (sets[rows] >= TEST).any():
+        rows = rows[sets[rows] >= TEST]
+    if len(rows) < 2 * _FOLDS:
+        return
+    folds, none = np.random.default_rng(0).permutation(len(rows)) % _FOLDS, rows[:0]
+    splits = [Split(rows[folds != k], none, rows[folds == k]) for k in range(_FOLDS)]
+    fitted = [baselines(replace(dataset, split=each)) for each in splits]
+    rows = np.concatenate([each.test for each in splits])
+    actual = truth(replace(dataset, split=Split(none, none, rows)))["test"]
+    answers = {name: np.vstack([each[name]["test"] for each in fitted]) for name in fitted[0]}
+    yield tagged("h2", "Baselines") + paragraphs(
+        [f"Each is cross-validated on these rows, in {_FOLDS} folds."]
+    )
+    if dataset.task == "classification":
+        shares = [
+            (n, figure(np.mean(a.argmax(axis=1) == actual.argmax(axis=1))))
+            for n, a in answers.items()
+        ]
+        yield html_table(shares, ("Model", "Accuracy"))
+        return
+    errors = [(n, *map(figure, map(measures.rmse, a.T, actual.T))) for n, a in answers.items()]
+    yield html_table(errors, ("Model", *(f"RMSE of {each.name}" for each in dataset.targets)))
+    some, said = spread_rows(len(rows)), model.answer(table).answers[rows]
+    for index, target in enumerate(dataset.targets):
+        pair = actual[some, index], said[some, model.targets.index(target.name)]
+        span, names = score_charts.span_of(*pair), (f"actual {target.name}", "predicted")
+        yield svg_figure(
+            "Predicted against actual",
+            Chart(names, (span, span), (span, span), "", dots={"test": pair}),
+        )
+
+
+def by_set(found: Assessment) -> Iterator[str]:
+    if not (classes := found.classes):
+        for index, target in enumerate(found.experiment.dataset.targets):
+            yield f"<h2>Each set, beside baselines: {escape(target.name)}</h2>" + html_table(
+                found.table(index), HEADINGS
+            )
+            yield svg_figure("Predicted against actual", score_charts.agreement(found, index))
+            yield svg_figure("Residuals", score_charts.residuals(found, index))
+        return
+    yield "<h2>Each set, beside baselines</h2>" + html_table(found.table(), HEADINGS)
+    if len(classes) == 2:
+        threshold = found.experiment.setup.threshold
+        yield paragraphs(
+            [f"The network answers {classes[1]} above a probability of {threshold:g}."]
+        )
+    part = list(found.predicted)[-1]
+    counts = zip(classes, confusion(found.experiment, part).counts.tolist(), strict=True)
+    yield f"<h3>Confusion matrix, {counted(len(found.actual[part]), f'{part} row')}</h3>"
+    yield html_table([(name, *row) for name, row in counts], ("Actual ↓ Predicted →", *classes))
+    for index in range(len(classes) == 2, len(classes)):
+        yield svg_figure(f"ROC: {classes[index]}", score_charts.roc(found, index))
+        yield svg_figure(f"Calibration: {classes[index]}", score_charts.calibration(found, index))
+
+
+def noise_and_coefficients(experiment: Experiment) -> Iterator[str]:
+    if noise := noise_summary(experiment):
+        yield "<h2>Noise</h2>" + html_table(noise)
+    rows = [
+        (
+            each.name,
+            figure(each.value, 6),
+            "–" if each.std_error is None else figure(each.std_error, 6),
+        )
+        for each in coefficients(experiment)
+    ]
+    if rows:
+        yield "<h2>Coefficients</h2>" + html_table(rows, ("Input", "Coefficient", "Std. error"))
+
+
+def kept(runs: Sequence[KeptRun]) -> Iterator[str]:
+    rows = []
+    for run in runs:
+        each = run.experiment
+        figures = (f"{s.measure} {s.figure}" if s else "–" for s in scores(each).values())
+        rows.append((run.name, each.dataset.table.name, kept_runs.description(each), *figures))
+    if rows:
+        yield "<h2>Kept runs</h2>" + html_table(rows, ("Run", "Data", "Network", *HEADINGS[2:]))

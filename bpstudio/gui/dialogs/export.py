@@ -1,0 +1,165 @@
+"""Export: where the model will run, a preview, and a check against the studio."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+
+from bpstudio.errors import StudioError
+from bpstudio.files import exports
+from bpstudio.files.atomic import check_destination
+from bpstudio.files.exports.base import ExportSettings
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.state.workers import Worker
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
+from bpstudio.gui.widgets.text import described, heading, plain_label
+from bpstudio.study.model.model import Model
+
+_EQUATION = "equation"
+_STYLES = {"text": "Text", "latex": "LaTeX", "cell": "One cell's formula"}
+_EQUATION_USAGE = {
+    "text": "In the columns' own units. [a = b] is 1 where that holds, and otherwise 0.",
+    "latex": "It needs the amsmath package.",
+    "cell": "Put the inputs in row 2, from column A on, and paste this beside them.",
+}
+_PREVIEW = 6000  # letters
+
+
+class _Shown(NamedTuple):
+    preview: str
+    usage: str
+    notes: Sequence[str]
+
+
+class ExportDialog(QDialog):
+    """Makes the export anew after each choice, so that what is shown is what will be saved."""
+
+    def __init__(
+        self, parent: QWidget, document: Document, model: Model, stem: str, sources: Sequence[Path]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(760, 600)
+        self._document, self._model, self._sources = document, model, sources
+        self._stem = re.sub(r"\W", "_", stem, flags=re.ASCII)
+        self._settings, self._worker = ExportSettings(precision="float", name="model"), Worker(self)
+        self.finished.connect(self._worker.close)
+
+        places = {name: each.destination for name, each in exports.FORMATS.items()}
+        self.where, self.style_choice = (
+            Choice(places | {_EQUATION: "An equation, to copy"}),
+            Choice(_STYLES),
+        )
+        self.where.show_value("xlsx")
+        self.form = SettingsForm(ExportSettings)
+        self.form.add(
+            "equation_style", "Written as", "How to write the equation", self.style_choice
+        )
+        self.form.rows.insertRow(
+            0, "Where will it run?", described(self.where, "export_where", "Where will it run?")
+        )
+        self.form.edited.connect(self._edit)
+        self.where.edited.connect(self._make)
+        self.style_choice.edited.connect(self._make)
+        self.preview, self.usage = (self._code(name) for name in ("Preview", "How to use it"))
+        self.usage.setMaximumHeight(5 * self.usage.fontMetrics().lineSpacing() + 12)
+        self.found = described(plain_label(), "export_found")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        self.save = add_button(buttons, "export_save", "Save…", self._save)
+        self.copy = add_button(buttons, "export_copy", "Copy as Equation", self._copy)
+        buttons.rejected.connect(self.close)
+        parts = heading("Preview"), self.preview, heading("How to use it"), self.usage
+        column(self, self.form, *parts, self.found, buttons, margin=12)
+        self._make()
+
+    def _code(self, title: str) -> QPlainTextEdit:
+        box = described(QPlainTextEdit(readOnly=True), "", title)
+        box.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        return box
+
+    def _takes(self) -> set[str]:
+        takes = set(
+            exports.FORMATS[self.where.value].takes if self.where.value != _EQUATION else ()
+        )
+        return takes if self._model.bars else takes - {"interval"}
+
+    def _chosen(self) -> ExportSettings:
+        return ExportSettings(**{name: getattr(self._settings, name) for name in self._takes()})
+
+    def _edit(self, name: str, value: object) -> None:
+        try:
+            self._settings = self._settings.changed(**{name: value})
+        except StudioError as error:
+            self._refuse(error)
+        else:
+            self._make()
+
+    def _make(self) -> None:
+        format, style, settings = self.where.value, self.style_choice.value, self._chosen()
+        self.form.show_values(self._settings, {"precision": "double"})
+        for name in self.form.fields:
+            self.form.show_only(name, name in self._takes())
+        self.form.rows.setRowVisible(self.style_choice, format == _EQUATION)
+        self.save.setVisible(format != _EQUATION)
+        self.copy.setVisible(format == _EQUATION)
+        self._show(_Shown("", "", ["Making it, and checking it against the studio…"]))
+        self._worker.cancel()
+        self._worker.submit(
+            partial(_made, self._model, format, style, settings, self._stem),
+            self._show,
+            self._refuse,
+        )
+
+    def _show(self, shown: _Shown) -> None:
+        self.preview.setPlainText(shown.preview)
+        self.usage.setPlainText(shown.usage)
+        self.found.setText("\n".join(shown.notes))
+        for button in (self.save, self.copy):
+            button.setEnabled(bool(shown.preview))
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, StudioError):
+            raise error
+        self._show(_Shown("", "", [str(error)]))
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.preview.toPlainText())
+        self.found.setText("Copied.")
+
+    def _save(self) -> None:
+        format, settings, model, sources = (
+            self.where.value,
+            self._chosen(),
+            self._model,
+            self._sources,
+        )
+        kind = exports.FORMATS[format]
+        if not (
+            path := messages.ask_to_save(self, "Export", self._stem, {kind.extension: kind.title})
+        ):
+            return
+
+        def write() -> None:
+            check_destination(path, *sources)
+            exports.export(model, path, format, settings)
+
+        self._document.write(path, write)
+        self.close()
+
+
+def _made(model: Model, format: str, style: str, settings: ExportSettings, stem: str) -> _Shown:
+    if format == _EQUATION:
+        from bpstudio.files.exports.equation import equation  # it loads the workbook's library
+
+        return _Shown(equation(model, style), _EQUATION_USAGE[style], ["No input may be missing."])
+    made = exports.made(model, format, settings, stem)
+    text = made.preview or (made.header + made.content[:_PREVIEW]).decode(errors="ignore")
+    return _Shown(text[:_PREVIEW], made.usage, made.check())
