@@ -28,7 +28,7 @@ class Limit:
 
 DATA_FILE = Limit(2_000_000_000, "bytes", "Save a sample of its rows, under 2 GB, and open that.")
 MODEL_FILE = Limit(4_000_000_000, "bytes", "No model made here is over 4 GB; check the file.")
-LESSON_FILE = Limit(1_000_000, "bytes", "A lesson is a short text file; check that this is one.")
+LESSON_FILE = Limit(100_000_000, "bytes", "Use fewer steps, or a sample of the rows.")
 COLUMNS = Limit(10_000, "columns", "Remove the columns that you do not need.")
 BASIS = Limit(10_000, "inputs", "Use fewer columns, a lower degree or fewer functions.")
 WEIGHTS = Limit(1_000_000, "weights", "Use fewer hidden units or fewer inputs.")

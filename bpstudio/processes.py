@@ -155,3 +155,8 @@ def serve() -> None:
 
 if __name__ == "__main__":
     serve()
+
+
+def own_command() -> list[str]:
+    """What starts `bpstudio`, from a bundle or from an installation."""
+    return [sys.executable, *([] if getattr(sys, "frozen", False) else ["-m", "bpstudio"])]

@@ -1,7 +1,7 @@
 """Lets whoever started long work follow it and cancel it, without the work knowing who."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 Watcher = Callable[[float | None], None]
@@ -27,3 +27,9 @@ def watched(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+def without_shares() -> AbstractContextManager[None]:
+    """For a part of larger work: it can be cancelled, but its progress is not that of the whole."""
+    outer = _watcher.get()
+    return watched(lambda _: outer(None) if outer else None)

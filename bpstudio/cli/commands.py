@@ -23,6 +23,7 @@ from bpstudio.cli.flags import (
 from bpstudio.cli.outputs import check_outputs, save_outputs, sets_out_flag
 from bpstudio.cli.racing import race
 from bpstudio.cli.reshaping import grow, prune
+from bpstudio.cli.teaching import homework, record
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.reading import ReadOptions
 from bpstudio.data.schema import Schema
@@ -169,4 +170,6 @@ COMMANDS = (
     explain,
     optimize,
     export,
+    record,
+    homework,
 )

@@ -65,7 +65,7 @@ EXAMPLES: dict[str, Example] = {
     "strays": Example(
         "Two Gaussians",
         "Classes",
-        "Just what a Gaussian discriminant assumes, until some rows stray. See the Compare tab.",
+        "Just what a Gaussian discriminant assumes, until some rows stray. See the Generative tab.",
         generated.strays,
         target="class",
         hidden=(),

@@ -17,7 +17,7 @@ from bpstudio.data.table import Column
 Hashes = NDArray[np.uint64]
 MOST_BITS = 32  # of a fingerprint
 ROOM = 2**22  # bits for all of a model's fingerprints, once sorted and packed
-_LOOSE_BITS = 16  # of a number's 52, so that a file saved again with 12 digits mostly matches
+_LOOSE_BITS = 29  # of a number's 52, so that a copy in 32-bit floats matches
 
 
 def fingerprints(columns: Sequence[Column]) -> Ints:

@@ -4,9 +4,10 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from bpstudio.errors import StudioError
@@ -72,3 +73,16 @@ def check_destination(path: Path, *sources: Path | str | None) -> None:
         raise StudioError(f"Cannot save {path}: it is a folder. Give a file's name.")
     if is_source:
         raise StudioError(f"Saving as {path} would overwrite its own input. Choose another name.")
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """No file is replaced until all of them are on the disk."""
+    try:
+        folder.mkdir(exist_ok=True)
+        with TemporaryDirectory(dir=folder, prefix=".") as partial:
+            for name, content in files.items():
+                Path(partial, name).write_bytes(content)
+            for name in files:
+                Path(partial, name).replace(folder / name)
+    except OSError as error:
+        raise StudioError(f"Could not save in {folder}: {_why(error)}") from error

@@ -1,25 +1,33 @@
 """Lessons are TOML files."""
 
+import base64
+import io
 import tomllib
 from pathlib import Path
 
+import tomli_w
 from pydantic import ValidationError
 
 from bpstudio import limits
 from bpstudio.errors import StudioError
+from bpstudio.files.atomic import replacing
 from bpstudio.files.formats.lesson.convert import lesson_from
 from bpstudio.files.formats.lesson.migrations import MIGRATIONS
-from bpstudio.files.formats.lesson.schema import LessonRecord
+from bpstudio.files.formats.lesson.schema import LessonRecord, StepRecord
 from bpstudio.files.formats.versions import migrated
+from bpstudio.files.project import open_project, write_project
 from bpstudio.resources import resource_path
+from bpstudio.study.workspace.activities.compare import curves_of
 from bpstudio.study.workspace.lesson import Lesson
+from bpstudio.study.workspace.workspace import Workspace
 
 
 def bundled_lessons() -> list[Path]:
     return sorted(resource_path("lessons").glob("*.toml"))
 
 
-def read_lesson(path: Path) -> Lesson:
+def read_record(path: Path) -> tuple[LessonRecord, int]:
+    """With the version that it was written in."""
     try:
         limits.LESSON_FILE.check(path.stat().st_size, path.name)
         text = path.read_text("utf-8-sig")
@@ -30,7 +38,7 @@ def read_lesson(path: Path) -> Lesson:
     try:
         document = {"format_version": 1} | tomllib.loads(text)
         record = LessonRecord.model_validate(migrated(document, MIGRATIONS, path.name))
-        return lesson_from(record, document["format_version"])
+        return record, document["format_version"]
     except ValidationError as error:
         problem = error.errors()[0]
         place = " ".join(f"{p + 1}," if isinstance(p, int) else p for p in problem["loc"])
@@ -39,6 +47,21 @@ def read_lesson(path: Path) -> Lesson:
         raise
     except (ValueError, RecursionError) as error:
         raise StudioError(f"{path.name} is not a valid lesson file: {error}.") from None
+
+
+def read_lesson(path: Path) -> Lesson:
+    return lesson_of(*read_record(path), path.name)
+
+
+def lesson_of(record: LessonRecord, written_in: int = 2, name: str = "the lesson") -> Lesson:
+    def opened(text: str) -> Workspace:
+        try:
+            content = base64.b64decode(text)
+        except ValueError:
+            content = b""  # which is then called damaged
+        return open_project(Path(f"A step of {name}"), io.BytesIO(content))
+
+    return lesson_from(record, written_in, opened)
 
 
 def checked_lesson(path: Path) -> Lesson:
@@ -50,3 +73,22 @@ def checked_lesson(path: Path) -> Lesson:
     except StudioError as error:
         raise StudioError(f"{path.name}, {error}") from None
     return lesson
+
+
+def with_studio(step: StepRecord, state: Workspace) -> StepRecord:
+    """The step, carrying this work and its data."""
+    write_project(state, project := io.BytesIO())
+    curves = curves_of(state)
+    captured = {
+        "project": base64.encodebytes(project.getvalue()).decode(),
+        "raced": state.raced.step if state.raced else 0,
+        "compared": len(curves.errors) if curves else 0,
+    }
+    return step.model_copy(update=captured)
+
+
+def save_lesson(record: LessonRecord, path: Path) -> None:
+    text = tomli_w.dumps(record.model_dump(exclude_defaults=True), multiline_strings=True)
+    limits.LESSON_FILE.check(len(content := text.encode(errors="replace")), "This lesson")
+    with replacing(path) as file:
+        file.write(content)

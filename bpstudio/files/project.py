@@ -4,6 +4,7 @@ import json
 import math
 import zlib
 from pathlib import Path
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
@@ -24,15 +25,21 @@ _BROKEN_ZIP = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeErr
 
 
 def save_project(state: Workspace, path: Path) -> None:
-    with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zip:
+    with replacing(path) as file:
+        write_project(state, file)
+
+
+def write_project(state: Workspace, file: BinaryIO) -> None:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zip:
         zip.writestr(_ROOT, to_record(state, Archive(zip)).model_dump_json(indent=1, by_alias=True))
         # What could not be opened again must not replace a file that can.
         limits.MODEL_FILE.check(_unpacked_size(zip), "This project")
 
 
-def open_project(path: Path) -> Workspace:
+def open_project(path: Path, content: BinaryIO | None = None) -> Workspace:
+    """Given its `content`, the path only names it."""
     try:
-        with ZipFile(path) as zip, np.errstate(all="ignore"):
+        with ZipFile(content or path) as zip, np.errstate(all="ignore"):
             limits.MODEL_FILE.check(_unpacked_size(zip), f"Unpacked, {path.name}")
             if any(each.compress_type not in (ZIP_DEFLATED, ZIP_STORED) for each in zip.infolist()):
                 raise BadZipFile("it is packed by an unusual method")

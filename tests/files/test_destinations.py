@@ -249,7 +249,7 @@ def test_opencv_and_pytorch(which, tmp_path):
     net.setInput(raw_rows(model, columns).astype(np.float32))
     assert_close(net.forward(), model, columns, 1e-4)
     export(model, tmp_path / "m.py", "torch")
-    module = runpy.run_path(tmp_path / "m.py")
+    module = runpy.run_path(str(tmp_path / "m.py"))
     cells = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     assert_close(
         np.reshape(module.get("predict_proba", module["predict"])(cells), (60, -1)),
@@ -302,7 +302,7 @@ def test_libreoffice_recalculates_the_workbook(which, tmp_path):
 
 
 @slow
-@pytest.mark.parametrize("which", [2, 3, 6, "plain"])
+@pytest.mark.parametrize("which", [2, 13, "plain"])
 def test_one_cell_gives_the_answer(which, tmp_path):
     model, columns = case(which)
     whole = int(np.isnan(raw_rows(model, columns)).any(axis=1).argmin())

@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from xlsxwriter.utility import xl_col_to_name as letters
 
 from bpstudio.data.encoding import CategoryInput, NumberInput
-from bpstudio.files.exports.naming import Names, latex_text
+from bpstudio.files.exports.naming import Names
 from bpstudio.files.exports.program import Node, Sums
 from bpstudio.files.exports.recipes import program_of
 from bpstudio.files.exports.workbook import FORMULAS
 from bpstudio.limits import Limit
 from bpstudio.study.explore.rows import codes_of
 from bpstudio.study.model.model import Model
+from bpstudio.study.walkthrough.notation import tex_text
 
 _WEIGHTS = Limit(200, "weights", "Prune it first, or export a workbook.")
 _CELL = Limit(8192, "characters", "Prune the network first, or export a workbook.")
@@ -118,7 +119,7 @@ class _Writer:
 
     def _name(self, name: str) -> str:
         if self._style == "latex":
-            return rf"\text{{{latex_text(name)}}}"
+            return rf"\text{{{tex_text(name)}}}"
         return name if name.isidentifier() else f"`{name}`"
 
     def _number(self, number: float) -> str:

@@ -7,12 +7,6 @@ from collections.abc import Iterable
 _LONGEST = 56  # C99 tells identifiers apart by their first 63 characters
 # Beyond plain ASCII: the quote, the backslash, trigraphs, and the two ends of a comment.
 _UNSAFE_IN_C = re.compile(r'[^ -~]|["\\]|(?<=\?)\?|(?<=/)\*|\*(?=/)')
-_LATEX = {
-    letter: f"\\text{name}{{}}"
-    for letter, name in zip(
-        "\\^~<>|", ("backslash", "asciicircum", "asciitilde", "less", "greater", "bar"), strict=True
-    )
-}
 
 
 class Names:
@@ -42,10 +36,3 @@ def c_string(text: str) -> str:
     """A UTF-8 string literal, which is also safe inside a comment."""
     escaped = _UNSAFE_IN_C.sub(lambda m: "".join(f"\\{b:03o}" for b in m[0].encode()), text)
     return f'"{escaped}"'
-
-
-def latex_text(text: str) -> str:
-    """For LaTeX's text mode, where no letter may be a command."""
-    return re.sub(
-        r"[\\{}$&#%_^~<>|]", lambda m: _LATEX.get(m[0], f"\\{m[0]}"), " ".join(text.split())
-    )

@@ -168,7 +168,8 @@ def _indexed(graph: _Graph, code: CategoryInput, raw: str) -> str:
     count = len(code.levels)
     matches = graph.add("Where", graph.add("Equal", raw, np.arange(float(count))), 1.0, 0.0)
     unknown = graph.add("Gemm", matches, -np.ones((count, 1)), [1.0])
-    return graph.add("Add", matches, graph.add("Mul", unknown, code.fill))
+    # A product of matrices, since OpenCV cannot broadcast a Mul both ways.
+    return graph.add("Add", matches, graph.add("Gemm", unknown, [code.fill], np.zeros(count)))
 
 
 def _category(graph: _Graph, code: CategoryInput) -> str:

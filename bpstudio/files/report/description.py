@@ -6,7 +6,7 @@ import numpy as np
 
 from bpstudio.data.encoding import CategoryInput, NumberInput
 from bpstudio.files.html_text import html_table, paragraphs, tagged
-from bpstudio.files.report.charts import svg_figure, svg_network
+from bpstudio.files.svg_charts import svg_figure, svg_network
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import unit_names
 from bpstudio.study.explore.importance import Importances

@@ -10,7 +10,7 @@ from bpstudio.data.dataset import Dataset
 from bpstudio.data.split import TEST, Split
 from bpstudio.data.table import Table
 from bpstudio.files.html_text import html_table, paragraphs, tagged
-from bpstudio.files.report.charts import svg_figure
+from bpstudio.files.svg_charts import svg_figure
 from bpstudio.study.evaluation import measures
 from bpstudio.study.evaluation.assessment import HEADINGS, Assessment
 from bpstudio.study.evaluation.baselines import baselines, truth

@@ -4,7 +4,8 @@ from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter
 
-from bpstudio.gui.app.lesson_dock import SETTINGS, LessonDock
+from bpstudio.gui.app.arranging import SETTINGS
+from bpstudio.gui.app.lesson_dock import LessonDock
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.preferences import preferences

@@ -1,10 +1,12 @@
 """The text of the lesson under way, and the buttons that move through it."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent, QResizeEvent
+from PySide6.QtCore import QEvent, Qt, QUrl, Signal
+from PySide6.QtGui import QCloseEvent, QImage, QPainter, QResizeEvent, QTextCursor, QTextDocument
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDockWidget,
@@ -18,14 +20,13 @@ from PySide6.QtWidgets import (
 
 from bpstudio.errors import StudioError
 from bpstudio.files.lesson_file import checked_lesson
-from bpstudio.gui.app.tabs import PAGES, Tabs
-from bpstudio.gui.views.view import View
+from bpstudio.files.typesetting import typeset
+from bpstudio.gui.app.arranging import arrange, check_ids, stage_views
+from bpstudio.gui.app.poll import Poll
+from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.text import described, escaped, menu_text
-from bpstudio.study.workspace.lesson import Lesson, Step, one_of
-
-SETTINGS = "settings"  # among a step's views, it stands for that dock
-_PAGES = {kind.id: kind for kind in PAGES}
+from bpstudio.study.workspace.lesson import Lesson, Step
 
 
 class LessonDock(QDockWidget):
@@ -39,6 +40,7 @@ class LessonDock(QDockWidget):
         self.setObjectName("lesson_dock")
         self.lesson: Lesson | None = None
         self.index = 0
+        self.path: Path | None = None  # of the lesson, unless it is a preview
         self.setAccessibleDescription("Each step sets up the studio, and says what to try.")
         self._tabs, self._document = tabs, tabs.document
         self._own_tab = tabs.currentIndex()
@@ -58,10 +60,16 @@ class LessonDock(QDockWidget):
             "lesson_caption",
             help="Show only the step's title, and what to try and look for",
         )
+        self.poll = Poll()
+        self.poll.predicted.connect(self._predicted)
+        self._prediction: str | None = None
+        self._waiting = False  # for the run that will show the answer
+        self._document.running_changed.connect(self._reveal)
         self.setWidget(body := QWidget())
         self._rows, self._grid = QBoxLayout(QBoxLayout.Direction.TopToBottom, body), QGridLayout()
         self._rows.setContentsMargins(6, 0, 6, 2)
         self._rows.addWidget(self.text, 1)
+        self._rows.addWidget(self.poll)
         self._rows.addLayout(self._grid)
         self._grid.setSpacing(3)
         self._buttons = (self.back, self.next, self.again, end)
@@ -78,21 +86,31 @@ class LessonDock(QDockWidget):
         self.hide()
 
     def start(self, path: Path) -> None:
-        def begin(lesson: Lesson) -> None:
+        self.begin(path.name, lambda: checked_lesson(path), path=path)
+
+    def begin(
+        self, name: str, read: Callable[[], Lesson], index: int = 0, path: Path | None = None
+    ) -> None:
+        def prepared() -> Lesson:
+            lesson = read()
+            typeset(" ".join(step.text for step in lesson.step))  # loads its fonts off this thread
+            return lesson
+
+        def show(lesson: Lesson) -> None:
             for number, step in enumerate(lesson.step, 1):
                 try:
-                    self._check_ids(step, lesson.lenient)
+                    check_ids(self._tabs, step, lesson.lenient)
                 except StudioError as error:
-                    return self._document.refuse(f"{path.name}, step {number}: {error}")
+                    return self._document.refuse(f"{name}, step {number}: {error}")
             if self.lesson is None:
                 self._own_tab = self._tabs.currentIndex()
-            self.lesson = lesson
+            self.lesson, self.path = lesson, path
             self.began_or_ended.emit()
             self._document.set_work_aside()
-            self.go_to(0, afresh=True)
+            self.go_to(index, afresh=True)
 
         self._document.pause()
-        self._document.tasks.add(f"Read {path.name}", lambda: checked_lesson(path), begin)
+        self._document.tasks.add(f"Read {name}", prepared, show)
 
     def go_to(self, index: int, afresh: bool = False) -> None:
         lesson = self.lesson
@@ -107,7 +125,7 @@ class LessonDock(QDockWidget):
         )
 
     def end(self) -> None:
-        self.lesson = None
+        self.lesson = self.path = None
         self.began_or_ended.emit()
         self.hide()
         self._document.take_work_back()
@@ -143,6 +161,8 @@ class LessonDock(QDockWidget):
 
     def _present(self, lesson: Lesson, index: int, afresh: bool) -> None:
         self.index, step = index, lesson.step[index]
+        self._prediction, self._waiting = None, False
+        self.poll.offer(step.choices)
         self.setWindowTitle(menu_text(lesson.title))
         self.back.setEnabled(index > 0)
         self.next.setEnabled(index < len(lesson.step) - 1)
@@ -151,21 +171,31 @@ class LessonDock(QDockWidget):
         self._write()
         if afresh or not lesson.lenient:  # a step of version 1 counts on the one before
             self._tabs.reset_views()
-        self._arrange(step)
+        missed = arrange(self._tabs, step)
+        self.arranged.emit()
+        if missed:
+            self._document.announced.emit(
+                f"This tab has nothing to match {', '.join(sorted(missed))}."
+            )
 
     def _write(self) -> None:
         if not (self.lesson and (step := self.step)):
             return
-        brief = self.brief.isChecked() and bool(step.do or step.look)
+        brief = self.brief.isChecked() and bool(step.do or step.look or step.ask)
+        asking = bool(step.ask) and self._prediction is None
         texts = {
             "": "" if brief else step.text,
-            "<b>Try.</b> ": step.do,
-            "<b>Look.</b> ": step.look,
+            "<b>Predict.</b> ": step.ask,
+            "<b>You said:</b> ": self._prediction or "",
         }
+        texts["<b>Try.</b> "] = "" if step.ask else step.do
+        if not (asking or self._waiting):
+            texts |= {"<b>Answer.</b> ": step.answer, "<b>Look.</b> ": step.look}
+        self.poll.setVisible(asking)
         place = f"{self.index + 1} of {len(self.lesson.step)}"
         parts = [f"<b>{place}. {escaped(step.title)}{'.' * brief}</b>"]
         for lead, text in texts.items():
-            parts += (lead + escaped(text.strip())).split("\n\n") if text else []
+            parts += (lead + self._typeset(text.strip())).split("\n\n") if text else []
         self.text.setHtml(" ".join(parts) if brief else "".join(f"<p>{p}</p>" for p in parts))
         self._fit_text()
 
@@ -178,49 +208,47 @@ class LessonDock(QDockWidget):
             self.text.setMaximumHeight(2**24 - 1)
 
     def _stage_views(self) -> None:
-        """Off the stage the whole tab stays, unless that would hide a view of the step."""
-        if not (step := self.step):
-            return
-        page = self._tabs.built(_PAGES[step.tab])
-        page.show_only(())
-        names = [step.fill] if step.fill else [name for name in step.views if name != SETTINGS]
-        views = {view.objectName(): view for view in page.findChildren(View)}
-        if theme.on_stage():
-            page.show_only(names[:1] if SETTINGS in step.views else names)
-        elif step.fill in views:
-            views[step.fill].fill.setChecked(True)
-        elif not all(views[name].isVisibleTo(page) for name in names if name in views):
-            page.show_only(names)
-        self.arranged.emit()
+        if self.step:
+            stage_views(self._tabs, self.step)
+            self.arranged.emit()
 
-    def _check_ids(self, step: Step, lenient: bool) -> None:
-        kind = _PAGES[one_of(_PAGES, step.tab, "tab")]
-        if lenient or not (step.fill or step.show or step.views):
-            return
-        views = self._tabs.built(kind).findChildren(View)
-        for name in filter(None, (step.fill, *step.views)):
-            one_of(sorted([SETTINGS, *(view.objectName() for view in views)]), name, "view")
-        choices = self._tabs.choice_ids[kind]
-        for name, entry in step.show.items():
-            if entries := choices[one_of(choices, name, "list")]:
-                one_of(entries, entry, name)
+    def _predicted(self, prediction: str) -> None:
+        self._prediction, self._waiting = prediction, True
+        self._write()
+        self._document.start(self._tabs.page.activity)
 
-    def _arrange(self, step: Step) -> None:
-        page = self._tabs.open(_PAGES[step.tab])
-        self._tabs.setFocus()
-        page.show()  # Qt would show a new page later, and its lists would still be empty
-        # A version 1 lesson may name a list by a column's name, or two lists by one title.
-        tried = [
-            (key, choice.accessibleName(), choice.choose(step.show[key]))
-            for choice in page.choices()
-            for key in step.show.keys() & {choice.objectName(), choice.accessibleName()}
-        ]
-        done = {title for _, title, found in tried if found}
-        missed = set(step.show) - {key for key, title, _ in tried if title in done}
-        self._stage_views()
-        if step.fill and not page.filled:
-            missed.add(step.fill)
-        if missed:
-            self._document.announced.emit(
-                f"This tab has nothing to match {', '.join(sorted(missed))}."
-            )
+    def _reveal(self) -> None:
+        # A class may also just press the button, with a show of hands.
+        if self._document.running:
+            self._waiting = bool(self.step and self.step.ask)
+            self._prediction = self._prediction or ""
+            self.poll.hide()
+        elif self._waiting:
+            self._waiting = False
+            self._write()
+            self.text.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _typeset(self, text: str) -> str:
+        if self.lesson and self.lesson.lenient:  # version 1 had no formulas
+            return escaped(text)
+        return typeset(
+            text, self.text.fontInfo().pixelSize() + 2, theme.current().ink, self._image_of
+        )
+
+    def _image_of(self, svg: bytes) -> str:
+        renderer, name = QSvgRenderer(svg), f"formula{hash(svg)}"
+        size, sharpness = renderer.defaultSize(), self.devicePixelRatioF()
+        image = QImage(size * sharpness, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(0)
+        with QPainter(image) as painter:
+            renderer.render(painter)
+        image.setDevicePixelRatio(sharpness)
+        self.text.document().addResource(
+            QTextDocument.ResourceType.ImageResource, QUrl(name), image
+        )
+        return f'src="{name}"'
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._write()

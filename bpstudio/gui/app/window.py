@@ -16,6 +16,8 @@ from bpstudio.gui.app.commands.lessons import fill_lessons_menu
 from bpstudio.gui.app.commands.running import RunCommands
 from bpstudio.gui.app.layout import Layout
 from bpstudio.gui.app.lesson_dock import LessonDock
+from bpstudio.gui.app.lesson_editor import LessonEditor
+from bpstudio.gui.app.record_dialog import RecordDialog
 from bpstudio.gui.app.status import Progress, Status
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.dialogs.basis import add_basis_action
@@ -60,9 +62,12 @@ class MainWindow(QMainWindow):
         self.auto_fit = add_fitting_actions(train_menu, self, document)
         self.lessons = LessonDock(self, self.tabs)
         self.files.lesson_chosen.connect(self.lessons.start)
+        self.files.record.triggered.connect(
+            lambda: RecordDialog(self, self.tabs, self.lessons).show()
+        )
         self.arrangement = Layout(self, self.tabs, self.docks, self.lessons)
         fill_view_menu(menu("&View"), self.tabs, self.docks, self.arrangement)
-        fill_lessons_menu(menu("&Lessons"), self.lessons)
+        fill_lessons_menu(menu("&Lessons"), self.lessons, self.tabs)
         fill_help_menu(menu("&Help"), self, self.tabs)
         self.progress, self.status = Progress(self.tabs), Status(self.tabs)
         self.addToolBar(self._toolbar())
@@ -137,7 +142,10 @@ class MainWindow(QMainWindow):
             self.files.open(Path(files[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.files.projects.may_close())
+        drafts = self.findChildren(LessonEditor)
+        event.setAccepted(
+            all(each.may_discard() for each in drafts) and self.files.projects.may_close()
+        )
         if event.isAccepted():
             self.arrangement.remember()
             self.hide()  # before the wait for threads, one of which may be compiling

@@ -75,6 +75,7 @@ class ExportDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.save = add_button(buttons, "export_save", "Save…", self._save)
         self.copy = add_button(buttons, "export_copy", "Copy as Equation", self._copy)
+        buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
         buttons.rejected.connect(self.close)
         parts = heading("Preview"), self.preview, heading("How to use it"), self.usage
         column(self, self.form, *parts, self.found, buttons, margin=12)

@@ -46,7 +46,8 @@ def paint_flow(
             ):
                 if text:
                     plate = _plate(painter, geometry, text, QPointF(box.center().x(), y))
-                    taken.append(_write(painter, plate, text, colour))
+                    if not any(map(plate.adjusted(1, 3, -1, -3).intersects, taken[:-1])):
+                        taken.append(_write(painter, plate, text, colour))
     for link in links if few else marked[:_MOST_WEIGHTS_WRITTEN]:
         weight, bias = network.weights[link], topology.is_bias[link]
         text = "b=" * int(bias) + _short(weight)

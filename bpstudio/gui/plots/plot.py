@@ -40,6 +40,7 @@ class Plot(pg.PlotWidget):
         self.held = False  # whether the user has chosen the range
         self.pinned = False  # whether something is being dragged, so that the range must stay
         self.naming = False  # whether lines are named in the plot, as they always are on a stage
+        self.for_print = False  # which names them too
         self.paint_seconds = 0.0  # of processor time, for the latest frame
         self._tags: dict[object, Tag] = {}
         self._items: dict[object, Any] = {}
@@ -131,7 +132,7 @@ class Plot(pg.PlotWidget):
     def end(self) -> None:
         self.drawing_ends.emit()
         tags = [tag for key, tag in self._tags.items() if key in self._drawn]
-        if tags and (self.naming or theme.on_stage()):
+        if tags and (self.naming or self.for_print or theme.on_stage()):
             self.item("tags", Tags, 7).set_tags(tags, self.font())
         for key, item in self._items.items():
             item.setVisible(key in self._drawn)

@@ -9,10 +9,10 @@ from bpstudio.arrays import Floats
 from bpstudio.gui.plots.colour_bar import ColourBar
 from bpstudio.gui.plots.drawn import Series, series_name
 from bpstudio.gui.plots.plot import Plot
-from bpstudio.gui.plots.shading import BANDS, Heights, banded, contours, enlarged
+from bpstudio.gui.plots.shading import BANDS, banded, contours, enlarged
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.widgets import theme
-from bpstudio.study.pictures.surface import Surface
+from bpstudio.study.pictures.surface import Heights, Surface
 from bpstudio.wording import figure
 
 

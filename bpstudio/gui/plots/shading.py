@@ -1,8 +1,5 @@
 """From a grid of values to pixels and contour lines. No widgets, so any thread may call it."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import contourpy
 import numpy as np
 
@@ -38,30 +35,6 @@ def contours(xs: Floats, ys: Floats, grid: Floats, levels: list[float]) -> Float
     found = [np.asarray(c) for level in levels for c in generator.lines(level)[0] if c is not None]
     gap = np.full((1, 2), np.nan)
     return np.concatenate([gap, *(part for lines in found for part in (lines, gap))])
-
-
-@dataclass(frozen=True)
-class Heights:
-    """Maps errors to 0..1 by a shifted logarithm, which keeps detail on the valley floor."""
-
-    lowest: float
-    shift: float
-    span: float
-
-    @classmethod
-    def of(cls, values: Floats) -> Self:
-        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
-        lowest, rise = float(finite.min()), float(np.ptp(finite)) or 1.0
-        shift = max(0.1 * (float(np.median(finite)) - lowest), 1e-6 * rise)
-        return cls(lowest, shift, float(np.log1p(rise / shift)))
-
-    def height(self, values: Floats) -> Floats:
-        heights = np.log1p(np.maximum(values - self.lowest, 0) / self.shift) / self.span
-        clipped: Floats = np.clip(np.nan_to_num(heights, nan=1.0), 0, 1)
-        return clipped
-
-    def value(self, height: float) -> float:
-        return self.lowest + self.shift * float(np.expm1(height * self.span))
 
 
 def ramped(heights: Floats) -> theme.Pixels:

@@ -65,6 +65,7 @@ class Document(QObject):
         self.gesture.refused.connect(self.refuse)
         self._interrupted: Activity | None = None  # by the gesture
         self.running: Activity | None = None
+        self.hurried = False  # whether many states are to be drawn, so that each must be quick
         self.may_replace: Callable[[], bool] = lambda: True
         self.aside: Workspace | None = None  # the user's own work, during a lesson
         self._selection = Selection()

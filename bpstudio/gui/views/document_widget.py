@@ -2,12 +2,12 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QApplication, QFrame
 
 from bpstudio.clock import processor_seconds
 from bpstudio.gui.state.document import Document
@@ -142,3 +142,13 @@ class DocumentWidget(QFrame):
     def _restyle_and_draw(self) -> None:
         self.restyle()
         self.invalidate()
+
+
+def settle(widgets: Sequence[DocumentWidget], seconds: float = 20) -> None:
+    """Let them finish drawing. Clicks and keys wait until then."""
+    end, quiet = time.monotonic() + seconds, 0
+    while quiet < 2 and time.monotonic() < end:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        busy = any(not each.settled or each.document.tasks.busy for each in widgets)
+        quiet = 0 if busy else quiet + 1
+        time.sleep(0.003 * busy)

@@ -48,6 +48,9 @@ class PlotView(View):
     def paint_body(self, painter: QPainter) -> None:
         (self.canvas.paint if self.canvas.isVisible() else self.plot.paint_vectors)(painter)
 
+    def name_lines(self, naming: bool) -> None:
+        self.plot.for_print = naming
+
     def restyle(self) -> None:
         self.plot.restyle()
 

@@ -31,10 +31,10 @@ _HELP = (
     "the round marker to move the weights. " + KEYS_HELP
 )
 _PATH = "#ff7a2f"
-_REFIT_SECONDS = 1.0
+_REFIT_SECONDS, _MOST_UNASKED = 1.0, 5000
 # Grid points a side, and the most rows × weights × points: first quickly, then at rest.
 COARSE, FINE = (13, 1e8), (41, 1.2e10)
-UNDER_HAND = (19, 1e8)
+UNDER_HAND, HURRIED = (19, 1e8), (21, 2e8)
 # At rest a grid as coarse as this, with this much work, is better than a sample of the rows.
 _LEAST_SIDE, _ALL_ROWS_WORK = 17, 4e10
 _PLANES = {"path": "along path", "weights": "two weights", "curvature": "curvature"}
@@ -111,6 +111,14 @@ class SurfaceView(PlotView):
         if self.document.gesture.active:  # the plane stays still under the hand
             plane = shown.rendered.surface.plane.through(experiment.run.weights) if shown else None
             self._measure(experiment, kind, plane, UNDER_HAND)
+        elif (
+            len(experiment.run.weights) > _MOST_UNASKED
+            and experiment.origin.out_of_search
+            and experiment.run.epoch == experiment.origin.epoch
+        ):
+            self.show_empty("A blend of networks has no path to show. Train on to see its surface.")
+        elif self.document.hurried:
+            self._measure(experiment, kind, None, HURRIED)
         elif not self.document.running:
             side = min(side_on_all_rows(experiment.setup.objective, _ALL_ROWS_WORK), FINE[0])
             finest = (side, _ALL_ROWS_WORK) if side >= _LEAST_SIDE else FINE

@@ -1,8 +1,11 @@
 """A title row, a body and a caption. Where the body does not apply, it says why."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPalette, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
@@ -17,9 +20,11 @@ from PySide6.QtWidgets import (
 )
 
 from bpstudio.errors import StudioError
+from bpstudio.files.atomic import replacing
+from bpstudio.files.figure_size import FigureSize
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views import saving
-from bpstudio.gui.views.document_widget import DocumentWidget
+from bpstudio.gui.views.document_widget import DocumentWidget, settle
 from bpstudio.gui.widgets import messages, theme
 from bpstudio.gui.widgets.empty_state import EmptyState
 from bpstudio.gui.widgets.forms import Choice
@@ -62,7 +67,7 @@ class View(DocumentWidget):
         self._header.addStretch()
         self._controls = self._header.count()
         self.save_button = tool_button(
-            "tray-arrow-down", "Save as PNG or SVG, or the numbers as CSV"
+            "tray-arrow-down", "Save as PNG, SVG or PDF, or the numbers as CSV"
         )
         self.save_button.clicked.connect(self.save)
         self._header.addWidget(self.save_button)
@@ -146,16 +151,79 @@ class View(DocumentWidget):
         self._stack.setCurrentWidget(widget)
         self.save_button.setEnabled(widget is not self._empty)
 
-    def save(self) -> None:
-        path = messages.ask_to_save(self, f"Save {self.title}", self.objectName(), saving.KINDS)
-        if path is None:
-            return
+    def paint_front(self, painter: QPainter) -> None:
+        """The body, or the reason why there is none."""
+        painter.save()
+        painter.setClipRect(self.front.rect(), Qt.ClipOperation.IntersectClip)
+        if self.front is self._empty:
+            self._empty.render(painter, QPoint())
+        else:
+            self.paint_body(painter)
+        painter.restore()
+
+    @property
+    def front(self) -> QWidget:
+        return self._stack.currentWidget() or self.body
+
+    def name_lines(self, naming: bool) -> None:
+        """For a figure, where nobody can point at a line to learn its name."""
+
+    @contextmanager
+    def as_figure(self, size: FigureSize | None = None) -> Iterator[saving.Drawing]:
+        """On white, over its key. Without a size, as large as it is on the screen."""
+        front, window = self.front, self.window()
+        width, height = size.pixels(self.fontInfo().pixelSize()) if size else (front.width(), 0)
+        least = front.minimumSize()
+        window.setUpdatesEnabled(False)
         try:
-            if path.suffix.lower() not in saving.KINDS:
-                raise StudioError(f"Cannot save {path.name}. End its name in .png, .svg or .csv.")
-            if path.suffix.lower() != ".csv":
-                shown = self._stack.currentWidget() or self.body
-                saving.save_picture(path, shown, self.paint_body, self.title, self.caption.text())
+            with theme.lit():
+                self.name_lines(True)
+                self._layout.setEnabled(False)
+                front.setMinimumSize(0, 0)
+                for _ in range(2):  # the caption's length decides the body's height
+                    caption = saving.laid_out(self.caption.text(), self.font(), width)
+                    below = math.ceil(caption.size().height())
+                    front.resize(
+                        width, max(height - below, height // 2) if size else front.height()
+                    )
+                    self._restyle_and_draw()
+                    settle([self])
+                caption = saving.laid_out(self.caption.text(), self.font(), width)
+
+                def paint(painter: QPainter) -> None:
+                    self.paint_front(painter)
+                    saving.paint_text(painter, caption, QPoint(0, front.height()))
+
+                whole = QSize(width, height or front.height() + math.ceil(caption.size().height()))
+                yield saving.Drawing(
+                    self.title, whole, self.font(), paint, size.width if size else width * 25.4 / 96
+                )
+        finally:
+            self.name_lines(False)
+            front.setMinimumSize(least)
+            self._layout.setEnabled(True)
+            self._layout.invalidate()
+            self._stack.invalidate()
+            self._layout.activate()
+            self.invalidate()
+            window.setUpdatesEnabled(True)
+
+    def save(self) -> None:
+        if path := messages.ask_to_save(
+            self, f"Save {self.title}", self.objectName(), saving.KINDS
+        ):
+            self.save_as(path)
+
+    def save_as(self, path: Path, size: FigureSize | None = None) -> None:
+        try:
+            if (extension := path.suffix.lower()) not in saving.KINDS:
+                raise StudioError(
+                    f"Cannot save {path.name}. End its name in .png, .svg, .pdf or .csv."
+                )
+            if extension != ".csv":
+                self.document.pause()
+                with self.as_figure(size) as drawing, replacing(path) as file:
+                    file.write(saving.picture_bytes(drawing, extension))
             elif columns := self.numbers():
                 saving.save_numbers(path, columns)
             else:

@@ -43,6 +43,11 @@ def ask_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]
     return _remembered(path)
 
 
+def ask_for_new_folder(parent: QWidget, title: str, stem: str) -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(Path(_folder(), stem)))
+    return _remembered(Path(name)) if name else None
+
+
 def confirm(parent: QWidget, question: str) -> bool:
     buttons = QMessageBox.StandardButton
     box = QMessageBox(

@@ -1,5 +1,7 @@
 """One colour language, light and dark. The hues are Okabe and Ito's, safe for colour blindness."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
@@ -116,6 +118,19 @@ class _Style(QProxyStyle):
         if isinstance(widget, QDockWidget):
             return icon("dock-window" if which == which.SP_TitleBarNormalButton else "close")
         return super().standardIcon(which, option, widget)
+
+
+@contextmanager
+def lit() -> Iterator[None]:
+    """The light theme, for a while."""
+    dark = current() is DARK
+    if dark:
+        apply("light")
+    try:
+        yield
+    finally:
+        if dark:
+            apply("dark")
 
 
 def apply(name: str) -> None:

@@ -63,7 +63,7 @@ class Assessment:
             return {
                 "RMSE": figure(measures.rmse(*pair)),
                 "R²": _fixed(measures.r_squared(*pair)),
-                "Mean absolute error": figure(float(misses.mean())),
+                "MAE": figure(float(misses.mean())),
                 "Largest error": figure(float(misses.max())),
             }
         hits = chosen_classes(given, cut) == actual.argmax(axis=1)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bpstudio.data.dataset import Dataset
+from bpstudio.data.outputs import ClassOutputs, chosen_classes
 from bpstudio.study.explore.question import Question
 from bpstudio.study.explore.rows import (
     answer_names,
@@ -28,11 +29,18 @@ def comparison(model: Model, question: Question, dataset: Dataset | None) -> dic
     )
     rows = {"held": held} | {each.name: row_of(model, each.cells) for each in question.kept}
     found, has_bars = estimate(model, np.array(list(rows.values()))), model.bars is not None
-    headings = [*names, *(f"95% for {name}" for name in names if has_bars), "familiar"]
+    classes = model.outputs.classes if isinstance(model.outputs, ClassOutputs) else ()
+    headings = [
+        *model.targets[: bool(classes)],
+        *names,
+        *(f"95% for {name}" for name in names if has_bars),
+        "familiar",
+    ]
     columns = {"": [*headings, *(code.name for code in codes)]}
     for at, (title, row) in enumerate(rows.items()):
         ends = zip(found.lower[at], found.upper[at], names, strict=False)
         columns[title] = [
+            *([classes[chosen_classes(found.answers[at], model.threshold)]] if classes else []),
             *map(figure, found.answers[at, : len(names)]),
             *(f"{figure(low)} to {figure(high)}" for low, high, _ in ends if has_bars),
             "no" if found.unfamiliar[at] else "yes",

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.data.encoding import CategoryInput
+from bpstudio.data.encoding import CategoryInput, NumberInput
 from bpstudio.data.scaling import unlogged
 from bpstudio.errors import StudioError
 from bpstudio.progress import check_cancelled
@@ -62,7 +62,7 @@ def optimize(model: Model, question: Question) -> Optimum:
                 wanted = others
         raise StudioError(_clash(wanted, search.space))
     found = estimate(model, row[None])
-    return Optimum(row, found, search.binding(row), tuple(_notes(model, question, found)))
+    return Optimum(row, found, search.binding(row), tuple(_notes(model, question, row, found)))
 
 
 def optimum_report(model: Model, question: Question) -> Report:
@@ -255,7 +255,7 @@ class _Search:
                 constraints=constraints,
                 options={"maxiter": 25 if self._heavy else 50, "ftol": 1e-10},
             )
-        row[free] = space.low[free] + np.nan_to_num(result.x) * self._span[free]
+        row[free] = space.low[free] + np.nan_to_num(result.x).round(10) * self._span[free]
         return self._within_rules(start, space.inside(row))
 
     def _within_rules(self, start: Floats, end: Floats) -> Floats:
@@ -276,12 +276,19 @@ def _clash(rules: list[str], space: SearchSpace) -> str:
     advice = "Relax one" if len(rules) > 1 else "Relax it"
     advice += ", or allow unfamiliar rows (--anywhere)." if FAMILIAR in rules else "."
     verb = "clash: no row meets them all" if len(rules) > 1 else "cannot be met"
+    ends = zip(codes_of(space.model), space.low, space.high, strict=True)
+    if beyond := [
+        c.name
+        for c, low, high in ends
+        if isinstance(c, NumberInput) and (low > c.maximum or high < c.minimum)
+    ]:
+        advice += f" No training row has such a value of {listed(beyond)}."
     return f"Within the inputs' limits, {named} {verb}. {advice}"
 
 
-def _notes(model: Model, question: Question, found: Estimate) -> Iterator[str]:
-    index = question.aimed_at(model)
-    value, name = found.answers[0, index], answer_names(model)[index]
+def _notes(model: Model, question: Question, row: Floats, found: Estimate) -> Iterator[str]:
+    value = question.aimed_values(model, row[None], found.answers)[0]
+    name = question.target or answer_names(model)[question.aimed_at(model)]
     if question.aim == "match" and not math.isclose(
         value, question.value, rel_tol=1e-3, abs_tol=1e-6
     ):

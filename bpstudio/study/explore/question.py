@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
+from bpstudio.arrays import Floats
 from bpstudio.core.expression import Comparison, ExpressionError, parse_comparisons
 from bpstudio.data.outputs import ClassOutputs
 from bpstudio.errors import StudioError
@@ -69,6 +70,12 @@ class Question(Settings):
         usual = int(isinstance(model.outputs, ClassOutputs) and len(names) == 2)
         return names.index(self.target) if self.target in names else usual
 
+    def aimed_values(self, model: Model, rows: Floats, answers: Floats) -> Floats:
+        inputs = [code.name for code in codes_of(model)]
+        if self.target in inputs and self.target in aim_names(model):
+            return rows[:, inputs.index(self.target)]
+        return answers[:, self.aimed_at(model)]
+
     @classmethod
     def of_options(
         cls,
@@ -91,7 +98,7 @@ class Question(Settings):
         codes = {code.name: code for code in codes_of(model)}
         question = cls.of(
             aim=aim,
-            target=named(str(target), answer_names(model)),
+            target=named(str(target), aim_names(model)),
             value=typed_number(str(value), "The value to match"),
             rules=_several(require),
             anywhere=anywhere,
@@ -116,10 +123,14 @@ class Question(Settings):
         return question
 
 
+def aim_names(model: Model | Encoded) -> tuple[str, ...]:
+    """An input can be the aim too, as in the least cement that gives a required strength."""
+    return (*answer_names(model), *(code.name for code in codes_of(model) if code.type == "number"))
+
+
 def parsed_rule(model: Model | Encoded, text: str) -> list[Comparison]:
-    numbers = (code.name for code in codes_of(model) if code.type == "number")
     try:
-        return parse_comparisons(text, (*numbers, *answer_names(model)))
+        return parse_comparisons(text, aim_names(model))
     except ExpressionError as error:
         if text[slice(*error.span)].strip("`") in (code.name for code in codes_of(model)):
             message = "That column is a category, so it takes no arithmetic. Fix it at a level."

@@ -111,7 +111,12 @@ def nearest_rows(model: Model, row: Floats, dataset: Dataset, count: int = 3) ->
     rows = table_rows(model, dataset.table)[train]
     numbers = np.array([isinstance(code, NumberInput) for code in codes_of(model)])
     with warnings.catch_warnings(action="ignore"):
-        gaps = np.where(numbers, (rows - row) / np.nanstd(rows, axis=0), rows != row)
+        spreads = np.nanstd(rows, axis=0)
+        # A missing cell counts as the gap that is to be expected.
+        expected = np.hypot(1, (np.nanmean(rows, axis=0) - row) / spreads)
+        gaps = np.where(
+            numbers, np.where(np.isnan(rows), expected, (rows - row) / spreads), rows != row
+        )
     nearest: Ints = train[
         np.square(np.nan_to_num(gaps, nan=0, posinf=0, neginf=0)).sum(axis=1).argsort()[:count]
     ]

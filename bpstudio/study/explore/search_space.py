@@ -12,9 +12,11 @@ from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.core.backprop import input_gradients, outputs
 from bpstudio.core.expression import Comparison
 from bpstudio.data.encoding import CategoryInput, NumberInput, encode_inputs
+from bpstudio.errors import StudioError
 from bpstudio.study.explore.question import Limits, Question, parsed_rule
 from bpstudio.study.explore.rows import answer_names, as_columns, codes_of, row_of
 from bpstudio.study.model.model import Model
+from bpstudio.wording import figure, quoted
 
 FAMILIAR = "keeping to familiar rows"
 _NUDGE = 1e-6  # of an input's span
@@ -47,6 +49,15 @@ class SearchSpace:
         rules = tuple(Rule(text, each) for text in texts for each in parsed_rule(model, text))
         ends = []
         for code, own, value in zip(codes, limits, held, strict=True):
+            bounds = (
+                -np.inf if own.low is None else own.low,
+                np.inf if own.high is None else own.high,
+            )
+            if own.fixed and not bounds[0] <= value <= bounds[1]:
+                raise StudioError(
+                    f"{quoted(code.name)} is fixed at {figure(value, 6)}, outside its own "
+                    "bounds. Change one."
+                )
             if own.fixed or isinstance(code, CategoryInput):
                 ends.append((value, value) if own.fixed else (0, len(code.labels) - 1))
             else:
@@ -100,7 +111,7 @@ class SearchSpace:
     def _measured(self, rows: Floats, matrix: Floats, raw: Floats) -> Floats:
         model, question = self.model, self.question
         answers = model.outputs.decode(raw)
-        aimed = answers[:, question.aimed_at(model)]
+        aimed = question.aimed_values(model, rows, answers)
         costs = {"maximize": -aimed, "minimize": aimed, "match": np.square(aimed - question.value)}
         found = [
             costs[question.aim],
@@ -134,7 +145,6 @@ def _ends(code: NumberInput, own: Limits, rules: Sequence[Comparison]) -> tuple[
                 room = 0 if "=" in relation else 1e-9 * max(abs(other.head), 1e-3)
                 high = min(high, other.head - room) if less or relation == "=" else high
                 low = max(low, other.head + room) if not less else low
-    # A rule only narrows the training range, where a limit may widen it.
     if own.low is None:
         low = max(low, min(code.minimum, high))
     if own.high is None:

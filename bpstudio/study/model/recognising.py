@@ -12,9 +12,11 @@ import numpy as np
 from bpstudio.arrays import Ints
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
-from bpstudio.data.encoding import column_inputs
+from bpstudio.data.encoding import NumberInput, column_inputs
 from bpstudio.data.fingerprints import fingerprints, split_digest
+from bpstudio.data.outputs import NumberOutputs
 from bpstudio.data.reading import retype, with_missing
+from bpstudio.data.scaling import logged
 from bpstudio.data.split import NEW
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
@@ -57,6 +59,7 @@ def recorded_dataset(model: Model, table: Table) -> Dataset | None:
             dataset = Dataset.of(*source_for(model, table))
             if digest := model.provenance.split_digest:
                 same = digest == split_digest(dataset.fingerprints, dataset.split)
+                same = same or _is_rounded_copy(model, dataset)
             else:  # an older file, whose averages are those of its training rows
                 found = {code.name: code.fill for code in column_inputs(dataset.encoders)}
                 same = all(
@@ -66,6 +69,21 @@ def recorded_dataset(model: Model, table: Table) -> Dataset | None:
                 )
             return dataset if same else None
     return None
+
+
+def _is_rounded_copy(model: Model, dataset: Dataset) -> bool:
+    """Its training rows' averages agree with the model's far more closely than chance allows."""
+    own = {code.name: code for code in dataset.encoders if isinstance(code, NumberInput)}
+    gaps = [
+        (own[code.name].fill - code.fill) / (code.maximum - code.minimum)
+        for code in model.inputs
+        if isinstance(code, NumberInput) and not code.constant
+    ]
+    if isinstance(model.outputs, NumberOutputs):
+        for target, column in zip(model.outputs.targets, dataset.targets, strict=True):
+            mean = logged(column.numbers[dataset.split.train], target.log_shift).mean()
+            gaps.append((mean - target.center) / target.scale / 4)
+    return len(gaps) > 2 and bool(np.abs(gaps).max() < 0.01 / len(dataset.split.train) ** 0.5)
 
 
 def known_sets(model: Model, table: Table) -> Ints | None:

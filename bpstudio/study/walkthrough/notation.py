@@ -135,14 +135,19 @@ def markdown(heading: str, steps: Sequence[Step]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def tex_text(words: str) -> str:
+    """For LaTeX's text mode, where no letter may be a command."""
+    return " ".join(words.split()).translate(str.maketrans(_TEX_TEXT))
+
+
 def latex(heading: str, steps: Sequence[Step]) -> str:
     """The body of a document. Its formulas are inline, so that long ones break."""
-
-    def text(words: str) -> str:
-        return " ".join(words.split()).translate(str.maketrans(_TEX_TEXT))
-
-    parts = ["% Needs \\usepackage{amsmath}", text(heading)]
+    parts = ["% Needs \\usepackage{amsmath}", tex_text(heading)]
     for index, step in enumerate(steps, 1):
         lines = [f"${as_tex(line)}$" for line in (step.formula, *step.working)]
-        parts += [f"\\subsubsection*{{{index}. {text(step.title)}}}", *lines, text(step.note)]
+        parts += [
+            f"\\subsubsection*{{{index}. {tex_text(step.title)}}}",
+            *lines,
+            tex_text(step.note),
+        ]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -19,6 +19,7 @@ from bpstudio.study.race.problems import PROBLEMS, RaceSettings
 from bpstudio.study.race.race import RaceSetup, racer
 from bpstudio.study.reshaping import METHODS
 from bpstudio.study.walkthrough.settings import WalkSettings
+from bpstudio.study.workspace.activities.compare import Comparing
 from bpstudio.study.workspace.workspace import ExampleChoice, Workspace
 from bpstudio.wording import listed
 
@@ -47,10 +48,29 @@ class Step:
     race: Options | None
     reshaping: Options | None
     backprop: Options | None
+    ask: str = ""  # a question for the class, before the run
+    choices: tuple[str, ...] = ()  # without them, the prediction is typed
+    answer: str = ""
+    captured: Workspace | None = None  # the studio as it stood, in place of a set-up
+    raced: int = 0  # the steps that its race had taken, and
+    compared: int = 0  # the splits that its comparison had
 
     @property
     def sets_up(self) -> bool:
-        return self.trained or any(getattr(self, part) is not None for part in _SET_UP)
+        return bool(self.trained or self.captured) or any(
+            getattr(self, part) is not None for part in _SET_UP
+        )
+
+    def restored(self) -> Workspace:
+        """What was captured, with the results that a project does not keep."""
+        state = self.captured
+        assert state
+        if self.raced:
+            state = replace(state, raced=state.race.advance(self.raced))
+        for _ in range(self.compared):
+            if Comparing().finished(state := Comparing().advance(state)):
+                break
+        return state
 
     def switched(self, state: Workspace) -> Workspace:
         """The same work, with its weights shown as this step asks."""
@@ -71,6 +91,8 @@ class Lesson:
     def workspace(self, index: int, train: bool = True) -> Workspace:
         """A part of the set-up that a step leaves out is the latest one before it."""
         steps = self.step[index::-1]
+        if (latest := next((s for s in steps if s.sets_up), steps[0])).captured:
+            return steps[0].switched(latest.restored() if train else latest.captured)
         data, network, training, race, reshaping, backprop = (
             dict(next((given for s in steps if (given := getattr(s, part)) is not None), {}))
             for part in _SET_UP

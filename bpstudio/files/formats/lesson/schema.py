@@ -30,6 +30,12 @@ class StepRecord(_Record):
     race: Options | None = None
     reshaping: Options | None = None
     backprop: Options | None = None
+    ask: str = ""
+    choices: tuple[str, ...] = Field((), max_length=6)
+    answer: str = ""
+    raced: int = Field(0, ge=0, le=1_000_000)
+    compared: int = Field(0, ge=0)
+    project: str = ""  # a project file in base64, which takes the place of every set-up above
 
 
 class LessonRecord(_Record):

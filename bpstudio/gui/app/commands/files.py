@@ -73,6 +73,14 @@ class FileCommands(QObject):
         )
         report = partial(ask_and_save_report, window, document)
         add_action(menu, "save_report", "Save Repor&t…", REPORT_HELP, report)
+        self.record = add_action(
+            menu,
+            "record",
+            "Re&cord…",
+            "An animation, a replay for the web, or a figure for a slide",
+            document.pause,
+            "Ctrl+Shift+R",
+        )
         self.plots = menu.addMenu("Save &Plot")
         self.plots.aboutToShow.connect(self._list_plots)
         menu.addSeparator()
@@ -146,7 +154,9 @@ class FileCommands(QObject):
         for view in self._window.findChildren(View):
             if view.isVisible():
                 name, text = f"save_{view.objectName()}", f"{menu_text(view.title)}…"
-                action = add_action(self.plots, name, text, "Save as PNG, SVG or CSV", view.save)
+                action = add_action(
+                    self.plots, name, text, "Save as PNG, SVG, PDF or CSV", view.save
+                )
                 action.setEnabled(view.save_button.isEnabled())
 
     def _list_recent(self) -> None:

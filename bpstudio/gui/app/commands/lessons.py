@@ -1,18 +1,25 @@
 """The Lessons menu."""
 
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from bpstudio.files.lesson_file import bundled_lessons, read_lesson
 from bpstudio.gui.app.lesson_dock import LessonDock
+from bpstudio.gui.app.lesson_editor import LessonEditor
+from bpstudio.gui.app.tabs import Tabs
+from bpstudio.gui.dialogs.homework import HomeworkDialog
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.actions import add_action
 from bpstudio.gui.widgets.text import menu_text
 
 
-def fill_lessons_menu(menu: QMenu, dock: LessonDock) -> None:
+def fill_lessons_menu(menu: QMenu, dock: LessonDock, tabs: Tabs) -> None:
+    @cache
+    def editor() -> LessonEditor:
+        return LessonEditor(dock.parentWidget() or dock, tabs, dock)
+
     def open_own() -> None:
         if path := messages.ask_to_open(dock, "Open Lesson", "Lessons (*.toml)"):
             dock.start(path)
@@ -38,6 +45,29 @@ def fill_lessons_menu(menu: QMenu, dock: LessonDock) -> None:
         add_action(menu, "end_lesson", "&End Lesson", "Go back to your own work", dock.end),
     )
 
+    menu.addSeparator()
+    add_action(
+        menu,
+        "add_step",
+        "&Add This as a Step",
+        "Put the studio, as it stands, into a lesson of your own",
+        lambda: editor().add_step(),
+        "Ctrl+Shift+L",
+    )
+    add_action(
+        menu,
+        "make_lesson",
+        "&Make a Lesson…",
+        "Word, order, preview and save your own steps",
+        lambda: editor().show(),
+    )
+    add_action(
+        menu,
+        "homework",
+        "&Homework…",
+        "A different sheet for each student, and a key",
+        lambda: HomeworkDialog(tabs, tabs.document).show(),
+    )
     for action, key in zip(moves, ("PgDown", "PgUp"), strict=False):  # a presenter's remote
         action.setShortcuts([QKeySequence(key), action.shortcut()])
 

@@ -26,7 +26,7 @@ _NUMBERS_HELP = (
     "This row's sum a, activation z and δ at each unit, and each link's weight. Curves shows where "
     "the row lies on each unit's function: where that is flat, little δ gets through."
 )
-_MOST_UNITS, _MOST_CARRIED = 3000, 12
+_MOST_UNITS, _MOST_CARRIED, _MOST_LIT = 3000, 12, 60
 
 
 class LitNetwork(NetworkView):
@@ -52,7 +52,7 @@ class LitNetwork(NetworkView):
             known = cursor.found if so_far else None
             flow = RowFlow.of(walk.update, known, kind == "curves")
             self._send(step, flow, topology)
-        return Marks(None, step.weight_indices, step.units, step.title, flow)
+        return Marks(None, step.weight_indices[:_MOST_LIT], step.units, step.title, flow)
 
     def _send(self, step: Step, flow: RowFlow, topology: Topology) -> None:
         """Values travel forward into a sum, and δs back into a δ."""

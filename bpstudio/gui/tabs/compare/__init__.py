@@ -1,1 +1,1 @@
-"""The views of the Compare tab."""
+"""The views of the Generative tab."""

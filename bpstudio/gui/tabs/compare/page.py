@@ -1,4 +1,4 @@
-"""The Compare tab."""
+"""The Generative tab."""
 
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.compare.curves import CurvesView

@@ -1,4 +1,4 @@
-"""The Compare tab's settings."""
+"""The Generative tab's settings."""
 
 from dataclasses import replace
 from typing import Any

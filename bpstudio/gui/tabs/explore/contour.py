@@ -19,7 +19,7 @@ from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.forms import Choice
 from bpstudio.gui.widgets.text import described
 from bpstudio.study.explore.profiles import Grid, by_importance, grid
-from bpstudio.study.explore.question import MOST_RULES, Question, parsed_rule
+from bpstudio.study.explore.question import MOST_RULES, Limits, Question, parsed_rule
 from bpstudio.study.explore.rows import answer_names, codes_of, row_of
 from bpstudio.study.explore.search_space import margins
 from bpstudio.study.model.model import Model
@@ -66,6 +66,7 @@ class ContourView(PlotView):
         def work() -> Callable[[], None]:
             model, question = state.explored, state.question
             ranked = [codes[i].name for i in by_importance(model) if codes[i].name in numbers]
+            ranked.sort(key=lambda name: question.limits.get(name, Limits()).fixed)
             across = wanted[0] or ranked[0]
             up = next(name for name in (wanted[1], *ranked) if name and name != across)
             both = [[code.name for code in codes].index(name) for name in (across, up)]
@@ -127,7 +128,7 @@ class ContourView(PlotView):
             x, y = contours(np.pad(xs, 1, "edge"), np.pad(ys, 1, "edge"), edged, [0.0]).T
             plot.line("rules", x, y, _RULES, 2.5, outlined=True, thinned=False)
             key = {
-                "the rules are met inside"
+                "the rules with < or > are met inside"
                 if (slack >= 0).any()
                 else "no rule-abiding row here": _RULES
             }

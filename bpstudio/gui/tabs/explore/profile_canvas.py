@@ -17,7 +17,7 @@ from bpstudio.data.encoding import CategoryInput, ColumnInput, NumberInput
 from bpstudio.gui.plots.spans import Span
 from bpstudio.gui.widgets import theme
 from bpstudio.study.explore.profiles import Profile
-from bpstudio.study.explore.rows import cell_of, cell_text
+from bpstudio.study.explore.rows import cell_of
 from bpstudio.ticks import round_ticks
 from bpstudio.wording import figure
 
@@ -238,9 +238,10 @@ def _paint_labels(painter: QPainter, panel: Panel, frame: QRectF, first: bool) -
             _ALIGN.AlignRight,
         )
     painter.setPen(QColor(colours.ink))
+    cell = cell_of(panel.code, panel.held)
     write(
         below.translated(0, line),
-        f"{panel.code.name} = {cell_text(cell_of(panel.code, panel.held))}",
+        f"{panel.code.name} = {cell if isinstance(cell, str) else figure(cell)}",
         _ALIGN.AlignHCenter,
     )
     if first:

@@ -32,7 +32,7 @@ _HELP = (
     "held. Drag an input's line and all of them follow; or use the arrow keys. Grey stretches are "
     "unlike the training rows."
 )
-_MOST_PANELS, _TARGETS_AT_ONCE = 24, 3
+_MOST_PANELS, _TARGETS_AT_ONCE = 12, 3
 
 
 class ProfilerView(View):

@@ -15,8 +15,8 @@ from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.explore.optimizing import optimize
-from bpstudio.study.explore.question import MOST_RULES, Question, parsed_rule
-from bpstudio.study.explore.rows import answer_names, answer_text, cells_of
+from bpstudio.study.explore.question import MOST_RULES, Question, aim_names, parsed_rule
+from bpstudio.study.explore.rows import answer_text, cells_of
 from bpstudio.study.model.model import Model
 from bpstudio.study.workspace.workspace import Workspace
 
@@ -37,11 +37,11 @@ class OptimisePanel(DocumentWidget):
             Choice(),
             "aimed_at",
             "Answer",
-            "The answer that is optimised, drawn in Contour and explained.",
+            "What is optimised: an answer, or an input such as a cost. An answer is also the "
+            "one that is drawn in Contour and explained.",
         )
         self.form.rows.insertRow(1, "Answer", self.target)
         self.rules = described(QPlainTextEdit(tabChangesFocus=True), "rules", "Rules", _RULES_HELP)
-        self.rules.setPlaceholderText("One to a line, such as\nx1 + x2 <= 10")
         self.rules.setMaximumHeight(7 * self.fontMetrics().height())
         self.rules.setAcceptDrops(False)
         self.slip, self.result = plain_label(), plain_label()
@@ -77,12 +77,20 @@ class OptimisePanel(DocumentWidget):
         return tuple(text.split("\n")) if text else ()
 
     def draw(self, state: Workspace) -> None:
-        question, names = state.question, answer_names(coding_of(state))
+        question, names = state.question, aim_names(coding_of(state))
         self.form.show_values(question)
         self.form.show_only("value", question.aim == "match")
         self.where.show_values(question)
         offer(self.target, names)
-        self.target.setCurrentIndex(question.aimed_at(coding_of(state)))
+        self.target.setCurrentIndex(
+            names.index(question.target)
+            if question.target in names
+            else question.aimed_at(coding_of(state))
+        )
+        self.rules.setPlaceholderText(
+            "One to a line, such "
+            f"as\n{names[-1] if names[-1].isidentifier() else f'`{names[-1]}`'} <= 10"
+        )
         if question.rules not in (self._shown, self._sent):  # changed elsewhere, as by Undo
             with QSignalBlocker(self.rules):
                 self.rules.setPlainText("\n".join(question.rules))
@@ -92,7 +100,7 @@ class OptimisePanel(DocumentWidget):
         self.search.setEnabled(bool(state.guest or state.experiment.trained))
         subject, text = self._found
         self.result.setText(
-            text if subject == (state.experiment, state.guest, question.held) else ""
+            text if subject == (state.experiment, state.guest, question.changed(kept=())) else ""
         )
 
     def _mark_slips(self, model: Model | Encoded) -> None:
@@ -137,7 +145,7 @@ class OptimisePanel(DocumentWidget):
             question = state.question.holding(cells_of(model, best.row))
             binding = [f"Held back by: {'; '.join(best.binding)}."] * bool(best.binding)
             text = "\n\n".join([answer_text(model, best.found), *binding, *best.notes])
-            self._found = (state.experiment, state.guest, question.held), text
+            self._found = (state.experiment, state.guest, question.changed(kept=())), text
             return replace(state, question=question)
 
         self.document.edit("Find the Best", change)

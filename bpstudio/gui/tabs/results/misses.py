@@ -146,7 +146,7 @@ class ByClass(View):
             threshold = f" The threshold is {figure(experiment.setup.threshold, 3)}." * (
                 len(classes) == 2
             )
-            self.say(f"On the {part} rows.{threshold}")
+            self.say(f"The table is of the {part} rows.{threshold}")
 
         self.compute(work, show)
 

@@ -1,7 +1,9 @@
 """What Train, Step and Reset do. Each tab of the window has one of these."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 
+from bpstudio.core.run import begin
 from bpstudio.study.experiment.training import why_stopped
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure
@@ -11,6 +13,8 @@ class Activity(ABC):
     """Work that the toolbar takes forward one step at a time, from workspace to workspace."""
 
     verb: str  # on the button, and in the Undo menu
+    ends = True  # by itself
+    most_recorded = 20_000  # steps
 
     @property
     def watched_step(self) -> "Activity | None":
@@ -33,6 +37,14 @@ class Activity(ABC):
     @abstractmethod
     def advice(self, state: Workspace) -> str:
         """Why it ended, or what to do next."""
+
+    def rewound(self, state: Workspace) -> Workspace:
+        """Where a recording starts."""
+        return self.reset(state)
+
+    def landmark(self, state: Workspace) -> object:
+        """If not None, a recording has a frame wherever this changes, and only there."""
+        return None
 
     def progress(self, state: Workspace) -> str:
         experiment = state.experiment
@@ -63,6 +75,19 @@ class Training(Activity):
 
     def reset(self, state: Workspace) -> Workspace:
         return state.with_experiment(state.experiment.reset())
+
+    def rewound(self, state: Workspace) -> Workspace:
+        """To where the path began, which may be at weights that were given by hand."""
+        experiment = state.experiment
+        run, setup = experiment.run, experiment.setup
+        if len(run.history.path) < 2:
+            return state
+        start = begin(
+            setup.objective, run.history.path[0], run.seed, setup.validation, restart=run.restart
+        )
+        return state.with_experiment(
+            replace(experiment, run=start, origin=replace(experiment.origin, epoch=0))
+        )
 
     def advice(self, state: Workspace) -> str:
         if state.experiment.run.epoch == 0 and not self.finished(state):

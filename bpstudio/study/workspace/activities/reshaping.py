@@ -56,6 +56,7 @@ class Reshaping(Activity):
     """Steps through proposing a change, making it and retraining."""
 
     verb = "Run"
+    most_recorded = 1_000_000
     by_hand: bool = False  # stop at the next proposal, and let no rule decide
     train_first: bool = True
 
@@ -98,6 +99,10 @@ class Reshaping(Activity):
             return state
         first = state.session.stages[0].work.experiment
         return replace(state.with_experiment(first), session=None)
+
+    def landmark(self, state: Workspace) -> object:
+        session = state.session
+        return (len(session.stages), session.phase) if session else ()
 
     def progress(self, state: Workspace) -> str:
         return f"{super().progress(state)} · {counted(state.experiment.network.size, 'weight')}"

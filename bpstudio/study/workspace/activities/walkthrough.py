@@ -34,6 +34,7 @@ class Updating(Activity):
     """One step applies the update that is written out."""
 
     verb = "Train"
+    ends, most_recorded = False, 40
 
     def resumed(self, state: Workspace) -> Workspace:
         return state
@@ -50,6 +51,9 @@ class Updating(Activity):
 
     def reset(self, state: Workspace) -> Workspace:
         return with_walk_setting(state.with_experiment(state.experiment.reset()), "row", 1)
+
+    def rewound(self, state: Workspace) -> Workspace:
+        return state
 
     def advice(self, state: Workspace) -> str:
         onward = " and takes the next row" if state.walk.row_by_row else ""

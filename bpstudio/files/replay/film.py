@@ -1,0 +1,49 @@
+"""A replay's pictures: figures that stay, and in each frame the shapes that are laid over them."""
+
+import base64
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from PIL import Image
+
+from bpstudio.progress import check_cancelled
+
+MOVING = '<g class="moving"></g>'
+
+
+@dataclass
+class Film:
+    """A shape that several frames share is stored once."""
+
+    frames: list[dict[str, Any]]
+    figures: list[str] = field(default_factory=list)
+    shapes: dict[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> Self:
+        return cls([{"text": text, "layers": []} for text in texts])
+
+    def add(self, figure: str, shapes: Iterable[Iterable[str]]) -> None:
+        """A figure that holds `MOVING`, with its shapes for each frame."""
+        self.figures.append(figure)
+        for frame, own in zip(self.frames, shapes, strict=True):
+            check_cancelled()
+            frame["layers"].append([self.shapes.setdefault(each, len(self.shapes)) for each in own])
+
+
+def image_tag(image: Image.Image, x: float, y: float, width: float, height: float) -> str:
+    image.quantize(128, Image.Quantize.FASTOCTREE).save(file := io.BytesIO(), "PNG")
+    return (
+        f"<image x='{x}' y='{y}' width='{width}' height='{height}' preserveAspectRatio='none' "
+        f"href='data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}'/>"
+    )
+
+
+def pictured(images: Sequence[Image.Image], texts: Sequence[str]) -> Film:
+    film, (width, height) = Film.of(texts), images[0].size
+    svg = f'<svg viewBox="0 0 {width} {height}" role="img">{MOVING}</svg>'
+    figure = f'<figure class="wide">{svg}</figure>'
+    film.add(figure, ([image_tag(image, 0, 0, width, height)] for image in images))
+    return film

@@ -1,0 +1,189 @@
+"""Making a lesson by clicking: each step is the studio as it stood, with the teacher's words."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from bpstudio.files.formats.lesson.schema import LessonRecord, StepRecord
+from bpstudio.files.lesson_file import lesson_of, read_record, save_lesson, with_studio
+from bpstudio.gui.app.arranging import as_arranged
+from bpstudio.gui.app.lesson_dock import LessonDock
+from bpstudio.gui.app.poll import MOST_CHOICES
+from bpstudio.gui.app.tabs import Tabs
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.forms import Form, column
+from bpstudio.gui.widgets.text import described, heading
+from bpstudio.wording import quoted
+
+_MOST_STEPS = 100
+_FIELDS = {
+    "title": ("Title", "The step's heading."),
+    "text": ("Text", "What to explain. Put a formula between dollar signs, as in $w - \\eta g$."),
+    "do": ("Try", "What the class is to do."),
+    "look": ("Look", "What to look for."),
+    "ask": ("Ask first", "A question. The class predicts, and then the run shows what happens."),
+    "choices": ("Choices", f"Up to {MOST_CHOICES}, one to a line. Without them, the class types."),
+    "answer": ("Answer", "Shown once the run has ended."),
+}
+_LONG = ("text", "choices")
+
+
+class LessonEditor(QDialog):
+    """It stays open beside the window, and keeps its lesson when it is closed."""
+
+    def __init__(self, window: QWidget, tabs: Tabs, dock: LessonDock) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Make a Lesson")
+        self._tabs, self._document, self._dock = tabs, tabs.document, dock
+        self._steps: list[StepRecord] = []
+        self._summary, self.unsaved = "", False
+        self.name = described(QLineEdit("My lesson"), "lesson_title", "Lesson's title")
+        self.name.textEdited.connect(self._touch)
+        self.steps = described(QListWidget(), "lesson_steps", "Steps")
+        self.steps.currentRowChanged.connect(self._show_step)
+        self._form, self.fields = Form(), dict[str, QLineEdit | QPlainTextEdit]()
+        for name, (title, help) in _FIELDS.items():
+            field = self.fields[name] = (
+                QPlainTextEdit(tabChangesFocus=True) if name in _LONG else QLineEdit()
+            )
+            field.setPlaceholderText(help)
+            field.textChanged.connect(lambda *_, name=name: self._typed(name))
+            self._form.add(f"step_{name}", title, help, field)
+        moves, files = (
+            QDialogButtonBox(Qt.Orientation.Vertical),
+            QDialogButtonBox(QDialogButtonBox.StandardButton.Close),
+        )
+        add_button(moves, "step_add", "Add This as a Step", self.add_step)
+        self._for_a_step = [
+            add_button(
+                moves, "step_retake", "Replace with This", partial(self.add_step, retake=True)
+            ),
+            add_button(moves, "step_up", "Move Up", partial(self._move, -1)),
+            add_button(moves, "step_down", "Move Down", partial(self._move, 1)),
+            add_button(moves, "step_remove", "Remove", self._remove),
+            add_button(files, "lesson_preview", "Preview", self._preview),
+            add_button(files, "lesson_save", "Save…", self._save),
+        ]
+        add_button(files, "lesson_open", "Open…", self._open)
+        files.rejected.connect(self.close)
+        files.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
+        column(left := QWidget(), heading("Lesson"), self.name, self.steps, moves, margin=0)
+        sides = QHBoxLayout()
+        sides.addWidget(left, 1)
+        sides.addWidget(self._form, 2)
+        layout = column(self, files, margin=12)
+        layout.insertLayout(0, sides)
+        self.resize(720, 440)
+        self._list(-1)
+
+    def add_step(self, retake: bool = False) -> None:
+        document, row = self._document, self.steps.currentRow()
+        if len(self._steps) == _MOST_STEPS and not retake:
+            return document.refuse(f"A lesson has at most {_MOST_STEPS} steps. Begin another.")
+        document.pause()
+        step = as_arranged(self._tabs, f"Step {len(self._steps) + 1}")
+
+        def add(made: StepRecord) -> None:
+            if retake and row < len(self._steps):
+                self._steps[row] = made.model_copy(
+                    update={n: getattr(self._steps[row], n) for n in _FIELDS}
+                )
+            else:
+                self._steps.append(made)
+            self._touch()
+            self._list(row if retake else len(self._steps) - 1)
+            self.show()
+            self.fields["title"].setFocus()
+            self.fields["title"].selectAll()
+
+        document.tasks.add("Add Step", lambda: with_studio(step, document.state), add)
+
+    def may_discard(self) -> bool:
+        question = "The lesson that you are making has changes that are not saved. Discard them?"
+        return not (self.unsaved and self._steps) or messages.confirm(self, question)
+
+    def _touch(self) -> None:
+        self.unsaved = True
+
+    def _list(self, row: int) -> None:
+        self.steps.clear()
+        self.steps.addItems([step.title for step in self._steps])
+        self.steps.setCurrentRow(row)
+        for control in (self._form, *self._for_a_step):
+            control.setEnabled(row >= 0)
+
+    def _show_step(self, row: int) -> None:
+        for name, field in self.fields.items():
+            value = getattr(self._steps[row], name) if 0 <= row < len(self._steps) else ""
+            text = value if isinstance(value, str) else "\n".join(value)
+            with QSignalBlocker(field):
+                field.setText(text) if isinstance(field, QLineEdit) else field.setPlainText(text)
+
+    def _typed(self, name: str) -> None:
+        field, row = self.fields[name], self.steps.currentRow()
+        text = field.text() if isinstance(field, QLineEdit) else field.toPlainText()
+        value = (
+            tuple(filter(str.strip, text.splitlines()))[:MOST_CHOICES]
+            if name == "choices"
+            else text
+        )
+        self._steps[row] = self._steps[row].model_copy(update={name: value})
+        self.steps.item(row).setText(self._steps[row].title)
+        self._touch()
+
+    def _move(self, by: int) -> None:
+        if 0 <= (to := self.steps.currentRow() + by) < len(self._steps):
+            self._steps.insert(to, self._steps.pop(to - by))
+            self._touch()
+            self._list(to)
+
+    def _remove(self) -> None:
+        row = self.steps.currentRow()
+        if messages.confirm(self, f"Remove the step {quoted(self._steps[row].title)}?"):
+            del self._steps[row]
+            self._touch()
+            self._list(min(row, len(self._steps) - 1))
+
+    def _record(self) -> LessonRecord:
+        return LessonRecord(
+            format_version=2, title=self.name.text(), summary=self._summary, step=tuple(self._steps)
+        )
+
+    def _preview(self) -> None:
+        self._dock.begin("the lesson", partial(lesson_of, self._record()), self.steps.currentRow())
+
+    def _save(self) -> None:
+        if not (
+            path := messages.ask_to_save(self, "Save Lesson", self.name.text(), {".toml": "Lesson"})
+        ):
+            return
+        if path.suffix.lower() != ".toml":
+            return self._document.refuse(f"Cannot save {path.name}. End its name in .toml.")
+        record = self._record()
+
+        def saved(_: None) -> None:
+            self.unsaved = bool(self._steps) and record != self._record()
+            self._document.announced.emit(f"Saved {path}.")
+
+        self._document.tasks.add(f"Save {path.name}", lambda: save_lesson(record, path), saved)
+
+    def _open(self) -> None:
+        def show(record: LessonRecord) -> None:
+            self.name.setText(record.title)
+            self._steps, self._summary, self.unsaved = list(record.step), record.summary, False
+            self._list(0)
+
+        if self.may_discard() and (
+            path := messages.ask_to_open(self, "Open Lesson", "Lessons (*.toml)")
+        ):
+            self._document.tasks.add(f"Read {path.name}", lambda: read_record(path)[0], show)

@@ -1,0 +1,53 @@
+"""Lessons > Homework."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+
+from bpstudio.errors import StudioError
+from bpstudio.files.homework_files import save_homework
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.widgets import messages
+from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.forms import SettingsForm, column
+from bpstudio.gui.widgets.text import plain_label
+from bpstudio.study.homework import HomeworkSettings
+
+
+class HomeworkDialog(QDialog):
+    """Asks how many sheets, and where to put them."""
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Homework")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._document, self._settings = document, HomeworkSettings()
+        self.form = SettingsForm(HomeworkSettings)
+        self.form.show_values(self._settings)
+        self.form.edited.connect(self._edit)
+        about = plain_label(
+            "Five problems with different numbers for each student: a forward pass, "
+            "backpropagation, "
+            "descent on a parabola, a Newton step and Optimal Brain Damage. A new folder gets a "
+            "sheet for each, a key with the working, and the answers as CSV."
+        )
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        add_button(buttons, "homework_save", "Save…", self._save)
+        buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
+        buttons.rejected.connect(self.close)
+        column(self, about, self.form, buttons, margin=12)
+        self.setMinimumWidth(26 * self.fontMetrics().height())
+
+    def _edit(self, name: str, value: object) -> None:
+        try:
+            self._settings = self._settings.changed(**{name: value})
+        except StudioError as error:
+            messages.tell(self, str(error))
+        self.form.show_values(self._settings)
+
+    def _save(self) -> None:
+        self.setFocus()  # which commits a field that is being typed in
+        if folder := messages.ask_for_new_folder(self, "Save Homework in a New Folder", "homework"):
+            self._document.write(folder, partial(save_homework, self._settings, folder))
+            self.close()
