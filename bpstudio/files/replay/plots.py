@@ -279,7 +279,11 @@ def _fit(film: Film, title: str, experiments: Sequence[Experiment]) -> None:
         dataset.targets[0],
         dataset.split.train[spread_rows(len(dataset.split.train), _MOST_DOTS)],
     )
-    classes = dict(zip(target.levels, cycle(COLOURS))) if dataset.task == "classification" else {}
+    classes = (
+        dict(zip(target.levels, cycle([*COLOURS[1::-1], *COLOURS[2:]])))
+        if dataset.task == "classification"
+        else {}
+    )
     names = [column.name for column in dataset.inputs]
     if inputs == 2 and classes:
         grid = fit.field(first, _FIELD)

@@ -127,13 +127,14 @@ class Recorder:
 
         def paint(painter: QPainter) -> None:
             for view in views:
-                title = saving.laid_out(f"<b>{escaped(view.title)}</b>", font, view.width() - 8)
-                saving.paint_text(painter, title, view.mapTo(page, QPoint(4, 4)))
                 painter.translate(corner := view.front.mapTo(page, QPoint()))
                 view.paint_front(painter)
                 painter.translate(-corner)
                 caption = saving.laid_out(view.caption.text(), font, view.caption.width() + 4)
                 saving.paint_text(painter, caption, view.caption.mapTo(page, QPoint(-2, -2)))
+            for view in views:
+                title = saving.laid_out(f"<b>{escaped(view.title)}</b>", font, view.width() - 8)
+                saving.paint_text(painter, title, view.mapTo(page, QPoint(4, 2)))
             progress = saving.laid_out(
                 f"<b>{escaped(page.activity.progress(state))}</b>", font, 9999
             )

@@ -247,8 +247,21 @@ class Plot(pg.PlotWidget):
             item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         for scatter in scatters:
             scatter.setExportMode(True, {"antialias": True})
+        # A cosmetic pen's width is in the device's pixels, which in print are far smaller.
+        pens = [
+            c.opts[k]
+            for c in modes
+            if isinstance(c, Curve)
+            for k in ("pen", "shadowPen")
+            if c.opts[k]
+        ]
+        widths = [pen.widthF() for pen in pens]
+        for pen in pens:
+            pen.setWidthF(pen.widthF() * painter.deviceTransform().m11())
         area = self.viewport().rect()
         self.scene().render(painter, QRectF(area), self.mapToScene(area).boundingRect())
+        for pen, width in zip(pens, widths, strict=True):
+            pen.setWidthF(width)
         for scatter in scatters:
             scatter.setExportMode(False)
         for item, mode in modes.items():

@@ -44,7 +44,8 @@ class Floating(Arithmetic):
         self.type, self._suffix = type, "f" * (type == "float")
         tests = "".join(f" && x != {self.text(code)}" for code in program.missing_codes)
         self.helpers = {
-            "is_known": f"static int is_known({type} x) {{ return isfinite(x){tests}; }}\n",
+            # Not isfinite, which avr-gcc 5 gets wrong once it is inlined.
+            "is_known": f"static int is_known({type} x) {{ return x - x == 0{tests}; }}\n",
             "is_level": f"static int is_level({type} x, {type} count)\n"
             f"{{\n    return x >= 0 && x < count && x == ({type})(long)x;\n}}\n",
             "lesser": f"static {type} lesser({type} a, {type} b) {{ return a < b ? a : b; }}\n",
