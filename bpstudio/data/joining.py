@@ -76,7 +76,9 @@ def _joined(own: Column, test: Table) -> Column:
         if other.source.decimal != own.source.decimal:
             second = pl.Series(other.numbers, nan_to_null=True).cast(pl.String)
             second = second.str.replace(".", own.source.decimal, literal=True)
-    both = replace(own, cells=pl.concat([first, second]), missing=np.r_[own.missing, other.missing])
+    both = replace(
+        own, written=pl.concat([first, second]), missing=np.r_[own.missing, other.missing]
+    )
     if own.type == "number":
         return replace(both, numbers=np.r_[own.numbers, other.numbers])
     if own.type != "category":
@@ -97,7 +99,7 @@ def _rows(table: Table, rows: Ints) -> Table:
             numbers=column.numbers[rows] if column.type == "number" else column.numbers,
             levels=tuple(column.levels[code] for code in seen),
             codes=np.where(codes < 0, -1, np.searchsorted(seen, codes)),
-            cells=None if column.cells is None else column.cells[rows],
+            written=None if (cells := column.cells) is None else cells[rows],
             source=replace(column.source, lines=lines),
         )
 

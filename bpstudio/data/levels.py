@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Context, Decimal
 
 import numpy as np
@@ -25,26 +25,65 @@ def level_key(text: str) -> str:
     return format(number, "f") if number else "0"
 
 
+def place_of(text: str, places: dict[str, int]) -> int:
+    """The index of a level among `level_places`, or -1."""
+    return places.get(" ".join(text.split()), places.get("\0" + level_key(text), -1))
+
+
+def level_places(levels: "Sequence[str]") -> dict[str, int]:
+    """Letter case counts only where it is all that tells two levels apart."""
+    places = {level: place for place, level in enumerate(levels)}
+    for place, level in enumerate(levels):
+        key = "\0" + level_key(level)
+        places[key] = -1 if key in places else place
+    return places
+
+
 def group_spellings(
-    spellings: Sequence[str], counts: Iterable[int]
+    spellings: Sequence[str], counts: Iterable[int], known: Sequence[str] = ()
 ) -> tuple[tuple[str, ...], list[int]]:
     """The sorted levels, each named by its commonest spelling, and each spelling's level."""
-    keys = [level_key(spelling) for spelling in spellings]
+    tidy = [(level_key(spelling), " ".join(spelling.split())) for spelling in spellings]
     usage: dict[str, Counter[str]] = {}
-    for key, spelling, count in zip(keys, spellings, counts, strict=True):
-        usage.setdefault(key, Counter())[" ".join(spelling.split())] += count
-    index = {key: place for place, key in enumerate(sorted(usage, key=_numbers_then_words))}
+    for (key, spelling), count in zip(tidy, counts, strict=True):
+        usage.setdefault(key, Counter())[spelling] += count
+    apart = {key for key, n in Counter(map(level_key, known)).items() if n > 1} | _meant_cases(
+        usage
+    )
     # Ties go by the alphabet, so that a name does not depend on the order of the rows.
-    levels = tuple(max(sorted(usage[key]), key=usage[key].__getitem__) for key in index)
-    return levels, [index[key] for key in keys]
+    names = [
+        (k, s if k in apart else max(sorted(usage[k]), key=usage[k].__getitem__)) for k, s in tidy
+    ]
+    order = sorted(set(names), key=lambda pair: (_numbers_then_words(pair[0]), pair[1]))
+    index = {pair: place for place, pair in enumerate(order)}
+    return tuple(name for _, name in order), [index[pair] for pair in names]
+
+
+def _meant_cases(usage: Mapping[str, Counter[str]]) -> set[str]:
+    """Keys whose spellings are all common, unless those are only a word typed in several styles."""
+    varied = {
+        key: own
+        for key, own in usage.items()
+        if len(own) > 1 and key != key.upper() and not _NUMBER.fullmatch(key)
+    }
+
+    def styles_only(own: Counter[str]) -> bool:
+        return all(s in (s.lower(), s.upper(), s.title(), s.capitalize()) for s in own)
+
+    if len(usage) > 1 and any(len(key) > 2 and styles_only(own) for key, own in varied.items()):
+        return set()
+    return {
+        key
+        for key, own in varied.items()
+        if min(own.values()) >= max(3, own.total() / 20)
+        and (not styles_only(own) or (len(key) <= 2 and (len(own) > 2 or len(varied) == 1)))
+    }
 
 
 def recode(column: Column, levels: Sequence[str]) -> Ints:
     """Each row's index among these levels, matched by name; -1 if missing or not among them."""
-    known = {level_key(level): index for index, level in enumerate(levels)}
-    return np.array([*(known.get(level_key(level), -1) for level in column.levels), -1])[
-        column.codes
-    ]
+    places = level_places(levels)
+    return np.array([*(place_of(level, places) for level in column.levels), -1])[column.codes]
 
 
 def _numbers_then_words(key: str) -> tuple[bool, float, str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.doubts import ranked
 from bpstudio.data.reading import retype
 from bpstudio.data.roles import Role, Task, guess_target, guess_task, is_usable
 from bpstudio.data.table import Column, ColumnType, Table
@@ -86,9 +87,9 @@ class Schema:
                 "is constant, so it tells" if len(constant) == 1 else "are constant, so they tell"
             )
             left_out.append(f"{listed(constant)} {verb} the network nothing.")
-        # A column's own notes are doubts about its values, so they come first.
-        doubts = (note for column in self.table.columns for note in column.notes)
-        return (*doubts, *self.table.file_notes, *left_out)
+        pairs = zip(self.table.columns, self.roles, strict=True)
+        own = (str(n) if role == "ignored" else n for c, role in pairs for n in c.notes)
+        return ranked((*own, *self.table.file_notes, *left_out))
 
 
 def never_varies(column: Column) -> bool:

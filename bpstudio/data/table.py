@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints, Mask
+from bpstudio.data.doubts import ranked
 from bpstudio.errors import StudioError
 
 if TYPE_CHECKING:
     import polars as pl
 
     from bpstudio.data.reading.options import ReadOptions
+    from bpstudio.data.reading.quick import FileCells
 
 ColumnType = Literal["number", "category", "text", "date"]
 
@@ -30,6 +33,7 @@ class CellSource:
     # The user's own tokens for missing.
     missing: tuple[str, ...] = ()
     lines: Ints | None = None
+    gaps: frozenset[str] = frozenset()  # how the file's columns of numbers spell them
 
     def place(self, row: int) -> str:
         return f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
@@ -48,13 +52,25 @@ class Column:
     levels: tuple[str, ...] = ()
     codes: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     # The cells as written. None for generated data, which so needs no polars at start-up.
-    cells: pl.Series | None = None
+    written: pl.Series | FileCells | None = None
     # Why it is no input unless the user asks, as in "an identifier". Empty for a usable column.
     unfit: str = ""
     notes: tuple[str, ...] = ()
     source: CellSource = field(default_factory=CellSource)
     # The rows whose cells were stray or in doubt, in order. The notes say why.
     doubtful: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+    unit: str = ""
+
+    @property
+    def cells(self) -> pl.Series | None:
+        """For a large file, this reads them from its bytes."""
+        return None if self.written is None else self.written[:]
+
+    @property
+    def title(self) -> str:
+        """For an axis."""
+        return f"{self.name} ({self.unit})" if self.unit else self.name
 
     @classmethod
     def of_numbers(cls, name: str, numbers: Floats) -> Column:
@@ -66,13 +82,22 @@ class Column:
 
     def text(self, row: int) -> str:
         """One cell, as written."""
-        if self.cells is not None:
-            return self.cells[row] or ""
+        if self.written is not None:
+            return self.written[int(row)] or ""
         if self.missing[row]:
             return ""
         if self.type == "category":
             return self.levels[int(self.codes[row])]
         return repr(float(self.numbers[row])).removesuffix(".0")
+
+
+class RawLines(NamedTuple):
+    """The top and the end of a file as they were written, and what each line was taken for."""
+
+    texts: Mapping[int, str]  # by line
+    names: tuple[int, ...] = ()  # the lines of the names, and of any groups above them
+    units: tuple[int, ...] = ()
+    tables: tuple[str, ...] = ()  # an account of each, if there are several
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +115,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     # The file and the time that it was written, while the rows are still just as it has them.
     file: tuple[Path, int] | None = None
+    preview: RawLines | None = None
     given: ReadOptions | None = None  # the options that it was read with, before any guess
 
     @property
@@ -98,7 +124,9 @@ class Table:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.file_notes, *(note for column in self.columns for note in column.notes))
+        return ranked(
+            (*self.file_notes, *(note for column in self.columns for note in column.notes))
+        )
 
     def find(self, name: str) -> Column | None:
         """The column of this name; case, spacing and underscores count only to tell two apart."""

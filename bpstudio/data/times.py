@@ -59,7 +59,15 @@ def _readings(column: Column) -> list[Floats]:
     full_year = cells.str.contains(r"\d{4}").all()
     trials = [(cells, form if full_year else form.replace("%Y", "%y")) for form in dated]
     trials += [(cells + " 1", f"{form} %d") for form in _MONTHS if full_year]
-    trials += [(written, form) for form in ("%+", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f")]
+    digits = written.str.replace_all(r"\D", "")
+    if digits.str.len_bytes().n_unique() == 1 and len(digits[0]) in (8, 10, 12, 14):
+        trials += [(digits.str.pad_end(14, "0"), "%Y%m%d%H%M%S")] * bool(
+            re.match(r"(19|20)\d\d", written[0])
+        )
+    trials += [
+        (written, form)
+        for form in ("%+", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f", "%a %b %e %H:%M:%S %Y")
+    ]
     readings = []
     for texts, form in trials:
         progress.check_cancelled()

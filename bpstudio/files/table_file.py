@@ -74,9 +74,9 @@ def write_table(
 
 
 def _cells(column: Column, block: slice) -> list[str]:
-    if column.cells is None:
+    if column.written is None:
         return [column.text(row) for row in range(block.start, block.stop)]
-    written: list[str] = column.cells[block].fill_null("").to_list()
+    written: list[str] = column.written[block].fill_null("").to_list()
     if column.type != "number":
         return written
     return list(map(_number_text, written, column.numbers[block].tolist()))
@@ -110,7 +110,7 @@ def _frame(table: Table, added: Mapping[str, Any]) -> "pl.DataFrame":
 def _holds_codes(column: Column) -> bool:
     """Whether storing it as numbers would lose leading zeros or digits."""
     code = rf"^(0[0-9]+|[0-9]{{{_EXACT_DIGITS + 1},}})$"
-    return column.cells is not None and bool(column.cells.str.contains(code).any())
+    return (cells := column.cells) is not None and bool(cells.str.contains(code).any())
 
 
 def _check_sheet(count: int, most: int, what: str) -> None:

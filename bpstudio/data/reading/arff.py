@@ -22,7 +22,8 @@ _BETWEEN = "\x1f"
 
 def read_arff(name: str, content: bytes, options: ReadOptions) -> Grid:
     progress.check_cancelled(0.02)
-    text, encoding = decode(name, content, options.encoding)
+    notes: list[str] = []
+    text, encoding = decode(name, content, options.encoding, notes)
     records = lines_of(text).str.strip_chars()
     del text
     starts = records.str.contains(r"(?i)^@data\b").arg_true()
@@ -35,7 +36,7 @@ def read_arff(name: str, content: bytes, options: ReadOptions) -> Grid:
         raise StudioError(f"{name} needs @attribute lines above @data, and rows below it.")
     limits.ENCODED_CELLS.check(len(lines) * len(declared), name)
 
-    records, notes = records.gather(lines - 1), []
+    records = records.gather(lines - 1)
     if len(weighted := lines[records.str.contains(r",\s*\{[^{}]*\}$").to_numpy()]):
         notes.append(f"Skipped the weights of the rows on {on_lines(weighted)}.")
     involved = records.str.contains(r"""['"{%\s]""").arg_true()

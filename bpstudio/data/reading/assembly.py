@@ -10,13 +10,18 @@ from bpstudio.data.reading.identifiers import why_numbers_are_unfit
 from bpstudio.data.reading.layout import cut_to_data
 from bpstudio.data.reading.names import distinct_names
 from bpstudio.data.reading.numbers import guess_decimal
-from bpstudio.data.reading.table_notes import mark_likely_codes, table_notes
+from bpstudio.data.reading.table_notes import (
+    mark_far_values,
+    missing_tokens,
+    table_notes,
+)
 from bpstudio.data.table import CellSource, Column, Table
 
 
 def table_from_grid(grid: Grid) -> Table:
     progress.check_cancelled(0.55)
-    written = [column.name for column in grid.declared] or cut_to_data(grid)
+    declared = [column.name for column in grid.declared]
+    written, units = (declared, [""] * len(declared)) if declared else cut_to_data(grid)
     names, name_notes = distinct_names(written)
     options, texts = grid.options, grid.cells.get_columns()
     decimal, decimal_notes = options.decimal, list[str]()
@@ -30,12 +35,38 @@ def table_from_grid(grid: Grid) -> Table:
         if grid.declared and (levels := grid.declared[index].levels):
             columns.append(category_column(name, cells, source, levels))
         else:
-            columns.append(typed_column(name, cells, source))
-    columns = mark_identifiers(list(map(mark_likely_codes, columns)), written)
-    notes = (*grid.notes, *name_notes, *decimal_notes, *table_notes(columns))
+            column = typed_column(name, cells, source)
+            columns.append(
+                replace(column, unit=column.unit or units[index] * (column.type == "number"))
+            )
+    columns, notes = finished(columns, written)
     progress.check_cancelled(1.0)
-    options = options.changed(decimal=decimal)
-    return Table(grid.name, tuple(columns), notes, options, grid.lines, grid.sheets)
+    options, notes = (
+        options.changed(decimal=decimal),
+        [*grid.notes, *name_notes, *decimal_notes, *notes],
+    )
+    return Table(
+        grid.name, tuple(columns), tuple(notes), options, grid.lines, grid.sheets, preview=grid.raw
+    )
+
+
+def finished(columns: list[Column], written_names: list[str]) -> tuple[list[Column], list[str]]:
+    """With what only the whole table can tell, and notes on it."""
+    gaps = frozenset(
+        token.lower() for c in columns if c.type == "number" for token in missing_tokens(c)
+    )
+    for index, column in enumerate(columns):
+        own = missing_tokens(column) if column.type == "category" and not column.notes else set()
+        if (
+            own
+            and (spelled := gaps or frozenset({""} & own))
+            and (cells := column.cells) is not None
+        ):
+            columns[index] = category_column(
+                column.name, cells, replace(column.source, gaps=spelled)
+            )
+    columns = mark_identifiers(list(map(mark_far_values, columns)), written_names)
+    return columns, table_notes(columns)
 
 
 def mark_identifiers(columns: list[Column], written_names: list[str]) -> list[Column]:

@@ -1,11 +1,12 @@
 """Text cells to the levels of a category."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.levels import group_spellings, level_key
 from bpstudio.data.reading.patterns import MISSING
 from bpstudio.data.table import CellSource, Column
@@ -21,20 +22,25 @@ def category_column(
     usage = dict(filled.value_counts().iter_rows())
     spellings = [cell for cell in usage if not re.match(MISSING, cell.strip())]
     tokens = sorted(set(usage) - set(spellings))
-    notes = []
+    notes: list[str] = []
     if known_levels:
         known = set(map(level_key, known_levels))
         spellings += [token for token in tokens if token.strip() and level_key(token) in known]
-    elif codes := [token for token in tokens if _is_code(token.strip(), name, spellings)]:
+    elif codes := [
+        token
+        for token in tokens
+        if _is_code(token.strip(), name, spellings) or _is_common_word(token, usage, source)
+    ]:
         spellings += codes
-        notes.append(
+        note = (
             f"In {quoted(name)}, {quoted(codes[0])} is read as a code like the others. "
             "Add it to the tokens for missing if it means missing."
         )
+        notes.append(Doubt(note, codes[0].strip()))
     refused = set(map(level_key, source.missing))
     spellings = sorted(cell for cell in spellings if level_key(cell) not in refused)
 
-    levels, indices = group_spellings(spellings, (usage[cell] for cell in spellings))
+    levels, indices = group_spellings(spellings, (usage[cell] for cell in spellings), known_levels)
     merged = sorted(
         {
             (cell.strip(), levels[index])
@@ -54,10 +60,16 @@ def category_column(
         rows < 0,
         levels=levels,
         codes=rows,
-        cells=cells,
+        written=cells,
         notes=tuple(notes),
         source=source,
     )
+
+
+def _is_common_word(token: str, usage: Mapping[str, int], source: CellSource) -> bool:
+    """In a file whose gaps are spelled otherwise."""
+    word, common = token.strip().lower(), usage[token] >= max(3, sum(usage.values()) / 20)
+    return word.isalpha() and common and bool(source.gaps) and word not in source.gaps
 
 
 def _is_code(token: str, name: str, others: list[str]) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from bpstudio.arrays import Mask
+from bpstudio.arrays import Floats, Mask
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading.categories import category_column
 from bpstudio.data.reading.identifiers import is_id_name
 from bpstudio.data.reading.numbers import ParsedNumbers, is_no_value, parse_numbers
@@ -22,7 +23,10 @@ def typed_column(name: str, cells: pl.Series, source: CellSource) -> Column:
     if _may_hold_numbers(cells, source):
         parsed = parse_numbers(cells, source)
         if _are_numbers(parsed, cells):
-            return _number_column(name, cells, source, parsed)
+            column = _number_column(name, cells, source, parsed)
+            return (
+                _as_unfit(column, "date", "a date") if are_packed_dates(column.numbers) else column
+            )
         column = _word_column(name, cells, source)
         if column.type != "date" and (~np.isnan(parsed.values)).sum() >= parsed.strays.sum():
             note = (
@@ -31,7 +35,9 @@ def typed_column(name: str, cells: pl.Series, source: CellSource) -> Column:
                 "the tokens for missing."
             )
             return replace(
-                column, notes=(*column.notes, note), doubtful=np.flatnonzero(parsed.strays)
+                column,
+                notes=(*column.notes, Doubt(note, _commonest(cells, parsed.strays), [name])),
+                doubtful=np.flatnonzero(parsed.strays),
             )
         return column
     return _word_column(name, cells, source)
@@ -52,10 +58,44 @@ def number_notes(name: str, cells: pl.Series, rows: Mask, source: CellSource) ->
     """Report the cells in `rows`, which a column of numbers has to treat as missing."""
     if not rows.any():
         return []
-    return [
+    note = (
         f"In {quoted(name)}, read {counted(int(rows.sum()), 'cell')} as missing for not being a "
         f"finite number: {_examples(cells, rows, source)}."
-    ]
+    )
+    return [Doubt(note, _commonest(cells, rows), [name])]
+
+
+def are_packed_dates(numbers: Floats) -> bool:
+    """Such as 20230514 or 20230514060000: each part is in its range in every row."""
+    first = numbers[np.isnan(numbers).argmin()]
+    digits = len(f"{first:.0f}")
+    if digits not in (8, 10, 12, 14) or not 19 <= first // 10 ** (digits - 2) <= 20:
+        return False
+    present = numbers[~np.isnan(numbers)]
+    ranges = [(19, 20), (0, 99), (1, 12), (1, 31), (0, 24), (0, 59), (0, 60)][: digits // 2]
+    parts = (
+        present // 10.0 ** (digits - 2 * place - 2) % (100 if place else np.inf)
+        for place in range(7)
+    )
+    fit = all(
+        low <= p.min() and p.max() <= high for (low, high), p in zip(ranges, parts, strict=False)
+    )
+    return fit and len(np.unique(present)) > 4 and not (present % 1).any()
+
+
+def _as_unfit(column: Column, type: ColumnType, reason: str) -> Column:
+    return Column(
+        column.name,
+        type,
+        column.missing,
+        written=column.written,
+        unfit=reason,
+        source=column.source,
+    )
+
+
+def _commonest(cells: pl.Series, rows: Mask) -> str:
+    return str(cells.filter(pl.Series(rows)).mode().sort()[0]).strip()
 
 
 def _may_hold_numbers(cells: pl.Series, source: CellSource) -> bool:
@@ -90,11 +130,13 @@ def _number_column(
     numbers = parsed.values
     unusable = parsed.strays | np.isinf(numbers)
     numbers[unusable] = np.nan
-    notes = [f"In {quoted(name)}, {remark}." for remark in parsed.remarks]
+    said = (f"In {quoted(name)}, {remark}." for remark in parsed.remarks)
+    notes = [Doubt(note) if "thousands" in note else note for note in said]
     notes += number_notes(name, cells, unusable, source)
     return replace(
         Column.of_numbers(name, numbers),
-        cells=cells,
+        written=cells,
+        unit=parsed.unit,
         notes=tuple(notes),
         source=source,
         doubtful=np.flatnonzero(unusable),
@@ -106,7 +148,7 @@ def _word_column(name: str, cells: pl.Series, source: CellSource) -> Column:
     present = cells.filter(~missing).str.strip_chars()
 
     def unfit(type: ColumnType, reason: str) -> Column:
-        return Column(name, type, missing.to_numpy(), cells=cells, unfit=reason, source=source)
+        return Column(name, type, missing.to_numpy(), written=cells, unfit=reason, source=source)
 
     if present.str.contains(DATE).sum() >= 0.8 * len(present) > 0:
         return unfit("date", "a date")

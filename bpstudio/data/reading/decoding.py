@@ -1,9 +1,12 @@
 """Bytes to text, and text to lines."""
 
+import re
+
 import chardet
 import polars as pl
 
 from bpstudio import progress
+from bpstudio.data.doubts import Doubt
 from bpstudio.errors import StudioError
 
 # Left unrestricted, a detector reads the °C in a file of numbers as Chinese.
@@ -11,8 +14,16 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 _BLOCK_CHARACTERS = 4_000_000
 
 
-def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
+def decode(name: str, content: bytes, encoding: str | None, notes: list[str]) -> tuple[str, str]:
     """The text, with every line ending in \\n alone, and the encoding that it was in."""
+    guessed = encoding is None
+    if (zeros := content.find(bytes(4))) >= 0 and content[:zeros].count(0) * 4 <= zeros:
+        line = content.count(b"\n", 0, zeros) + 1
+        note = (
+            f"Skipped zero bytes from line {line} on, as a power cut leaves. Check the rows there."
+        )
+        notes.append(note if content[zeros - 1] in b"\r\n" else Doubt(note))
+        content = re.sub(rb"\0{4,}", b"\n", re.sub(rb"(?m)^\0{4,}", b"", content))
     if encoding is None:
         found = chardet.detect(
             content, include_encodings=_ENCODINGS, max_bytes=max(len(content), 1)
@@ -31,6 +42,12 @@ def decode(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
             f"Line {line} of {name} is not {encoding} text. "
             "Set the encoding to the one that the file was saved in, or save it as UTF-8."
         ) from None
+    if guessed and encoding.lower().endswith("1252") and not text.isascii():
+        notes.append(
+            "The text is not UTF-8, and is read as cp1252. Set the encoding if letters look wrong."
+        )
+    elif guessed and "16" in encoding:
+        notes.append(f"The text is not UTF-8, and is read as {encoding.lower()}.")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff"), encoding.lower()

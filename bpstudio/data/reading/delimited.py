@@ -7,26 +7,33 @@ import polars as pl
 
 from bpstudio import limits, progress
 from bpstudio.arrays import Ints
+from bpstudio.data.reading.aligned import cut_at_spaces
 from bpstudio.data.reading.decoding import decode, lines_of
-from bpstudio.data.reading.dialect import NO_DELIMITER, SEPARATORS, guess_delimiter, guess_quote
-from bpstudio.data.reading.grid import Grid
+from bpstudio.data.reading.dialect import (
+    NO_DELIMITER,
+    SEPARATORS,
+    guess_delimiter,
+    guess_quote,
+    table_lines,
+)
+from bpstudio.data.reading.grid import Grid, shown_lines
 from bpstudio.data.reading.options import ReadOptions
 from bpstudio.data.reading.quoting import quoted_cell, regular_records
 from bpstudio.errors import StudioError
 
-_SAMPLE_CHARACTERS = 300_000
+_SAMPLE_CHARACTERS = 3000  # of each line
 _BLOCK_BYTES = 16_000_000
 
 
 def read_delimited(name: str, content: bytes, options: ReadOptions) -> Grid:
     progress.check_cancelled(0.02)
-    text, encoding = decode(name, content, options.encoding)
+    notes: list[str] = []
+    text, encoding = decode(name, content, options.encoding, notes)
     if not text or text.isspace():
         raise StudioError(f"{name} is empty. Choose a file that holds a table.")
     records = lines_of(text)
     del text
-
-    notes = []
+    raw = shown_lines(records)
     delimiter, skipped = options.delimiter, options.skip_rows or 0
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', records[0]):  # written for Excel
         delimiter, skipped = delimiter or declared[1], max(skipped, 1)
@@ -34,49 +41,43 @@ def read_delimited(name: str, content: bytes, options: ReadOptions) -> Grid:
     if skipped >= len(records):
         raise StudioError(f"{name} ends at line {len(records)}, so skip fewer rows than that.")
     records = records.slice(skipped)
-    sample = _sample(records)
+    if not records.str.contains(r"\S").any():
+        raise StudioError(f"{name} has nothing after line {skipped}, so skip fewer rows than that.")
+    typical = table_lines(
+        records[
+            max((options.names_line or options.first_line or 0) - 1 - skipped, 0) % len(records) :
+        ]
+    )
+    sample = "\n".join(typical.str.head(_SAMPLE_CHARACTERS))
     delimiter = delimiter or guess_delimiter(sample)
     if delimiter == NO_DELIMITER:  # one column: any delimiter that it does not hold will do
         delimiter = next((mark for mark in ",;|" if mark not in sample), NO_DELIMITER)
     separator = SEPARATORS.get(delimiter, delimiter)
     quote = guess_quote(sample, separator)
     if separator == " ":
-        cell = rf"{quoted_cell(quote)}|[^ \t]+"
-        records = records.str.extract_all(cell).list.join(separator := NO_DELIMITER)
+        records, separator = cut_at_spaces(records, typical[len(typical) // 2], quote), NO_DELIMITER
     elif not separator.isascii():  # polars splits on one byte
         records = records.str.replace_all(separator, separator := NO_DELIMITER, literal=True)
 
     lines = np.arange(len(records)) + skipped + 1
     records, lines = regular_records(name, records, lines, separator, quote, notes)
     widths = _count_fields(records, separator, quote)
-    _check_size(name, widths, lines)
-    cells = _split(records, int(widths.max()), separator, quote)
+    limits.COLUMNS.check(int(np.median(widths)), name)
+    # Every row is padded to the widest, so a runaway line is cut short: it is no row of the table.
+    width = min(
+        int(widths.max()),
+        max(2 * int(widths.mean()) + 2, 10_000_000 // len(widths)),
+        limits.COLUMNS.most + 1,
+    )
+    cells = _split(records, width, separator, quote)
     options = options.changed(encoding=encoding, delimiter=delimiter)
-    return Grid(name, cells, lines, widths, options, notes)
-
-
-def _sample(records: pl.Series) -> str:
-    head = records.head(1000)
-    head = head.filter(head.str.strip_chars() != "").head(150)
-    fitting = int((head.str.len_bytes().cum_sum() <= _SAMPLE_CHARACTERS).sum())
-    return "\n".join(head.head(max(fitting, 5)))
+    return Grid(name, cells, lines, widths, options, notes, raw=raw)
 
 
 def _count_fields(records: pl.Series, separator: str, quote: str) -> Ints:
     if records.str.contains(quote, literal=True).any():
         records = records.str.replace_all(quoted_cell(quote), "")
     return records.str.count_matches(separator, literal=True).to_numpy().astype(np.int64) + 1
-
-
-def _check_size(name: str, widths: Ints, lines: Ints) -> None:
-    widest = int(widths.argmax())
-    limits.COLUMNS.check(int(widths[widest]), name)
-    # Every row is padded to the widest, so one runaway line could fill the memory.
-    if widths[widest] * len(widths) > 4 * widths.sum() + 10_000_000:
-        raise StudioError(
-            f"Line {lines[widest]} of {name} has {widths[widest]:,} fields, far more than the "
-            "other lines. Correct or remove that line."
-        )
 
 
 def _split(records: pl.Series, width: int, separator: str, quote: str) -> pl.DataFrame:
@@ -90,7 +91,12 @@ def _split(records: pl.Series, width: int, separator: str, quote: str) -> pl.Dat
         block = pl.concat([full_line, records.slice(start, step), pl.Series([""])])
         text = block.str.join("\n").cast(pl.Binary).item()
         cells = pl.read_csv(
-            text, has_header=False, schema=schema, separator=separator, quote_char=quote
+            text,
+            has_header=False,
+            schema=schema,
+            separator=separator,
+            quote_char=quote,
+            truncate_ragged_lines=True,
         )
         blocks.append(cells.slice(1))
     return pl.concat(blocks)

@@ -1,7 +1,10 @@
-"""Guesses a text file's delimiter and quote from its first lines."""
+"""Guesses a text file's delimiter and quote from the lines of its table."""
 
 import re
 from collections import Counter
+
+import numpy as np
+import polars as pl
 
 from bpstudio.data.reading.patterns import is_value
 
@@ -9,19 +12,49 @@ SEPARATORS = {"tab": "\t", "whitespace": " "}
 # In order of preference. NO_DELIMITER stands for a file of one column.
 NO_DELIMITER = "\x1f"
 _CANDIDATES = ("tab", ";", ",", "|", "whitespace", NO_DELIMITER)
-_SAMPLE_LINES = 100
+_SAMPLE_LINES, _WINDOW = 100, 3000
 _CELLS_JUDGED = 30
 _QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')
 _UNSPLIT = re.compile(r"[,;|\t]|(?<!\S)[-+.\d]+ +[-+.\d]+(?!\S)")
+
+
+def table_lines(records: pl.Series) -> pl.Series:
+    """The start of the longest run of lines that agree under some delimiter, with the line above.
+
+    Lines of words alone, or of a key and its value, count for little: settings can fill hundreds.
+    """
+    if len(records) > 3 * _WINDOW:
+        middle = records.slice(len(records) // 2, _WINDOW)
+        records = pl.concat([records.head(_WINDOW), middle, records.tail(_WINDOW)])
+    records = records.filter(records.str.contains(r"\S"))
+    plain = records.str.head(4000).str.replace_all(r'"[^"]*[,;|\t][^"]*"', "0").str.strip_chars(" ")
+    worded = plain.str.contains(r"^[^\d+\-.]{2}").to_numpy()
+    keyed = plain.str.contains(r"^[^,;|\t]*(:\s|=)|^#").to_numpy()
+    best = (-1.0, 0, 0)
+    for mark in (r"\t", ";", ",", r"\|", " +"):
+        widths = plain.str.count_matches(mark).to_numpy() + 1
+        values = plain.str.count_matches(rf"""(^|{mark})[ "'$(+\-.]*\d""").to_numpy()
+        settings = worded & (keyed | (widths == 2) | ((mark == " +") & (2 * values <= widths)))
+        weights = np.where(settings | (values == 0) | (widths == 1), 0.01, 1) * (
+            1 + (widths > 1) * (mark != " +") / 2
+        )
+        starts = np.flatnonzero(np.diff(2 * widths.astype(int) + (values > 0), prepend=-1))
+        lengths, totals = np.diff(starts, append=len(plain)), np.add.reduceat(weights, starts)
+        totals[lengths < 3] /= 100
+        run = int(totals.argmax())
+        best = max(best, (float(totals[run]), -int(starts[run]), int(lengths[run])))
+    if best[2] < 5:  # too few to judge by
+        return records.head(_SAMPLE_LINES)
+    return records.slice(max(-best[1] - 1, 0), min(best[2] + 1, _SAMPLE_LINES))
 
 
 def guess_delimiter(sample: str) -> str:
     """The delimiter that gives rows of equal length whose cells need no more splitting."""
     lines = [line for line in _QUOTED.sub("q", sample).split("\n") if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
-    scores = {name: _score(lines[:_SAMPLE_LINES], name) for name in _CANDIDATES}
+    scores = {name: _score(lines, name) for name in _CANDIDATES}
     best = max(scores, key=scores.__getitem__)
-    return "tab" if best == "whitespace" and _tabs_suffice(lines[:_SAMPLE_LINES]) else best
+    return "tab" if best == "whitespace" and _tabs_suffice(lines[len(lines) > 5 :]) else best
 
 
 def _tabs_suffice(lines: list[str]) -> bool:
@@ -35,13 +68,10 @@ def _tabs_suffice(lines: list[str]) -> bool:
 
 def guess_quote(sample: str, separator: str) -> str:
     edge = re.escape(separator)
-    if not re.search(rf"(?m)(^|{edge})'[^'\n]*'({edge}|$)", sample):
-        return '"'
-    import clevercsv  # slow to load, and only needed to tell apostrophes from quotes
-
-    sample = sample[:10_000].replace("\0", "")
-    dialect = clevercsv.Detector().detect(sample, delimiters=[separator])
-    return "'" if dialect is not None and dialect.quotechar == "'" else '"'
+    single, double = (
+        len(re.findall(rf"(?m)(^|{edge}){q}[^{q}\n]*{q}(?={edge}|$)", sample)) for q in "'\""
+    )
+    return "'" if single > double else '"'
 
 
 def _score(lines: list[str], delimiter: str) -> float:

@@ -1,18 +1,23 @@
 """Opens a file and hands it to the reader of its format."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from bpstudio import limits
+from bpstudio.data.doubts import Doubt
+from bpstudio.data.reading import quick
 from bpstudio.data.reading.arff import read_arff
 from bpstudio.data.reading.assembly import table_from_grid
+from bpstudio.data.reading.decoding import decode, lines_of
 from bpstudio.data.reading.delimited import read_delimited
+from bpstudio.data.reading.grid import shown_lines
 from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.reading.options import ReadOptions
 from bpstudio.data.reading.parquet import read_parquet
 from bpstudio.data.reading.patterns import is_number
 from bpstudio.data.reading.workbook import read_workbook
-from bpstudio.data.table import Table
+from bpstudio.data.table import RawLines, Table
 from bpstudio.errors import StudioError
 from bpstudio.wording import file_name
 
@@ -41,10 +46,22 @@ def read_file(path: Path, options: ReadOptions, known: KnownColumns) -> Table:
         grid = read_arff(file_name(path), content, options)
     else:
         _refuse_other_formats(file_name(path), head)
+        if len(content) > quick.LEAST_BYTES and (
+            table := quick.read_quickly(file_name(path), content, options, known)
+        ):
+            return table
         grid = read_delimited(file_name(path), content, options)
     del content  # typing the columns needs the room
     grid.known = known
     return table_from_grid(grid)
+
+
+def top_lines(path: Path, options: ReadOptions) -> RawLines:
+    """Of a text file that could not be read as a table."""
+    with suppress(StudioError, OSError), path.open("rb") as file:
+        text, _ = decode(path.name, file.read(_HEAD_BYTES), options.encoding, [])
+        return shown_lines(lines_of(text).head(1000))
+    return RawLines({})
 
 
 def read_pasted(name: str, text: str, options: ReadOptions) -> Table:
@@ -60,7 +77,7 @@ def read_pasted(name: str, text: str, options: ReadOptions) -> Table:
             options = options.changed(delimiter="tab")
             if all("," in line for line in lines):
                 notes.append(
-                    'Read each line as one number. If it is two, set the delimiter to ",".'
+                    Doubt('Read each line as one number. If it is two, set the delimiter to ",".')
                 )
     grid = read_delimited(name, text.encode(errors="replace"), options)
     grid.notes += notes

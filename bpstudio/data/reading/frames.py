@@ -11,14 +11,13 @@ import polars as pl
 
 from bpstudio import limits, progress
 from bpstudio.arrays import Floats
-from bpstudio.data.reading.assembly import mark_identifiers
+from bpstudio.data.reading.assembly import finished
 from bpstudio.data.reading.columns import number_notes, typed_column
 from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.reading.names import distinct_names
 from bpstudio.data.reading.numbers import guess_decimal
 from bpstudio.data.reading.options import ReadOptions
 from bpstudio.data.reading.retyping import with_missing
-from bpstudio.data.reading.table_notes import mark_likely_codes, table_notes
 from bpstudio.data.table import CellSource, Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.wording import counted, quoted
@@ -60,9 +59,9 @@ def table_from_frame(name: str, data: Any, options: ReadOptions, known: KnownCol
             columns.append(typed_column(column_name, content, source))
         else:
             columns.append(with_missing(_finite_column(column_name, content), options.missing))
-    columns = mark_identifiers(list(map(mark_likely_codes, columns)), written)
+    columns, notes = finished(columns, written)
     progress.check_cancelled(1.0)
-    return Table(name, tuple(columns), (*name_notes, *decimal_notes, *table_notes(columns)))
+    return Table(name, tuple(columns), (*name_notes, *decimal_notes, *notes))
 
 
 def _numbers_or_text(name: str, values: Any) -> Floats | pl.Series:

@@ -7,8 +7,24 @@ import numpy as np
 import polars as pl
 
 from bpstudio.arrays import Ints
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading.known import NOTHING_KNOWN, KnownColumns
 from bpstudio.data.reading.options import ReadOptions
+from bpstudio.data.table import RawLines
+from bpstudio.wording import on_lines, quoted
+
+_SHOWN_LINES = 1000  # at each end
+
+
+def shown_lines(records: pl.Series) -> RawLines:
+    count = len(records)
+    rows = [
+        *range(min(_SHOWN_LINES, count)),
+        *range(max(count - _SHOWN_LINES, _SHOWN_LINES), count),
+    ]
+    return RawLines(
+        dict(zip((row + 1 for row in rows), records.gather(rows).str.head(300), strict=True))
+    )
 
 
 @dataclass(frozen=True)
@@ -33,6 +49,7 @@ class Grid:
     # For a format that describes its columns. Every row is then data.
     declared: tuple[Declared, ...] = ()
     known: KnownColumns = NOTHING_KNOWN
+    raw: RawLines = field(default_factory=lambda: RawLines({}))
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -56,6 +73,15 @@ class Grid:
 
     def blank_rows(self, start: int = 0) -> Ints:
         return self.rows_where(lambda _, cells: cells == "", start)
+
+    def skip(self, rows: Ints, what: str, in_doubt: bool = False) -> None:
+        """Only say so. The rows go together, once it is known which they are."""
+        if len(rows := rows[~np.isin(self.lines[rows], self.options.keep_line)]):
+            note = (
+                f"Skipped {what} on {on_lines(self.lines[rows])}: "
+                f"{quoted(self.row_text(int(rows[0])))}."
+            )
+            self.notes.append(Doubt(note, lines=self.lines[rows[:1000]]) if in_doubt else note)
 
     def drop(self, rows: Ints, note: str = "") -> None:
         if not len(rows):

@@ -1,211 +1,269 @@
-"""Finds where a table starts: title lines, the header, and a row of units."""
+"""The block of words above a table's data: its names, perhaps with groups and units."""
 
 import re
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
+import numpy as np
+
+from bpstudio.arrays import Ints, Mask
+from bpstudio.data.reading.blocks import Block, Kinds, unit_share
 from bpstudio.data.reading.grid import Grid
-from bpstudio.data.reading.patterns import CURRENCY, UNIT, is_missing, is_value
+from bpstudio.data.reading.patterns import SUFFIXED, is_value
 from bpstudio.data.table import loose_name
 
-_ROWS_EXAMINED = 120
-_COLUMNS_EXAMINED = 100
-_LONGEST_PREAMBLE = 30
-_BOUND = re.compile(r"[<>≤≥~≈]=? ?[-.\d]")
-_UNIT_CELL = re.compile(rf"[\[(].*[\])]|{UNIT}|{CURRENCY}|(?i:units?|deg ?[cf]?|sec|count)|K")
+_MOST_ROWS, _REACH = 6, 60
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a table's rows have in common, and which of the grid's rows are like that."""
+
+    width: int
+    used: Mask  # the columns that are mostly filled
+    measured: Mask  # those of numbers or dates
+    values: Ints  # each row's values in them, and
+    words: Ints  # its words
+    fits: Mask
+
+    @classmethod
+    def of(cls, grid: Grid, kinds: Kinds, block: Block) -> Self:
+        body = np.arange(block.rows.start, block.rows.stop)
+        rich = body[kinds.weights[body] == 1]
+        body = (
+            rich
+            if len(rich) >= (1 if block.header else max(3, len(body) / 50))
+            and 50 * len(rich) > block.size
+            else body[len(body) // 2 :]
+        )
+        width = int(np.bincount(grid.widths[body]).argmax())
+        if body is rich:  # other rows between them may be data too
+            body = np.arange(rich[len(rich) // 2], rich[-1] + 1)
+        body = body[grid.widths[body] == width] if (grid.widths[body] == width).any() else body
+        values, words = kinds.value[body].sum(axis=0), kinds.word[body].sum(axis=0)
+        measured, used = (
+            (values > 0) & (values >= words),
+            2 * kinds.filled[body].sum(axis=0) >= len(body),
+        )
+        own = [kind[:, measured].sum(axis=1) for kind in (kinds.value, kinds.word)]
+        wide = (grid.widths >= width - 1) & (2 * kinds.filled[:, used].sum(axis=1) > used.sum())
+        return cls(
+            width, used, measured, own[0], own[1], wide & ((own[0] > own[1]) | (not measured.any()))
+        )
 
 
 @dataclass(frozen=True)
 class Heading:
-    """Where a table starts, and which rows above its data describe it."""
+    """Rows of the grid. Without names, the first three are all the first row of data."""
 
-    start: int  # the header, or else the first row of data; rows above it are a title
-    has_header: bool
-    has_units: bool = False
+    start: int
+    names: int
+    data: int
+    units: int | None = None
     doubtful: bool = False
 
 
-def find_heading(grid: Grid) -> Heading:
-    top = _Top(grid)
-    has_header, doubtful, names = grid.options.header, False, grid.known.names
-    matches = [len(names.intersection(map(loose_name, row))) for row in top.rows]
-    named = has_header is not False and 2 * max(matches) > min(len(names), _COLUMNS_EXAMINED)
-    if grid.options.skip_rows is not None:
-        start = 0
-    else:
-        start = matches.index(max(matches)) if named else top.first_row_of_table()
-    if named and matches[start] == max(matches):
-        has_header = True
-    elif has_header is None and names and all(re.fullmatch(r"column \d+", n) for n in names):
+def find_heading(grid: Grid, kinds: Kinds, shape: Shape, rows: range) -> Heading:
+    options, known = grid.options, grid.known.names
+    first = rows.start + int(shape.fits[rows.start : rows.stop].argmax())
+    if options.first_line:
+        first = min(int(grid.lines.searchsorted(options.first_line)), len(grid) - 1)
+    fixed = options.skip_rows is not None or options.names_line is not None
+    near = (
+        range(rows.start, min(rows.start + _REACH, first + 1))
+        if fixed
+        else range(max(first - _REACH, 0), first + 1)
+    )
+    matches = [
+        len(known.intersection(map(loose_name, grid.row(row)))) if known else 0 for row in near
+    ]
+    has_header = True if options.names_line else options.header
+    if has_header is None and known and all(re.fullmatch(r"column \d+", name) for name in known):
         has_header = False
-    if has_header is None:
-        has_header, doubtful = top.judge_header(start)
-    units = has_header and top.is_units(start + 1)
-    units = units and not any(map(grid.known.has_level, top.rows[start], top.rows[start + 1]))
-    return Heading(start, has_header, units, doubtful)
 
+    def wide(row: int) -> bool:
+        over_labels = shape.used.sum() == 2 and not kinds.filled[row, 0]  # as R writes a header
+        return bool(2 * kinds.filled[row, shape.used].sum() + over_labels > shape.used.sum())
 
-class _Top:
-    """The first rows, judged against the later ones among them, which are surely data."""
-
-    def __init__(self, grid: Grid) -> None:
-        cells = grid.cells[:_ROWS_EXAMINED, :_COLUMNS_EXAMINED]
-        self.rows = [[(cell or "").strip() for cell in row] for row in cells.iter_rows()]
-        self.lines, self.widths = grid.lines, grid.widths
-        self.tokens = grid.options.missing
-        half = len(self.rows) // 2
-        body = self.rows[half:]
-        self.width = Counter(self.widths[half : len(self.rows)]).most_common(1)[0][0]
-        self.used: list[int] = []
-        self.measured: list[int] = []  # the columns of numbers or dates
-        for column, below in enumerate(zip(*body, strict=True)):
-            if 2 * sum(map(bool, below)) >= len(below):
-                self.used.append(column)
-            present = [cell for cell in below if self._is_present(cell)]
-            if present and 2 * sum(map(is_value, present)) >= len(present):
-                self.measured.append(column)
-
-    def first_row_of_table(self) -> int:
-        rows = range(len(self.rows))
-        first_full = next((row for row in rows if self._is_full(row)), 0)
-        first_data = next((r for r in rows if self._is_full(r) and self._is_data(r)), None)
-        if first_data is None:
-            return first_full
-        # Settings above a narrow table, such as "Rows,150", pass for data until a blank line.
-        for row in rows[first_data + 1 : min(_LONGEST_PREAMBLE, len(rows) // 2)]:
-            after_gap = self.lines[row] > self.lines[row - 1] + 1
-            if after_gap and self._is_names(row) and self._is_key_and_value(row - 1):
-                return row
-        names = [row for row in range(first_data) if self._is_names(row)]
-        if not names and first_data and self._is_short_header(first_data - 1):
-            return first_data - 1
-        if not names:
-            # Sparse rows that hold numbers are data with cells missing, not a title.
-            return next(r for r in rows if r == first_full or self._is_sparse_data(r))
-        # A stray word can make an early row of data look like names; its other cells tell.
-        last = next(
-            row for row in reversed(names) if row == names[0] or not self._has_data_words(row)
+    worded = [r for r in near if shape.words[r] > shape.values[r] and not kinds.like_data[r]]
+    full = [
+        r
+        for r in worded
+        if wide(r) or (r + 1 == first and shape.words[r] > 1 and not _is_comment(grid, r))
+    ]
+    stray = sum(
+        grid.widths[r] != shape.width and bool(kinds.words[r])
+        for r in range(max(full, default=0) + 1, first)
+    )
+    if has_header is not False and 2 * max(matches) > len(known) and not options.names_line:
+        start = names = near[matches.index(max(matches))]
+    elif has_header is not False and full and stray <= 2 and (not fixed or worded[0] == rows.start):
+        start, names = _names_among(grid, kinds, shape, full, worded, rows.start if fixed else None)
+    else:
+        start = (
+            rows.start
+            if fixed or (has_header is False and full and full[-1] == first - 1 == 0)
+            else first
         )
-        names = names[: names.index(last) + 1]
-        if len(names) > 1 and self.is_units(last):
-            return names[-2]
-        return last
-
-    def judge_header(self, row: int) -> tuple[bool, bool]:
-        """Whether this row names the columns, and whether that is in doubt."""
-        cells, below = self.rows[row], self.rows[row + 1 :]
-        if not below:
-            return not any(map(is_value, cells)), False
-        words, values = self._words(row), self._values(row)
-        if len(words) > len(values):
-            return True, False
-        if values:
-            return self._are_numbered_names(row) or len(words) == len(values), True
-        if self.measured and not words:  # nothing stands above the numbers
-            return not any(self._recurs(row, column) for column in self.used), True
-        recurring = sum(self._recurs(row, column) for column in self.used)
-        if recurring and 2 * recurring >= len(self.used):
-            return False, True
-        repeats = any(len({r[column] for r in below}) < len(below) for column in self.used)
-        return True, bool(recurring) or (len(below) > 2 and not repeats)
-
-    def is_units(self, row: int) -> bool:
-        if not 0 < row < len(self.rows) - 1 or self.rows[row] == self.rows[row - 1]:
-            return False
-        words = self._words(row)
-        if set(self.rows[row]) - {""} == {"-"} and len(self.used) > 1:
-            return self.rows[row] not in self.rows[row + 1 :]  # "no unit" for every column
-        if not words or any(value != "1" for value in self._values(row)):
-            return False
-        if self._has_data_words(row):
-            return False
-        if 2 * sum(bool(_UNIT_CELL.fullmatch(word)) for word in words) >= len(words):
-            return self._is_full(row - 1) and not self._is_unit_like_header(row)
-        # Any second row of words counts, if it lies right under a complete header.
-        complete = all(self.rows[row - 1][column] for column in self.used)
-        adjacent = self.lines[row] == self.lines[row - 1] + 1
-        same_width = self.widths[row] == self.widths[row - 1]
-        return bool(len(words) > 1 and complete and adjacent and same_width and len(self.used) > 2)
-
-    def _is_unit_like_header(self, row: int) -> bool:
-        """Columns may be called m or h; units would follow their names with no blank line."""
-        return bool(
-            self.lines[row] - self.lines[row - 1] > self.lines[row + 1] - self.lines[row] + 1
+        while (
+            start > rows.start
+            and not options.first_line
+            and not shape.words[start - 1]
+            and shape.values[start - 1]
+        ):
+            start -= 1
+        if (
+            start > rows.start
+            and wide(start - 1)
+            and grid.widths[start - 1] == shape.width
+            and has_header is not False
+        ):
+            labelled = start > rows.start + 1 and shape.words[start - 2] and shape.values[start - 2]
+            start -= not labelled  # one of many settings is no header
+        doubtful = False
+        if has_header is None:
+            has_header, doubtful = _judged(grid, shape, start)
+            has_header &= not (options.first_line and start == first)
+        data = first if options.first_line else start + has_header
+        return Heading(
+            start if has_header else data, start if has_header else data, data, None, doubtful
         )
+    data, units = names + 1, None
+    while data < min(first, names + _MOST_ROWS) and _describes(grid, kinds, shape, data, names):
+        units = data if units is None or unit_share(grid, data) > unit_share(grid, units) else units
+        data += 1
+    doubtful = units is not None and unit_share(grid, names + 1) < 0.3
+    return Heading(start, names, first if options.first_line else data, units, doubtful)
 
-    def _is_present(self, cell: str) -> bool:
-        return not is_missing(cell) and cell not in self.tokens
 
-    def _words(self, row: int) -> list[str]:
-        """What this row has above numbers that is no number."""
-        cells = (self.rows[row][column] for column in self.measured)
-        return [cell for cell in cells if self._is_present(cell) and not is_value(cell)]
+def _is_comment(grid: Grid, row: int) -> bool:
+    return grid.row(row)[0].startswith("#")
 
-    def _values(self, row: int) -> list[str]:
-        return list(filter(is_value, (self.rows[row][column] for column in self.measured)))
 
-    def _is_full(self, row: int) -> bool:
-        cells = self.rows[row]
-        filled = sum(bool(cells[column]) for column in self.used)
-        # A header may have no name, or no field at all, above the row labels.
-        over_labels = len(self.used) == 2 and filled == 1 and not cells[0]
-        return 2 * filled > len(self.used) or over_labels
+def _names_among(
+    grid: Grid, kinds: Kinds, shape: Shape, full: list[int], worded: list[int], fixed: int | None
+) -> tuple[int, int]:
+    """The row of any groups, and that of the names: the one whose cells best tell columns apart."""
+    top = full[-1]
+    while top - 1 in worded and not kinds.after_gap[top] and full[-1] - top < _MOST_ROWS:
+        top -= 1
+    top = top if fixed is None else fixed
+    if grid.options.names_line:
+        return top, top
+    among_settings = (
+        fixed is None and top > 0 and not kinds.after_gap[top] and shape.values[top - 1] > 1
+    )
 
-    def _is_names(self, row: int) -> bool:
-        return self._is_full(row) and len(self._words(row)) > len(self._values(row))
-
-    def _is_short_header(self, row: int) -> bool:
-        """Names for half of the fields or fewer, as when decimal commas split every number."""
-        adjacent = self.lines[row + 1] == self.lines[row] + 1
-        named = len(self._words(row)) > 1 and not self._values(row)
-        return bool(adjacent and named and self.widths[row] > 1 and self.rows[row][0][:1] != "#")
-
-    def _is_data(self, row: int) -> bool:
-        values = len(self._values(row))
-        return values > 0 and values >= len(self._words(row)) and self.widths[row] >= self.width - 1
-
-    def _is_sparse_data(self, row: int) -> bool:
-        return self._is_data(row) and not self._words(row)
-
-    def _is_key_and_value(self, row: int) -> bool:
-        cells = self.rows[row]
-        return not is_value(cells[0]) and not any(cells[2:]) and not self._recurs(row, 0)
-
-    def _has_data_words(self, row: int) -> bool:
-        """Whether this row's words are like data: seen again below, or bounds such as <0.1."""
-        cells = self.rows[row]
-        worded = [c for c in self.used if self._is_present(cells[c]) and not is_value(cells[c])]
-        like_data = sum(self._recurs(row, c) or bool(_BOUND.match(cells[c])) for c in worded)
-        return 2 * like_data >= len(worded) > 0
-
-    def _recurs(self, row: int, column: int) -> bool:
-        cells = self.rows[row]
-        below = (other[column] for other in self.rows[row + 1 :] if other != cells)
-        return bool(cells[column]) and cells[column] in below
-
-    def _are_numbered_names(self, row: int) -> bool:
-        """Years, wavelengths or 0, 1, 2…: an orderly run that the rows below do not share."""
-        run = _rising_run(self._values(row))
-        below = range(row + 1, min(row + 6, len(self.rows)))
-        if len(run) < 2:
-            return False
-        whole = all(value.isdigit() for value in self._values(row))
-        if whole and len(run) == len(self.measured) and 1900 <= run[0] <= run[-1] <= 2100:
-            return not any(v.isdigit() and 1900 <= int(v) <= 2100 for v in self._values(row + 1))
-        even = len(run) > 2 and _is_even(run)
-        if even and any(_is_even(_rising_run(self._values(other))) for other in below):
-            return False
-        fractions = whole and all(
-            2 * sum(not value.lstrip("-").isdigit() for value in self._values(other)) > len(run)
-            for other in below
+    def score(row: int) -> tuple[bool, bool, float]:
+        cells = grid.row(row)
+        own = {cell for cell, used in zip(cells, shape.used, strict=False) if used and cell}
+        keyed = re.search(r":$|: |=", cells[0]) or any(
+            re.match(SUFFIXED, cell) for cell in cells[1:2]
         )
-        labelled = bool(self._words(row)) or any(
-            not self._recurs(row, column) for column in self.used if column not in self.measured
-        )
-        if even:
-            return fractions or labelled or len(run) > 4
-        return fractions and (labelled or len(run) > 2)
+        commented = _is_comment(grid, row) and not _is_comment(grid, full[-1]) and len(cells[0]) > 1
+        sound = not (kinds.values[row] or keyed or commented)
+        sound &= grid.widths[row] <= max(grid.widths[full[-1]], shape.width) + 1
+        return sound, unit_share(grid, row) < 0.5, min(len(own) / shape.used.sum(), 0.7)
+
+    rows = [row for row in full if row >= top] or [top]
+    best = [row for row in rows if score(row) == max(map(score, rows))]
+    # Units stand right under the names. Otherwise a second row of words is more of the header.
+    over_units = [row for row in best if row + 1 in worded and unit_share(grid, row + 1) >= 0.5]
+    names = [*over_units, best[-1] if among_settings or shape.used.sum() <= 2 else best[0]][0]
+    for upper in (names - 1, names):
+        if upper >= top and upper + 1 in full and _are_groups(grid, upper):
+            return upper, upper + 1
+    return names if fixed is None else fixed, names
+
+
+def _are_groups(grid: Grid, row: int) -> bool:
+    """A group spans several columns, by repeating its name or by leaving it blank."""
+    upper, lower = grid.row(row), grid.row(row + 1)
+    filled, names = [i for i, cell in enumerate(upper) if cell], list(filter(None, lower))
+    repeats = any(a and a == b for a, b in pairwise(upper))
+    spaced = bool(filled) and filled[-1] >= len(filled) and all(lower[i] or not i for i in filled)
+    pairs = list(zip(grouped(upper), lower, strict=True))
+    needed = len(set(names)) < len(names) and len(set(pairs)) > len(set(lower))
+    spans = repeats or spaced
+    return (
+        spans
+        and unit_share(grid, row + 1) < (1.1 if repeats else 0.5)
+        and (needed or unit_share(grid, row) < 0.5)
+    )
+
+
+def grouped(cells: Sequence[str]) -> list[str]:
+    last = ""
+    return [last := cell or last for cell in cells]
+
+
+def _describes(grid: Grid, kinds: Kinds, shape: Shape, row: int, names: int) -> bool:
+    """Whether a row under the names is more of the header, and not data with faults in it."""
+    cells = grid.row(row)
+    if set(cells) - {""} == {"-"} and shape.used.sum() > 1:
+        return True
+    if (
+        kinds.like_data[row]
+        or not shape.words[row]
+        or any(map(grid.known.has_level, grid.row(names), cells))
+    ):
+        return False
+    if any(
+        cell != "1" and is_value(cell) and not re.search("[a-z]", cell)
+        for cell, own in zip(cells, shape.measured, strict=False)
+        if own
+    ):
+        return False
+    return unit_share(grid, row) >= 0.5 or (
+        shape.words[row] > 1
+        and (shape.used.sum() > 2 or (len(set(cells)) > 1 and shape.measured.sum() == 2))
+    )
+
+
+def _judged(grid: Grid, shape: Shape, row: int) -> tuple[bool, bool]:
+    """Whether a row that is not plainly words over numbers is the names, and if that is unsure."""
+    cells, *below = (grid.row(r) for r in range(row, min(row + 120, len(grid))))
+    if not below:
+        return not any(map(is_value, cells)), False
+    used, measured = (np.flatnonzero(each).tolist() for each in (shape.used, shape.measured))
+    recurs = {
+        c: bool(cells[c]) and any(other[c] == cells[c] for other in below if other != cells)
+        for c in used
+    }
+    if shape.words[row] > shape.values[row]:
+        return True, False
+    if shape.values[row]:
+        runs = [[each[c] for c in measured if is_value(each[c])] for each in (cells, *below[:5])]
+        labelled = bool(shape.words[row]) or any(not recurs[c] for c in used if c not in measured)
+        return _are_numbered_names(runs, labelled) or shape.words[row] == shape.values[row], True
+    recurring = sum(recurs.values())
+    if measured or (recurring and 2 * recurring >= len(used)):
+        return not recurring, True
+    repeats = any(len({other[c] for other in below}) < len(below) for c in used)
+    return True, bool(recurring) or (len(below) > 2 and not repeats)
+
+
+def _are_numbered_names(rows: list[list[str]], labelled: bool) -> bool:
+    """Years, wavelengths or 0, 1, 2…: an orderly run that the rows below do not share."""
+    own, *below = rows
+    if len(run := _rising_run(own)) < 2:
+        return False
+    whole = all(value.isdigit() for value in own)
+    if whole and 1900 <= run[0] <= run[-1] <= 2100:
+        return not any(v.isdigit() and 1900 <= int(v) <= 2100 for v in below[0])
+    even = len(run) > 2 and _is_even(run)
+    if even and any(_is_even(_rising_run(other)) for other in below):
+        return False
+    fractions = whole and all(
+        2 * sum(not v.lstrip("-").isdigit() for v in other) > len(run) for other in below
+    )
+    return (
+        (fractions or labelled or len(run) > 4)
+        if even
+        else fractions and (labelled or len(run) > 2)
+    )
 
 
 def _rising_run(cells: list[str]) -> list[float]:

@@ -1,56 +1,82 @@
-"""Cuts a grid down to its rows of data, and says what was left out."""
+"""Cuts a grid down to its table's rows of data, and says what was left out."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
+from bpstudio.arrays import Ints
+from bpstudio.data.doubts import Doubt
+from bpstudio.data.reading.blocks import Block, Kinds, blocks_of
 from bpstudio.data.reading.grid import Grid
-from bpstudio.data.reading.heading import find_heading
-from bpstudio.data.reading.patterns import is_missing, is_value
-from bpstudio.data.reading.row_lengths import even_out_rows, usual_width
+from bpstudio.data.reading.heading import Heading, Shape, find_heading, grouped
+from bpstudio.data.reading.patterns import is_value
+from bpstudio.data.reading.row_lengths import even_out_rows
+from bpstudio.data.reading.summaries import summary_rows
 from bpstudio.errors import StudioError
 from bpstudio.wording import counted, joined, on_lines, quoted
 
-_TOTAL = re.compile(
-    r"(?i)(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|avg|mean|median|合計|合计)"
-    r"( ?\(.*\))?:?"
-)
-_LONGEST_FOOTER = 20
+_MARK = r"^\s*(#( |$)|[#%!;'*>]+ ?[^\d.\s]|%|//)"
 
 
-def cut_to_data(grid: Grid) -> list[str]:
-    """Leave only data in the grid. Returns a name for each column, blank if it has none."""
+def cut_to_data(grid: Grid) -> tuple[list[str], list[str]]:
+    """Leave only data in the grid. Gives each column's name and unit, blank if it has none."""
     _drop_filler(grid)
-    header, header_width = _take_heading(grid)
-    _require_rows(grid)
-    if header:
-        # Names that are numbers could equal a true row.
-        if not all(map(is_value, filter(None, header))):
-            again = grid.rows_where(lambda column, cells: cells == header[column])
-            _skip(grid, again.tolist(), "the header again")
-        _require_rows(grid)
-    _drop_comments(grid)
-    _drop_footer(grid, header)
-    names = even_out_rows(grid, header, header_width)
-    return _drop_empty_columns(grid, names)
-
-
-def _require_rows(grid: Grid) -> None:
-    if not len(grid):
+    kinds = Kinds(grid)
+    blocks = blocks_of(grid, kinds)
+    block = _chosen(grid, blocks)
+    shape = Shape.of(
+        grid, kinds, max((b for b in blocks if b.header == block.header), key=lambda b: b.weight)
+    )
+    heading = find_heading(grid, kinds, shape, block.rows)
+    header, units = _names_and_units(grid, shape, heading)
+    sections, others = [range(heading.data, block.rows.stop)], list[int]()
+    for other in blocks[blocks.index(block) + 1 :]:
+        if header and other.header in (block.header, tuple(filter(None, grid.row(heading.names)))):
+            data = find_heading(grid, kinds, shape, other.rows)
+            if grid.row(data.names) == grid.row(heading.names):
+                grid.skip(np.arange(other.rows.start, data.data), "the header again")
+                sections.append(range(data.data, other.rows.stop))
+                continue
+        others += other.rows
+    grid.skip(np.array(others, np.int64), "the text below the table")
+    kept = np.isin(grid.lines, grid.options.keep_line)
+    for section in sections:
+        kept[_data_among(grid, kinds, shape, section, heading, header)] = True
+    if len(sections) > 1:  # the last rows may summarise every section
+        kept[_summaries(grid, kinds, shape, np.flatnonzero(kept), header)] = False
+    if not kept.any():
         raise StudioError(
             f"{grid.name} has a header but no rows of data. Add rows below it, "
             "or turn the header off if that line is data."
         )
-
-
-def _skip(grid: Grid, rows: list[int], what: str) -> None:
-    if rows:
-        note = f"Skipped {what} on {on_lines(grid.lines[rows])}: {quoted(grid.row_text(rows[0]))}."
-        grid.drop(np.array(rows), note)
+    header_width = (
+        int(grid.widths[heading.names]) - (len(header) < grid.cells.width) if header else 0
+    )
+    grid.drop(np.flatnonzero(~kept))
+    names = even_out_rows(
+        grid, header + [""] * (grid.cells.width - len(header)) * bool(header), header_width
+    )
+    units = ([""] * (bool(header) and names[:1] != header[:1]) + units + [""] * len(names))[
+        : len(names)
+    ]
+    return _without_empty_columns(grid, names, units)
 
 
 def _drop_filler(grid: Grid) -> None:
+    options, last = grid.options, int(grid.lines[-1])
+    end = (
+        last if not options.last_line else options.last_line + (last + 1) * (options.last_line < 0)
+    )
+    start = options.names_line or 0
+    if max(start, options.first_line or 0) > min(end, last) or start >= (
+        options.first_line or last + 1
+    ):
+        raise StudioError(
+            "The names, the first row and the last row must come in that order, within the "
+            f"{last:,} lines of {grid.name}."
+        )
+    grid.drop(np.flatnonzero((grid.lines < start) | (grid.lines > end)))
     blank = grid.blank_rows()
     if len(blank) == len(grid):
         raise StudioError(f"{grid.name} has only empty cells. Choose a file that holds a table.")
@@ -61,81 +87,156 @@ def _drop_filler(grid: Grid) -> None:
     grid.drop(blank, note)
     rules = grid.rows_where(lambda _, cells: cells.str.contains(r"^(:?[-=_]{3}[-=_+:| ]*)?$"))
     if len(rules) < len(grid):
-        _skip(grid, rules.tolist(), "a ruled line")
+        grid.skip(rules, "a ruled line")
+        grid.drop(rules)
 
 
-def _take_heading(grid: Grid) -> tuple[list[str], int]:
-    """Remove all above the data. Returns the header, if any, and its number of fields."""
-    heading = find_heading(grid)
-    line = int(grid.lines[heading.start])
-    grid.options = grid.options.changed(header=heading.has_header, skip_rows=line - 1)
-    _skip(grid, list(range(heading.start)), "the text above the table")
-    if not heading.has_header:
+def _chosen(grid: Grid, blocks: list[Block]) -> Block:
+    """The first section of the table with the most rows, unless the options point at another."""
+    tables: dict[tuple[str, ...], list[Block]] = {}
+    for block in blocks:
+        tables.setdefault(block.header, []).append(block)
+    weights = {header: sum(b.weight for b in own) for header, own in tables.items()}
+    best, options = max(weights, key=weights.__getitem__), grid.options
+    sizes = {header: sum(b.size for b in own) for header, own in tables.items()}
+    real = [
+        h
+        for h in tables
+        if h == best or (sizes[h] >= 3 and (weights[h] >= 3 or (bool(h) and sizes[h] >= 10)))
+    ]
+    accounts = {
+        h: f"{counted(sizes[h], 'row')} from line {grid.lines[tables[h][0].rows.start]}, "
+        + quoted(", ".join(h) or "no names")
+        for h in real
+    }
+    grid.raw = grid.raw._replace(tables=tuple(accounts.values()) if len(real) > 1 else ())
+    if options.names_line or options.skip_rows is not None or options.first_line:
+        first = int(grid.lines.searchsorted(options.first_line or 0))
+        block = next((b for b in blocks if first in b.rows), blocks[-1])
+        if not block.header and not options.first_line and block.size < 3 and len(blocks) > 1:
+            blocks[:2] = [block := replace(blocks[1], rows=range(blocks[1].rows.stop))]
+        best = block.header
+    elif (options.table or 1) > len(real):
+        raise StudioError(
+            f"{grid.name} holds {counted(len(real), 'table')}, so there is no table "
+            f"{options.table}."
+        )
+    else:
+        best = real[options.table - 1] if options.table else best
+        block = tables[best][0]
+    if (others := [h for h in real if h != best]) and options.table is None:
+        listing = joined([f"table {real.index(h) + 1} has {accounts[h]}" for h in others])
+        note = f"The file holds another table: {listing}. Set the table to read that instead."
+        grid.notes.append(Doubt(note) if 4 * max(sizes[h] for h in others) > sizes[best] else note)
+    return block
+
+
+def _names_and_units(grid: Grid, shape: Shape, heading: Heading) -> tuple[list[str], list[str]]:
+    line, named = int(grid.lines[heading.start]), heading.names < heading.data
+    if not grid.options.first_line:
+        grid.options = grid.options.changed(header=named, skip_rows=line - 1)
+    grid.skip(np.arange(heading.start), "the text above the table")
+    if not named:
         if heading.doubtful or len(grid) == 1:
             grid.notes.append(
-                f"Line {line} looks like data, so the columns are named column_1, column_2 and so "
-                "on. Turn the header on if that line holds their names."
+                Doubt(
+                    f"Line {line} looks like data, so the columns are named column_1, column_2 "
+                    "and so "
+                    "on. Turn the header on if that line holds their names."
+                )
             )
-        return [], 0
-    header, width = grid.row(0), int(grid.widths[0])
-    if heading.doubtful:
-        grid.notes.append(
-            f"Took line {line}, {quoted(grid.row_text(0))}, for the column names. "
-            "Turn the header off if it is data."
-        )
-    if header[0] == "#" and grid.options.delimiter == "whitespace" and width > grid.widths[-1]:
-        header, width = [*header[1:], ""], width - 1  # as NumPy writes a header
-    header[0] = header[0].removeprefix("# ")
-    grid.drop(np.array([0]))
-    if heading.has_units:
-        _skip(grid, [0], "the units or second header")
-    return header, width
-
-
-def _drop_comments(grid: Grid) -> None:
-    first = grid.cells.to_series(0).fill_null("")
-    marked = first.str.starts_with("#").to_numpy()
-    if not marked.any() or 2 * marked.sum() > len(grid):
-        return
-    comments = marked & (
-        (grid.widths != usual_width(grid)) | first.str.contains("^#( |$)").to_numpy()
+        return [], []
+    names, below = grid.row(heading.names), np.arange(heading.names + 1, heading.data)
+    grid.raw = grid.raw._replace(
+        names=tuple(grid.lines[heading.start : heading.names + 1].tolist()),
+        units=tuple(grid.lines[below].tolist()),
     )
-    _skip(grid, np.flatnonzero(comments).tolist(), "a comment")
+    if heading.doubtful and heading.units is None:
+        grid.notes.append(
+            Doubt(
+                f"Took line {line}, {quoted(grid.row_text(heading.names))}, for the column names. "
+                "Turn the header off if it is data."
+            )
+        )
+    grid.skip(below, "the units or second header", heading.doubtful)
+    if heading.start == heading.names - 1:
+        pairs = zip(grouped(grid.row(heading.start)), grid.row(heading.start), names, strict=True)
+        names = [f"{group} {name}".strip() if name else own for group, own, name in pairs]
+    if re.fullmatch(r"#+|\S+:", names[0]) and grid.widths[heading.names] == shape.width + 1:
+        names = names[1:]  # a word that labels the line, as NumPy writes a header
+    names[0] = re.sub(
+        r"^[#%] +|^#(?=[A-Za-z]+$)" if grid.options.delimiter == "whitespace" else r"^[#%] +",
+        "",
+        names[0],
+    )
+    has_units = heading.units is not None and not heading.doubtful
+    units = grid.row(heading.units or 0) if has_units else []
+    return names, [re.sub(r"^[\[(](.*)[\])]$|^-$|^#", r"\1", unit) for unit in units]
 
 
-def _is_level(grid: Grid, header: list[str], column: int, cell: str) -> bool:
-    name = header[column] if column < len(header) else ""
-    return grid.known.has_level(name or f"column_{column + 1}", cell)
+def _data_among(
+    grid: Grid, kinds: Kinds, shape: Shape, section: range, heading: Heading, header: list[str]
+) -> Ints:
+    """Without the messages between the rows, and the legend and the summaries after them."""
+    rows = np.arange(section.start, section.stop)
+    if not len(rows):
+        return rows
+    if header and not all(map(is_value, filter(None, header))):  # numbers could equal a true row
+        own = grid.row(heading.names)
+        again = np.intersect1d(rows, grid.rows_where(lambda column, cells: cells == own[column]))
+        grid.skip(again, "the header again")
+        rows = np.setdiff1d(rows, again, assume_unique=True)
+    odd, filled = grid.widths != shape.width, kinds.filled.sum(axis=1)
+    marked = grid.cells.to_series(0).fill_null("").str.contains(_MARK).to_numpy()
+    marked = (
+        marked & (odd | (shape.words > 0) | (filled == 1)) & (2 * marked[rows].sum() < len(rows))
+    )
+    # A message has no value but perhaps its time, and words where the numbers or other cells
+    # belong.
+    wordy = (shape.words > 0) & (odd | (2 * filled <= shape.used.sum() + (shape.used.sum() > 3)))
+    wordy |= (grid.widths == 1) & (kinds.words > 0) & ~kinds.like_data & (shape.width > 1)
+    message = (
+        wordy
+        & (shape.values <= kinds.value[:, 0])
+        & ~(kinds.like_data & ~odd)
+        & (shape.used.sum() > 1)
+    )
+    whole = (
+        shape.fits
+        & ~marked
+        & ~message
+        & ~(kinds.word[:, 0] & shape.measured[0])
+        & (~odd | (shape.words == 0))
+    )
+    end = int(rows[whole[rows]].max(initial=rows[0] if len(rows) else 0))
+    after = rows[rows > end] if grid.options.last_line is None else rows[:0]
+    if len(after):  # a legend begins after a gap, or with a line that is plainly no row
+        opens = (
+            (kinds.after_gap | message | marked)[after]
+            & (kinds.words[after] > 0)
+            & ~kinds.like_data[after]
+        )
+        after = after[np.maximum.accumulate(opens)]
+        grid.skip(after, "the text below the table", bool(shape.fits[after].any()))
+        rows = rows[: len(rows) - len(after)]
+    grid.skip(rows[marked[rows]], "a comment")
+    grid.skip(
+        rows[(message & ~marked)[rows]], "a message", bool(kinds.values[rows[message[rows]]].any())
+    )
+    rows = rows[~(message | marked)[rows]]
+    return np.setdiff1d(rows, _summaries(grid, kinds, shape, rows, header), assume_unique=True)
 
 
-def _drop_footer(grid: Grid, header: list[str]) -> None:
-    for _ in range(min(_LONGEST_FOOTER, len(grid) - 2)):
-        last = len(grid) - 1
-        cells = grid.row(last)
-        column, label = next((column, cell) for column, cell in enumerate(cells) if cell)
-        if is_value(label) or is_missing(label):
-            return
-        above = grid.cells.to_series(column).head(last).fill_null("").str.strip_chars()
-        if (above == label).any() or _is_level(grid, header, column, label):
-            return  # one of the column's own levels
-        if _TOTAL.fullmatch(label) and any(map(is_value, cells)):
-            _skip(grid, [last], "the summary row")
-        elif column == 0 and _is_remark(grid, cells, above):
-            _skip(grid, [last], "the text below the table")
-        else:
-            return
+def _summaries(grid: Grid, kinds: Kinds, shape: Shape, rows: Ints, header: list[str]) -> Ints:
+    found = rows[:0] if grid.options.last_line else summary_rows(grid, kinds, shape, rows, header)
+    found = found[~np.isin(grid.lines[found], grid.options.keep_line)]
+    grid.skip(found, "the summary row", in_doubt=True)
+    return found
 
 
-def _is_remark(grid: Grid, cells: list[str], first_column: pl.Series) -> bool:
-    if usual_width(grid) == 1:
-        return False
-    under_numbers = is_value(first_column[len(first_column) // 2])
-    if not any(cells[1:]):
-        return under_numbers or bool(grid.widths[-1] == 1)
-    return under_numbers and not any(map(is_value, cells)) and grid.widths[-1] != usual_width(grid)
-
-
-def _drop_empty_columns(grid: Grid, names: list[str]) -> list[str]:
+def _without_empty_columns(
+    grid: Grid, names: list[str], units: list[str]
+) -> tuple[list[str], list[str]]:
     """A named column stays, however empty: a model may be waiting for it."""
     empty = [
         index
@@ -146,4 +247,5 @@ def _drop_empty_columns(grid: Grid, names: list[str]) -> list[str]:
         places = joined([str(index + 1) for index in empty])
         grid.notes.append(f"Skipped {counted(len(empty), 'empty column')} (number {places}).")
         grid.cells = grid.cells.drop([grid.cells.columns[index] for index in empty])
-    return [name for index, name in enumerate(names) if index not in empty]
+    kept = [index for index in range(len(names)) if index not in empty]
+    return [names[index] for index in kept], [units[index] for index in kept]

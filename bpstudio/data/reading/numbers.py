@@ -1,16 +1,18 @@
 """Text cells to numbers: decimal marks, thousands, signs, currencies and units."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from bpstudio.arrays import Floats, Mask
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading import patterns
 from bpstudio.data.reading.known import NOTHING_KNOWN, KnownColumns
 from bpstudio.data.table import CellSource
-from bpstudio.wording import quoted
+from bpstudio.wording import counted, quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _SAMPLE_CELLS = 200_000
@@ -18,7 +20,8 @@ _MARKED_CELLS = 20_000
 _DRESSED = (
     rf"^(?<open>\()?(?<sign>[+-])?(?<before>{patterns.CURRENCY})?\s?(?<inner>\()?"
     rf"(?<digits>[+-]?[0-9.,](?:[0-9.,{patterns.GROUP_MARKS}]*[0-9.,])?(?:[eE][+-]?[0-9]+)?)"
-    rf"(?<minus>-)?\s?(?<after>{patterns.CURRENCY}|{patterns.UNIT})?(?<close>\))?$"
+    rf"(?<minus>-)?\s?(?:(?<flag>{patterns.FLAG})|(?<after>{patterns.CURRENCY}|{patterns.SUFFIX}))?"
+    r"(?<close>\))?$"
 )
 
 
@@ -29,6 +32,7 @@ class ParsedNumbers:
     values: Floats  # NaN where the cell is no number; may be infinite
     strays: Mask  # cells that are neither numbers nor tokens for missing
     remarks: tuple[str, ...] = ()  # each continues 'In "column", …'
+    unit: str = ""
 
 
 def guess_decimal(
@@ -58,9 +62,12 @@ def guess_decimal(
     example = (commas if len(commas) else doubtful)[0]
     value = _to_floats(pl.Series([example]), mark)[0]
     return mark, [
-        f"Nothing shows whether the mark in numbers such as {quoted(example)} is for decimals or "
-        f"thousands. Read it as {value:.12g}; if that is wrong, set the decimal mark to "
-        f'"{_other(mark)}".'
+        Doubt(
+            f"Nothing shows whether the mark in numbers such as {quoted(example)} is for "
+            "decimals or "
+            f"thousands. Read it as {value:.12g}; if that is wrong, set the decimal mark to "
+            f'"{_other(mark)}".'
+        )
     ]
 
 
@@ -82,7 +89,7 @@ def parse_numbers(cells: pl.Series, source: CellSource) -> ParsedNumbers:
     codes = [_token_value(token, source.decimal) for token in source.missing]
     values = np.where(np.isin(parsed.values, codes), np.nan, parsed.values)
     values[is_user_token(cells, source).to_numpy()] = np.nan
-    return ParsedNumbers(values, parsed.strays, parsed.remarks)
+    return replace(parsed, values=values)
 
 
 def is_user_token(cells: pl.Series, source: CellSource) -> pl.Series:
@@ -126,10 +133,24 @@ def _parse_dressed(cells: pl.Series, source: CellSource) -> ParsedNumbers:
     values[parts["negative"].to_numpy()] *= -1
 
     units = parts["unit"].filter(pl.Series(~np.isnan(values)))
+    unit = ""
+    if len(flags := parts["flag"].drop_nulls()):
+        remarks.append(
+            f"{counted(len(flags), 'number')} marked as by {quoted(flags[0])} are read without "
+            "the mark"
+        )
     if len(written := units.filter(units != "")):
         unit = written.mode().sort()[0]
         # A cell in another unit, or a rare "5 m" among bare numbers, is on no known scale.
-        if unit.isalpha() and 2 * len(written) < len(units):
+        known = re.fullmatch(f"{patterns.UNIT}|{patterns.CURRENCY}", unit)
+        share = (written == unit).sum() / len(units)
+        if share < (
+            0.5 * unit.isalpha()
+            if known
+            else 0.8
+            if len(units) > 1 or " " in "".join(cells.drop_nulls().head(1))
+            else 2
+        ):
             unit = ""
         else:
             remarks.append(f"the numbers are read as written, without their {quoted(unit)}")
@@ -138,12 +159,15 @@ def _parse_dressed(cells: pl.Series, source: CellSource) -> ParsedNumbers:
         np.inf
     )
     strays = np.isnan(values) & ~is_no_value(cells, source).to_numpy()
-    return ParsedNumbers(values, strays, tuple(remarks))
+    return ParsedNumbers(values, strays, tuple(remarks), unit)
 
 
 def _undress(cells: pl.Series) -> pl.DataFrame:
     """Each cell's digits (null if it is no number), its unit, and whether to negate it."""
     cells = cells.str.strip_chars().str.replace_all("[−–]", "-")
+    cells = cells.str.replace(
+        r"(\.\d*)[dD](\d+)$|(\d)[dD]([+-]\d+)$", "${1}${3}e${2}${4}"
+    )  # Fortran
     if cells.str.contains("[０-９]").any():
         cells = cells.str.normalize("NFKC")
     part = pl.col
@@ -156,6 +180,7 @@ def _undress(cells: pl.Series) -> pl.DataFrame:
         .select(
             digits=pl.when(sound).then(part("digits")),
             unit=part("before").fill_null("") + part("after").fill_null(""),
+            flag=part("flag"),
             negative=bracketed | minus,
         )
     )

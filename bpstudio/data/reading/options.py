@@ -24,6 +24,27 @@ class ReadOptions(Settings):
     skip_rows: int | None = setting(
         None, "Skip rows", "How many lines lie above the table, blank ones included.", ge=0
     )
+    table: int | None = setting(
+        None, "Table", "Which of a file's several tables, counted from 1.", ge=1
+    )
+    names_line: int | None = setting(
+        None, "Names on line", "The line that holds the columns' names.", ge=1, advanced=True
+    )
+    first_line: int | None = setting(
+        None, "Data start on line", "The line of the first row of data.", ge=1, advanced=True
+    )
+    last_line: int | None = setting(
+        None,
+        "Data end on line",
+        "The line of the last row of data; -1 is the file's last line.",
+        advanced=True,
+    )
+    keep_line: tuple[int, ...] = setting(
+        (),
+        "Keep lines",
+        "A line that is data, though it looks like a message or a total.",
+        advanced=True,
+    )
     missing: tuple[str, ...] = setting(
         (), "Missing", "Cells that mean missing, such as -999, besides the usual NA, ? and so on."
     )

@@ -1,6 +1,7 @@
 """A Parquet file to a table. Its names and numbers are stored as such, so it has no layout."""
 
 import io
+import os
 from dataclasses import replace
 
 import polars as pl
@@ -27,13 +28,24 @@ def read_parquet(name: str, content: bytes, options: ReadOptions, known: KnownCo
 
 
 def _frame(name: str, content: bytes, width: limits.Limit, cells: limits.Limit) -> pl.DataFrame:
+    # In this process alone. Otherwise polars refuses a zone that is only an offset, such as +05:30.
+    os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
     try:
         stored = pl.scan_parquet(io.BytesIO(content))
         columns = len(stored.collect_schema())
         width.check(columns, name)
         cells.check(columns * stored.select(pl.len()).collect().item(), name)
         # By way of text, a single-precision 0.1 stays 0.1 and does not become 0.10000000149.
+        zoned = {
+            n: t.time_unit
+            for n, t in stored.collect_schema().items()
+            if isinstance(t, pl.Datetime) and t.time_zone
+        }
         return stored.collect().with_columns(
+            *(
+                pl.col(n).cast(pl.Int64).cast(pl.Datetime(u)).dt.to_string("%FT%T%.fZ")
+                for n, u in zoned.items()
+            ),
             pl.col(pl.Float32).cast(pl.String).cast(pl.Float64),
             pl.col(pl.Date, pl.Boolean, pl.Categorical).cast(pl.String),
         )

@@ -20,6 +20,11 @@ UNIT = (
 )
 
 
+# Any other word after a number is a unit if its whole column has it.
+SUFFIX = r"[A-Za-zµμΩΩ°º%‰℃℉Å][A-Za-zµμΩΩ°/²³·^.\-0-9]{0,11}"
+FLAG = r"[*#†‡!?]{1,2}|[eEpP]|[(\[][A-Za-z][)\]]"  # as on an estimate, or a provisional value
+
+
 def plain_number(decimal: str) -> str:
     """A number with this decimal mark, perhaps with its thousands (or lakhs) separated."""
     mark, group = (r"\.", ",") if decimal == "." else (",", r"\.")
@@ -27,7 +32,8 @@ def plain_number(decimal: str) -> str:
         rf"[1-9][0-9]{{0,2}}(?:[{group}{GROUP_MARKS}][0-9]{{3}})+"
         rf"|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}}"
     )
-    return rf"[+-]?(?:(?:{grouped}|[0-9]+)(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[eE][+-]?[0-9]+)?"
+    exponent = "(?:[eE][+-]?[0-9]+|[dD][+-][0-9]+)?"
+    return rf"[+-]?(?:(?:{grouped}|[0-9]+)(?:{mark}[0-9]*)?|{mark}[0-9]+){exponent}"
 
 
 _MONTH = (
@@ -44,21 +50,28 @@ _CALENDAR_DATE = "|".join(
         r"[01]?\d/(?:19|20)\d\d",
         rf"{_DAY}(?:st|nd|rd|th|\.)?[-/ ]?{_MONTH}(?:[-/, ]*\d{{2,4}})?",
         rf"{_MONTH}[-/ ](?:{_DAY}(?:st|nd|rd|th)?[-/, ]+)?\d{{2,4}}",
+        rf"{_MONTH} +{_DAY} \d\d:\d\d:\d\d(?: [a-z]{{3,4}})?(?: \d{{4}})?",
+        r"(?:19|20)\d\d[-_]?[01]\d[-_]?[0-3]\d[t_ -][0-2]\d(?:[-_.h:]?[0-5]\d){1,2}"
+        r"(?:[.,]\d+)?(?:z|[+-][\d:]{2,5})?",
         r"\d{4}年\d\d?月\d\d?日",
     ]
 )
 _TIME = (
-    r"(?:\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?|\d\d?\.\d\d\.\d\d)(?: ?[ap]m)?"
+    r"(?:\d\d?:\d\d(?::\d\d(?:[.,:]\d+)?)?|\d\d?\.\d\d\.\d\d)(?: ?[ap]m)?"
     r"(?: ?(?:z|utc|[a-z]{1,3}t))?(?: ?[+-]\d\d:?(?:\d\d)?)?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-DATE = rf"(?i)^(?:{_WEEKDAY}(?:{_CALENDAR_DATE})(?:(?:t|,? +){_TIME})?|{_TIME})$"
+DATE = rf"(?i)^(?:{_WEEKDAY}(?:{_CALENDAR_DATE})(?:(?:[t_:@-]|,? +|\s-\s){_TIME})?|{_TIME})$"
 
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
-_ANY_NUMBER = re.compile(
-    rf"[(+\-−]?{CURRENCY}? ?[(−]?(?:{plain_number('.')}|{plain_number(',')})-?"
-    rf" ?(?:{CURRENCY}|{UNIT})?\)?"
+_NUMBER = (
+    rf"(?:[<>≤≥~≈]=? ?)?[(+\-−]?{CURRENCY}? ?[(−]?(?:{plain_number('.')}|{plain_number(',')})-?"
 )
+BARE_VALUE = (
+    rf"^{_NUMBER} ?(?:{CURRENCY}|{FLAG}|%)?\)?$|^[０-９．－]+$|(?i:{DATE.removeprefix('(?i)')})"
+)
+SUFFIXED = rf"^{_NUMBER} ?{SUFFIX}$"
+_ANY_NUMBER = re.compile(rf"{_NUMBER} ?(?:{CURRENCY}|{UNIT}|{FLAG}| {SUFFIX})?\)?")
 
 
 def is_number(cell: str) -> bool:

@@ -7,6 +7,7 @@ import polars as pl
 
 from bpstudio import progress
 from bpstudio.arrays import Ints
+from bpstudio.data.doubts import Doubt
 from bpstudio.errors import StudioError
 from bpstudio.wording import on_lines, quoted
 
@@ -56,8 +57,11 @@ def regular_records(
         )
     if suspects:
         notes.append(
-            f"A quoted cell that starts on {on_lines(lines[suspects])} runs over the lines below "
-            "it. If those are rows of their own, remove the quote."
+            Doubt(
+                f"A quoted cell that starts on {on_lines(lines[suspects])} runs over the lines "
+                "below "
+                "it. If those are rows of their own, remove the quote."
+            )
         )
     if not rewritten:
         return texts, lines

@@ -16,9 +16,9 @@ def retype(column: Column, type: ColumnType, known_levels: Sequence[str] = ()) -
     """`known_levels` are a saved model's: with NA among them, NA is a level and not missing."""
     if type in ("text", "date"):
         return _as_words(column, type)
-    if type == column.type and (type == "number" or not known_levels or column.cells is None):
+    if type == column.type and (type == "number" or not known_levels or column.written is None):
         return replace(column, unfit="")
-    if column.cells is None and column.type == "number":
+    if column.written is None and column.type == "number":
         return _numbers_as_levels(column)
 
     from bpstudio.data.reading.categories import category_column
@@ -38,10 +38,12 @@ def with_missing(column: Column, tokens: Sequence[str]) -> Column:
     from bpstudio.data.reading.columns import typed_column
 
     source = replace(column.source, missing=(*column.source.missing, *tokens))
-    if column.cells is None:  # Python writes numbers with a point
+    if column.written is None:  # Python writes numbers with a point
         source = replace(source, decimal=".", decimal_is_fixed=True)
     again = typed_column(column.name, _cells(column), source)
-    return replace(again, unfit=column.unfit) if again.type == column.type else again
+    return (
+        replace(again, unfit=column.unfit, unit=column.unit) if again.type == column.type else again
+    )
 
 
 def _numbers_as_levels(column: Column) -> Column:
@@ -54,12 +56,14 @@ def _numbers_as_levels(column: Column) -> Column:
 
 def _as_words(column: Column, type: ColumnType) -> Column:
     unfit, cells = "a date" if type == "date" else "free text", _cells(column)
-    return Column(column.name, type, column.missing, cells=cells, unfit=unfit, source=column.source)
+    return Column(
+        column.name, type, column.missing, written=cells, unfit=unfit, source=column.source
+    )
 
 
 def _cells(column: Column) -> "pl.Series":
     import polars as pl
 
-    if column.cells is not None:
-        return column.cells
+    if (cells := column.cells) is not None:
+        return cells
     return pl.Series(map(column.text, range(len(column.missing))), dtype=pl.String)

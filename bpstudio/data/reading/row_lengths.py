@@ -2,13 +2,18 @@
 
 import numpy as np
 
+from bpstudio import limits
 from bpstudio.arrays import Ints
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading.grid import Grid
 from bpstudio.errors import StudioError
 from bpstudio.wording import counted, on_lines, quoted
 
 _MOST_ROWS_LEFT_OUT = 0.1
-_OTHER_FIXES = "or set the delimiter, or the rows to skip, if they were guessed wrongly"
+_OTHER_FIXES = (
+    "or, if they were guessed wrongly, set the delimiter (--delimiter) or the line of the names "
+    "(--names-line)"
+)
 
 
 def usual_width(grid: Grid) -> int:
@@ -26,6 +31,7 @@ def even_out_rows(grid: Grid, header: list[str], header_width: int) -> list[str]
         header, named = ["", *header], usual
     width = max(named, min(usual, header_width)) if header else usual
 
+    limits.COLUMNS.check(width, grid.name)
     misfits = np.zeros(len(grid), bool)
     if grid.cells.width > width:
         misfits[:] = True
@@ -41,8 +47,10 @@ def even_out_rows(grid: Grid, header: list[str], header_width: int) -> list[str]
 
     if len(short := grid.lines[grid.widths < (min(named, width) or width)]):
         grid.notes.append(
-            f"Too few fields on {on_lines(short)}. The last columns are read as missing there; "
-            "check that no earlier cell was left out."
+            Doubt(
+                f"Too few fields on {on_lines(short)}. The last columns are read as missing there; "
+                "check that no earlier cell was left out."
+            )
         )
     if len(long := grid.lines[grid.widths > width]):
         grid.notes.append(f"Skipped empty fields past the last column on {on_lines(long)}.")
@@ -72,4 +80,4 @@ def _leave_out(grid: Grid, rows: Ints, width: int) -> None:
     fix = "Give each row one cell for each column, with quotes round any that holds the delimiter"
     if len(rows) > _MOST_ROWS_LEFT_OUT * len(grid):
         raise StudioError(f"Cannot read {grid.name}. {fault} {fix}; {_OTHER_FIXES}.")
-    grid.drop(rows, f"{fault} Left out {on_lines(grid.lines[rows])}. {fix}.")
+    grid.drop(rows, Doubt(f"{fault} Left out {on_lines(grid.lines[rows])}. {fix}."))

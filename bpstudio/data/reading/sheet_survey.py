@@ -1,12 +1,13 @@
 """Looks through a sheet's XML for what its reader does not tell: size, errors and percentages."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from bpstudio import progress
+from bpstudio import limits, progress
 
 _BLOCK_BYTES = 2_000_000
 # A cell that closes itself has only a format, and takes no memory.
@@ -45,6 +46,39 @@ def survey_sheet(archive: ZipFile, sheet: str) -> Survey:
     return survey
 
 
+def with_usual_names(name: str, content: bytes) -> bytes:
+    """A part's name may have either slash and any letter case, which the reader does not expect."""
+    with ZipFile(io.BytesIO(content)) as archive:
+        parts = archive.infolist()
+        limits.DATA_FILE.check(sum(part.file_size for part in parts), f"Unpacked, {name}")
+        usual = [
+            p.filename.replace("\\", "/")
+            .lower()
+            .lstrip("/")
+            .replace("sharedstrings", "sharedStrings")
+            for p in parts
+        ]
+        if all(
+            n == p.filename
+            for n, p in zip(usual, parts, strict=True)
+            if re.search(r"workbook|worksheets|styles|Strings", n)
+        ):
+            return content
+        with ZipFile(copy := io.BytesIO(), "w") as renamed:
+            for new, part in dict(zip(usual, parts, strict=True)).items():
+                renamed.writestr(new, archive.read(part))
+        return copy.getvalue()
+
+
+def hidden_sheets(archive: ZipFile) -> set[str | None]:
+    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    return {
+        s.get("name")
+        for s in book.iterfind(".//{*}sheet")
+        if s.get("state", "visible") != "visible"
+    }
+
+
 def has_cells(archive: ZipFile, sheet: str) -> bool:
     return any(map(_FILLED_CELL.search, _blocks(archive, _sheet_part(archive, sheet))))
 
@@ -73,6 +107,7 @@ def _sheet_part(archive: ZipFile, sheet: str) -> str:
     attributes = {key.rpartition("}")[2]: value for key, value in entries[sheet].items()}
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = {link.get("Id"): link.attrib["Target"] for link in links}[attributes["id"]]
+    target = target.replace("\\", "/").lower()
     return target[1:] if target.startswith("/") else "xl/" + target.removeprefix("xl/")
 
 

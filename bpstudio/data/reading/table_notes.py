@@ -8,11 +8,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from bpstudio.arrays import Floats
+from bpstudio.arrays import Floats, Ints
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading.patterns import is_missing
 from bpstudio.data.table import Column
-from bpstudio.wording import joined, quoted
+from bpstudio.wording import joined, listed, quoted
 
+_FAR = 4
 _PLAIN_TOKENS = {"", "na", "nan", "n/a"}
 _CODE = re.compile(r"-?9{3,}(\.9+)?|-99(\.9+)?|-9|-[12]00|-1000+|-32768")
 
@@ -22,19 +24,55 @@ def table_notes(columns: Sequence[Column]) -> list[str]:
     return [note for check in checks for note in check(columns)]
 
 
-def mark_likely_codes(column: Column) -> Column:
-    if not (codes := _codes_in(column)):
+def mark_far_values(column: Column) -> Column:
+    """Codes for missing get one note for the whole table; other far values, one of their own."""
+    if codes := _codes_in(column):
+        return replace(
+            column,
+            doubtful=np.union1d(column.doubtful, np.flatnonzero(np.isin(column.numbers, codes))),
+        )
+    if column.type != "number" or not len(rows := _far_rows(column.numbers)):
         return column
-    rows = np.flatnonzero(np.isin(column.numbers, codes))
-    return replace(column, doubtful=np.union1d(column.doubtful, rows))
+    examples = joined(
+        [f"{column.text(r).strip()} on {column.source.place(r)}" for r in rows.tolist()]
+    )
+    note = f"In {quoted(column.name)}, far outside the other values: {examples}. Check for a slip."
+    doubt = Doubt(note, column.text(int(rows[0])).strip(), [column.name])
+    return replace(column, doubtful=np.union1d(column.doubtful, rows), notes=(*column.notes, doubt))
+
+
+def _far_rows(numbers: Floats) -> Ints:
+    """A few that lie beyond all the rest by several times the rest's whole range."""
+    present = numbers[np.isfinite(numbers)]
+    few = min(len(present) // 20 + 1, 5)
+    if len(present) < 12:
+        return np.empty(0, np.int64)
+    some = present[:: len(present) // 2000 + 1]
+    if np.ptp(present) <= _FAR * np.ptp(np.quantile(some, [0.1, 0.9])) or len(np.unique(some)) < 10:
+        return np.empty(0, np.int64)
+    ends = np.partition(present, [*range(few + 1), *range(-few - 1, 0)])
+    low, high = np.sort(ends[: few + 1]), np.sort(ends[-few - 1 :])
+    with np.errstate(over="ignore"):
+        gap = _FAR * (high[0] - low[-1])
+        top, bottom = high[1:][np.diff(high) > gap], low[:-1][np.diff(low) > gap]
+    return np.flatnonzero(
+        (numbers >= top.min(initial=np.inf)) | (numbers <= bottom.max(initial=-np.inf))
+    )
+
+
+def missing_tokens(column: Column) -> set[str]:
+    if not column.missing.any() or (cells := column.cells) is None:
+        return set()
+    return set(
+        filter(
+            is_missing,
+            cells.filter(pl.Series(column.missing)).fill_null("").unique().str.strip_chars(),
+        )
+    )
 
 
 def _tokens_used(columns: Sequence[Column]) -> list[str]:
-    tokens: set[str] = set()
-    for column in columns:
-        if column.cells is not None and column.missing.any():
-            cells = column.cells.filter(pl.Series(column.missing)).drop_nulls().unique()
-            tokens.update(filter(is_missing, cells.str.strip_chars()))
+    tokens = {token for column in columns for token in missing_tokens(column)}
     unusual = [quoted(token) for token in sorted(tokens) if token.lower() not in _PLAIN_TOKENS]
     return [f"Read {joined(unusual)} as missing."] if unusual else []
 
@@ -43,10 +81,15 @@ def _likely_codes(columns: Sequence[Column]) -> list[str]:
     suspects = defaultdict(list)
     for column in columns:
         for code in _codes_in(column):
-            suspects[f"{code:.12g}"].append(quoted(column.name))
+            suspects[f"{code:.12g}"].append(column.name)
     return [
-        f"{code} lies far from the other values of {joined(names)}, and may be a code for missing. "
-        f"It is read as a number; add {code} to the tokens for missing if it is one."
+        Doubt(
+            f"{code} lies far from the other values of {listed(names, 5)}, and may be a code for "
+            "missing. "
+            f"It is read as a number; add {code} to the tokens for missing if it is one.",
+            code,
+            names,
+        )
         for code, names in suspects.items()
     ]
 
@@ -72,15 +115,17 @@ def _stands_apart(code: float, numbers: Floats) -> bool:
 
 
 def _lookalike_levels(columns: Sequence[Column]) -> list[str]:
-    notes = []
+    notes: list[str] = []
     for column in columns:
         spellings = defaultdict(list)
         for level in column.levels:
             spellings[level.casefold().strip(" .,;:")].append(quoted(level))
         if alike := next((group for group in spellings.values() if len(group) > 1), None):
             notes.append(
-                f"In {quoted(column.name)}, {joined(alike)} are read as different levels. "
-                "Correct the cells if they mean the same."
+                Doubt(
+                    f"In {quoted(column.name)}, {joined(alike)} are read as different levels. "
+                    "Correct the cells if they mean the same."
+                )
             )
     return notes
 
@@ -99,6 +144,8 @@ def _unlabelled_total(columns: Sequence[Column]) -> list[str]:
     if 2 * sums <= len(measured):
         return []
     return [
-        f"The last row ({columns[0].source.place(rows - 1)}) equals the sum of the rows above. "
-        "It is read as data; remove it if it is a total."
+        Doubt(
+            f"The last row ({columns[0].source.place(rows - 1)}) equals the sum of the rows above. "
+            "It is read as data; remove it if it is a total."
+        )
     ]

@@ -11,10 +11,18 @@ import numpy as np
 import polars as pl
 
 from bpstudio import limits, progress
-from bpstudio.data.reading.grid import Grid
+from bpstudio.data.doubts import Doubt
+from bpstudio.data.reading.grid import Grid, shown_lines
 from bpstudio.data.reading.numbers import guess_decimal
 from bpstudio.data.reading.options import ReadOptions
-from bpstudio.data.reading.sheet_survey import Survey, check_text_count, has_cells, survey_sheet
+from bpstudio.data.reading.sheet_survey import (
+    Survey,
+    check_text_count,
+    has_cells,
+    hidden_sheets,
+    survey_sheet,
+    with_usual_names,
+)
 from bpstudio.errors import StudioError
 from bpstudio.wording import counted, joined, quoted
 
@@ -27,10 +35,7 @@ _DAMAGE = (BadZipFile, LookupError, ParseError, EOFError, zlib.error, RuntimeErr
 
 def read_workbook(name: str, content: bytes, options: ReadOptions) -> Grid:
     try:
-        with ZipFile(io.BytesIO(content)) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist())
-            limits.DATA_FILE.check(unpacked, f"Unpacked, {name}")
-            archive.getinfo("xl/workbook.xml")
+        with ZipFile(io.BytesIO(content := with_usual_names(name, content))) as archive:
             check_text_count(archive)
             book = fastexcel.read_excel(content)
             sheet, survey = _choose_sheet(name, archive, book.sheet_names, options.sheet)
@@ -57,24 +62,31 @@ def read_workbook(name: str, content: bytes, options: ReadOptions) -> Grid:
         raise StudioError(f"{subject} ends at row {len(cells)}, so skip fewer rows than that.")
     notes = _notes(survey)
     if options.sheet is None and others:
-        notes.insert(0, f"Read the sheet {quoted(sheet)}. Set the sheet to read {joined(others)}.")
+        notes.insert(
+            0, Doubt(f"Read the sheet {quoted(sheet)}. Set the sheet to read {joined(others)}.")
+        )
     lines = np.arange(skipped, len(cells)) + 1
     widths = np.full(len(lines), cells.width)
     options = options.changed(sheet=sheet)
-    return Grid(name, cells.slice(skipped), lines, widths, options, notes, tuple(book.sheet_names))
+    raw = shown_lines(
+        cells[:, :40].select(pl.concat_str(pl.all().fill_null(""), separator="\t")).to_series()
+    )
+    return Grid(
+        name, cells.slice(skipped), lines, widths, options, notes, tuple(book.sheet_names), raw=raw
+    )
 
 
 def _choose_sheet(
     name: str, archive: ZipFile, sheets: list[str], asked: str | None
 ) -> tuple[str, Survey]:
     if asked is None:
-        # A cover sheet has a few lines of text in one column; a table has rows and columns.
-        surveys = {}
-        for sheet in sheets:
-            surveys[sheet] = survey = survey_sheet(archive, sheet)
-            if survey.rows > 1 and survey.columns > 1:
-                return sheet, survey
-        return max(surveys.items(), key=lambda item: item[1].rows)
+        # Covers, settings and summaries are far smaller than the table. A hidden sheet is no
+        # default.
+        surveys = {
+            s: survey_sheet(archive, s) for s in sheets if s not in hidden_sheets(archive)
+        } or {sheets[0]: survey_sheet(archive, sheets[0])}
+        sizes = {s: each.rows * (min(each.columns, 3) - 0.99) for s, each in surveys.items()}
+        return next(item for item in surveys.items() if 2 * sizes[item[0]] >= max(sizes.values()))
     places = {str(place): sheet for place, sheet in enumerate(sheets, 1)}
     known = places | {sheet.casefold(): sheet for sheet in sheets}
     if (found := known.get(asked.casefold())) is None:

@@ -10,7 +10,7 @@ from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, num
 
 from bpstudio.data.basis import Basis, Bump, Product, Ramp, Sine, SoftClip
 from bpstudio.data.encoding import CategoryInput, NumberInput, column_inputs
-from bpstudio.data.levels import level_key
+from bpstudio.data.levels import level_key, level_places, place_of
 from bpstudio.data.outputs import ClassOutputs, NumberOutputs
 from bpstudio.errors import StudioError
 from bpstudio.files.exports.base import Exported, ExportSettings
@@ -174,12 +174,13 @@ def _indexed(graph: _Graph, code: CategoryInput, raw: str) -> str:
 
 def _category(graph: _Graph, code: CategoryInput) -> str:
     # ONNX compares strings exactly, so each level's likely spellings are listed.
+    known = level_places(code.levels)
     places = {
         spelling: place
         for place, level in enumerate(code.levels)
         for key in [level_key(level)]
         for spelling in (level, key, f"{key}.0", level.lower(), level.upper(), level.title())
-        if level_key(spelling) == key
+        if place_of(spelling, known) == place
     }
     place = graph.add(
         "LabelEncoder",

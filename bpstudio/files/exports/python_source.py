@@ -2,7 +2,7 @@
 
 import inspect
 import runpy
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from pprint import pformat
 from tempfile import TemporaryDirectory
@@ -78,11 +78,11 @@ def _encode_numbers(code, cells):
 
 
 def _encode_levels(code, cells):
-    places = {level_key(level): place for place, level in enumerate(code["levels"])}
-    encoded = np.zeros((len(cells), len(places)))
+    places = level_places(code["levels"])
+    encoded = np.zeros((len(cells), len(code["levels"])))
     for row, cell in zip(encoded, cells):
-        place = None if cell is None or _is_nan(cell) else places.get(level_key(str(cell)))
-        if place is None:
+        place = -1 if cell is None or _is_nan(cell) else place_of(str(cell), places)
+        if place < 0:
             row[:] = code["fill"]
         else:
             row[place] = 1
@@ -225,10 +225,14 @@ def module_text(
         for name, value in constants.items()
     )
     # The studio's own functions are copied, so that the two cannot match spellings differently.
-    spelling = (
-        f"_NUMBER = re.compile({levels._NUMBER.pattern!r}, re.ASCII)\n\n\n"
-        f"{inspect.getsource(levels.level_key)}\n\n{inspect.getsource(loose_name)}"
+    copied: tuple[Callable[..., object], ...] = (
+        levels.level_key,
+        levels.level_places,
+        levels.place_of,
+        loose_name,
     )
+    spelling = f"_NUMBER = re.compile({levels._NUMBER.pattern!r}, re.ASCII)\n\n\n"
+    spelling += "\n\n".join(map(inspect.getsource, copied))
     return "\n\n".join([head, *network, answer_code, _ENCODING, spelling, data]).encode()
 
 

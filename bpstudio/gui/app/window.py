@@ -43,14 +43,15 @@ class MainWindow(QMainWindow):
         self.tabs = Tabs(document)
         self.tabs.setMinimumSize(480, 400)  # or a tab could push the window off the screen
         self.setCentralWidget(self.tabs)
-        self.data, self.selection = DataPanel(document), SelectionPanel(document)
+        menu = self.menuBar().addMenu
+        self.files = FileCommands(self, document, menu("&File"))
+        self.data = DataPanel(document, self.files.importer)
+        self.selection = SelectionPanel(document)
         self.docks = [
             self._dock("Data", "The table, and how it is used.", scrolling(self.data)),
             self._dock("Settings", "How this tab does its work.", self.tabs.settings),
             self._dock("Selection", "What is selected in the network.", scrolling(self.selection)),
         ]
-        menu = self.menuBar().addMenu
-        self.files = FileCommands(self, document, menu("&File"))
         fill_edit_menu(menu("&Edit"), document)
         fill_data_menu(menu("&Data"), self, document, self.files.importer)
         fill_examples_menu(menu("E&xamples"), document)

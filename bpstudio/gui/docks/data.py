@@ -8,7 +8,10 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.schema import Schema
 from bpstudio.gui.dialogs.basis import HELP, BasisDialog
+from bpstudio.gui.dialogs.importing.importer import Importer
+from bpstudio.gui.docks.doubts import Doubts
 from bpstudio.gui.docks.split import SplitControls
+from bpstudio.gui.editor.marks import ranked
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.columns import ColumnList
@@ -27,7 +30,7 @@ class DataPanel(DocumentWidget):
 
     interval = 0.5
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, importer: Importer) -> None:
         super().__init__(document)
         self._name, self._sizes = heading(""), plain_label(quiet=True)
         self._name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -51,10 +54,15 @@ class DataPanel(DocumentWidget):
         self.notes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.notes.setMinimumHeight(70)
         self.columns.setMinimumHeight(140)
-        layout = column(self, self._name, self._sizes, self.example, margin=6)
+        self.doubts = Doubts(document, importer)
+        self.unfold = more_button(
+            "more_notes", "What was guessed, skipped or filled in", self.notes.setVisible
+        )
+        self._example: object = ""
+        layout = column(self, self._name, self._sizes, self.doubts, self.example, margin=6)
         layout.addWidget(self.columns, 3)
         layout.addWidget(self._basis)
-        for widget in (self.settings, self.split, more, self.rare):
+        for widget in (self.settings, self.split, more, self.rare, self.unfold):
             layout.addWidget(widget)
         layout.addWidget(self.notes, 1)
         self.columns.edited.connect(self._change)
@@ -101,9 +109,15 @@ class DataPanel(DocumentWidget):
             if example
             else (*leak_notes(dataset), *dataset.schema.guesses)
         )
-        text = (
-            "\n".join(filter(None, (*about, *dataset.notes))) or "Nothing was guessed or changed."
-        )
+        notes = ranked(filter(None, (*about, *dataset.notes)))
+        text = "\n".join(notes) or "Nothing was guessed or changed."
+        self.doubts.show_notes(notes)
+        self.unfold.setText("About" if example else f"Notes ({len(notes)})")
+        if (
+            example is not self._example
+        ):  # an example's account is worth reading; routine notes fold
+            self._example = example
+            self.unfold.setChecked(bool(example))
         if text != self.notes.toPlainText():
             self.notes.setPlainText(text)
 

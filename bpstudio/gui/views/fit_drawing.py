@@ -37,7 +37,7 @@ def curve(
             name = f"p({column.levels[index]})"
             plot.line(name, picture.xs, picture.answers[:, index], palette[index], 2, name=name)
         draw_groups(plot, dataset, x.numbers, class_heights(column), column.codes, palette)
-        plot.name_axes(x.name, f"p({column.levels[1]})" if classes == 2 else "probability")
+        plot.name_axes(x.title, f"p({column.levels[1]})" if classes == 2 else "probability")
         plot.frame(across, (-0.08 if classes == 2 else -0.25, 1.08))
         return sample_note(dataset), class_key(dataset)
     parts = [part for part, rows in zip(PARTS, dataset.split, strict=True) if len(rows)]
@@ -67,7 +67,7 @@ def curve(
     sets, palette = dataset.split.sets(dataset.table.rows), list(map(colours.part, PARTS))
     draw_groups(plot, dataset, x.numbers, column.numbers, sets, palette)
     plot.line("fit", xs, picture.answers[:, target], colours.ink, 2, layer=4, name="network")
-    plot.name_axes(x.name, column.name)
+    plot.name_axes(x.title, column.title)
     plot.frame(across, extent(column.numbers[dataset.used], margin=0.25))
     return " ".join(notes), key
 
@@ -128,7 +128,7 @@ def number_field(
 def _draw_field(plot: Plot, dataset: Dataset, picture: Field, pixels: theme.Pixels) -> None:
     across, up = (picture.xs[0], picture.xs[-1]), (picture.ys[0], picture.ys[-1])
     plot.picture("field", pixels, across, up)
-    plot.name_axes(*(column.name for column in dataset.inputs))
+    plot.name_axes(*(column.title for column in dataset.inputs))
     plot.frame(across, up)
 
 
@@ -140,7 +140,7 @@ def agreement(plot: Plot, dataset: Dataset, picture: Agreement, target: int) -> 
     span = extent(column.numbers[dataset.used], margin=0.1)
     plot.line("equal", span, span, colours.quiet, dashed=True, layer=4)
     plot.record(("line", "equal"), "", None)
-    plot.name_axes(f"actual {column.name}", "predicted")
+    plot.name_axes(f"actual {column.title}", "predicted")
     plot.frame(span, span)
     return sample_note(dataset), {part: colours.part(part) for part in picture.pairs}
 

@@ -188,7 +188,9 @@ class SettingsForm(Form):
             elif isinstance(field, QCheckBox):
                 field.setChecked(bool(value))
             elif isinstance(field, QLineEdit) and not field.isModified():
-                field.setText(" ".join(value) if isinstance(value, tuple) else value or "")
+                field.setText(
+                    " ".join(map(str, value)) if isinstance(value, tuple) else value or ""
+                )
                 field.setPlaceholderText("" if stand_in is None else f"auto: {stand_in}")
 
     def show_only(self, name: str, shown: bool) -> None:

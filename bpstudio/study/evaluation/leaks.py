@@ -7,6 +7,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.data.dataset import Dataset
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.splitting import TINY_TABLE
 from bpstudio.data.table import Column
 from bpstudio.study.evaluation.joint_leaks import flags_of_rule, standardised, terms_of_sum
@@ -45,17 +46,19 @@ def _notes(dataset: Dataset, target: Column) -> Iterator[str]:
         and _gives_away(column, target, values[known], t[known])
     ]
     for column in alone:
-        yield (
+        yield Doubt(
             f'"{column.name}" alone gives "{target.name}" away. If it is worked out from '
-            "the target, or known only afterwards, it is a leak: ignore that column."
+            "the target, or known only afterwards, it is a leak: ignore that column.",
+            columns=[column.name],
         )
     together = [] if alone else _together(x, t, target)
     varying = np.count_nonzero(np.fmin.reduce(x) < np.fmax.reduce(x))
     if 1 < len(together) < varying:  # all the inputs together are meant to explain the target
-        yield (
+        yield Doubt(
             f'{listed([inputs[i].name for i in together])} together give "{target.name}" away, '
             "with no need of the other inputs. If they are parts of the target, or known only "
-            "afterwards, it may be a leak: ignore those columns."
+            "afterwards, it may be a leak: ignore those columns.",
+            columns=[inputs[i].name for i in together],
         )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.roles import Role
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Column
@@ -25,6 +26,10 @@ def table_report(schema: Schema) -> Report:
         entry: Report = {"name": column.name, "type": column.type, "role": role}
         entry["missing"] = int(column.missing.sum())
         has_mean = column.type == "number" and not column.missing.all()
+        entry |= {
+            "levels": len(column.levels) if column.type == "category" else None,
+            "unit": column.unit,
+        }
         return entry | {"mean": _mean(column) if has_mean else None}
 
     return {
@@ -32,6 +37,7 @@ def table_report(schema: Schema) -> Report:
         "task": schema.task,
         "columns": list(map(describe, schema.table.columns, schema.roles)),
         "notes": [*schema.notes, *schema.guesses],
+        "doubts": [note for note in schema.notes if isinstance(note, Doubt)],
     }
 
 

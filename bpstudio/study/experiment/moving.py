@@ -53,4 +53,4 @@ def _with_cell(column: Column, row: int, value: float) -> Column:
     numbers[row] = value
     if cells is not None:
         cells = cells.clone().scatter(row, repr(value).replace(".", column.source.decimal))
-    return replace(column, numbers=numbers, cells=cells)
+    return replace(column, numbers=numbers, written=cells)

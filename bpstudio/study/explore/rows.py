@@ -10,7 +10,7 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.core.expression import no_such_name
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoding import CategoryInput, ColumnInput, NumberInput, column_inputs
-from bpstudio.data.levels import level_key, recode
+from bpstudio.data.levels import level_places, place_of, recode
 from bpstudio.data.outputs import ClassOutputs
 from bpstudio.data.table import Column, Table, loose_name
 from bpstudio.errors import StudioError
@@ -44,12 +44,11 @@ def typical(code: ColumnInput) -> float:
 
 def number_of(code: ColumnInput, cell: object) -> float:
     if isinstance(code, CategoryInput):
-        keys = [level_key(level) for level in code.levels]
-        if (key := level_key(str(cell))) not in keys:
+        if (place := place_of(str(cell), level_places(code.levels))) < 0:
             raise StudioError(
                 f'"{code.name}" has no level "{cell}". Choose {listed(code.levels, 12)}.'
             )
-        return float(keys.index(key))
+        return float(place)
     return typed_number(str(cell), quoted(code.name))
 
 

@@ -34,7 +34,7 @@ class Chart:
 def agreement(found: Assessment, target: int) -> Chart:
     dots, rows, note = _sample(found, target)
     span = span_of(*(values for pair in dots.values() for values in pair))
-    names = (f"actual {found.experiment.dataset.targets[target].name}", "predicted")
+    names = (f"actual {found.experiment.dataset.targets[target].title}", "predicted")
     return Chart(names, (span, span), (span, span), note, dots=dots, rows=rows)
 
 
@@ -43,7 +43,7 @@ def residuals(found: Assessment, target: int) -> Chart:
     dots = {part: (said, actual - said) for part, (actual, said) in pairs.items()}
     xs, ys = zip(*dots.values(), strict=True)
     across, up = span_of(*xs), span_of(*ys, np.zeros(1))
-    names = (f"predicted {found.experiment.dataset.targets[target].name}", "actual − predicted")
+    names = (f"predicted {found.experiment.dataset.targets[target].title}", "actual − predicted")
     return Chart(names, (across, up), (across, (0, 0)), note, dots=dots, rows=rows)
 
 

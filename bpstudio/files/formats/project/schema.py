@@ -54,6 +54,15 @@ class ColumnRecord(Record):
     decimal_is_fixed: bool
     missing_tokens: tuple[str, ...]
     doubtful: Stored
+    unit: str = ""
+
+
+class DoubtRecord(Record):
+    """What would cure a note."""
+
+    missing: str
+    columns: tuple[str, ...]
+    lines: tuple[int, ...]
 
 
 class TableRecord(Record):
@@ -66,6 +75,7 @@ class TableRecord(Record):
     notes: tuple[str, ...]
     options: Values | None
     lines: Stored | None
+    doubts: dict[str, DoubtRecord] = Field(default_factory=dict)  # by their notes
 
 
 class DatasetRecord(Record):

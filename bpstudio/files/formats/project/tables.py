@@ -3,6 +3,7 @@
 Both are kept, so that a later release with a different reader opens the same numbers.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.encoding import Input, column_inputs
 from bpstudio.data.levels import recode
 from bpstudio.data.reading import ReadOptions
@@ -22,7 +24,7 @@ from bpstudio.progress import check_cancelled
 
 
 def table_record(table: Table, archive: Archive, member: str) -> TableRecord:
-    cells = {str(i): c.cells for i, c in enumerate(table.columns) if c.cells is not None}
+    cells = {str(i): c.cells for i, c in enumerate(table.columns) if c.written is not None}
     if cells:
         import polars as pl
 
@@ -38,7 +40,7 @@ def table_record(table: Table, archive: Archive, member: str) -> TableRecord:
             ColumnRecord,
             c,
             values={"number": c.numbers, "category": c.codes}.get(c.type),
-            has_cells=c.cells is not None,
+            has_cells=c.written is not None,
             decimal=c.source.decimal,
             decimal_is_fixed=c.source.decimal_is_fixed,
             missing_tokens=c.source.missing,
@@ -46,21 +48,37 @@ def table_record(table: Table, archive: Archive, member: str) -> TableRecord:
         for c in table.columns
     ]
     return archive.record(
-        TableRecord, table, columns=columns, cells=member if cells else None, notes=table.file_notes
+        TableRecord,
+        table,
+        columns=columns,
+        cells=member if cells else None,
+        notes=table.file_notes,
+        doubts={str(n): vars(n) for n in table.notes if isinstance(n, Doubt)},
     )
 
 
 def table_from(record: TableRecord, archive: Archive) -> Table:
+    def restored(notes: Sequence[str]) -> tuple[str, ...]:
+        return tuple(Doubt(n, **dict(record.doubts[n])) if n in record.doubts else n for n in notes)
+
     lines = archive.get(record.lines, "i", record.rows) if record.lines else None
     cells = _cells(record, archive)
     columns = []
     for index, c in enumerate(record.columns):
         source = CellSource(c.decimal, c.decimal_is_fixed, c.missing_tokens, lines)
         missing = archive.get(c.missing, "b", record.rows)
-        column = Column(c.name, c.type, missing, unfit=c.unfit, notes=c.notes, source=source)
+        column = Column(
+            c.name,
+            c.type,
+            missing,
+            unfit=c.unfit,
+            notes=restored(c.notes),
+            source=source,
+            unit=c.unit,
+        )
         column = replace(column, doubtful=archive.get(c.doubtful, "i", None) % record.rows)
         if c.has_cells:
-            column = replace(column, cells=cells[str(index)])
+            column = replace(column, written=cells[str(index)])
         if c.type == "number" and c.values:
             column = replace(column, numbers=archive.get(c.values, "f", record.rows))
             sound = (np.isfinite(column.numbers) != missing).all()
@@ -76,7 +94,7 @@ def table_from(record: TableRecord, archive: Archive) -> Table:
             raise ValueError(f'the values of "{c.name}" do not fit together')
         columns.append(column)
     options = None if record.options is None else ReadOptions.model_validate(record.options)
-    return Table(record.name, tuple(columns), record.notes, options, lines)
+    return Table(record.name, tuple(columns), restored(record.notes), options, lines)
 
 
 def _cells(record: TableRecord, archive: Archive) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Opens tables, and remembers where each came from so that it can be read again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -10,9 +10,12 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
+from bpstudio.data.reading.retyping import with_missing
+from bpstudio.data.schema import Schema
 from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
 from bpstudio.gui.dialogs.importing.preview import Preview
+from bpstudio.gui.dialogs.importing.remembering import remember, remembered
 from bpstudio.gui.dialogs.importing.source import Attempt, Source
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
@@ -21,7 +24,7 @@ from bpstudio.study.model.model import Model
 from bpstudio.study.model.reopening import experiment_from_model
 from bpstudio.study.workspace.workspace import Workspace
 
-TABLE_FILES = "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.parquet *.arff)"
+TABLE_FILES = "Tables (*.csv *.tsv *.txt *.dat *.data *.log *.lvm *.asc *.xlsx *.parquet *.arff)"
 
 
 class Importer(QObject):
@@ -38,7 +41,10 @@ class Importer(QObject):
         self.paths: list[Path] = []  # the user's own data, which no save may overwrite
 
     def open_file(self, path: Path) -> None:
-        self.open(Source.of_file(path))
+        options = remembered(path)
+        self.open(
+            replace(Source.of_file(path), options=options, as_before=bool(options.model_fields_set))
+        )
 
     def open(self, source: Source) -> None:
         """With no questions, unless it cannot be trained on."""
@@ -83,6 +89,39 @@ class Importer(QObject):
             chosen = Source.of_file(path)
             tasks.add(f"Read {path.name}", lambda: Attempt.of_source(chosen), self._preview)
 
+    def can_read_again(self) -> bool:
+        return self._document.experiment.dataset.schema.source in self._sources
+
+    def keep_lines(self, lines: Sequence[int]) -> None:
+        schema = self._document.experiment.dataset.schema
+        source = self._sources[schema.source]
+        source = source.corrected(keep_line=(*source.options.keep_line, *lines))
+        self._read_again(source, schema)
+
+    def treat_as_missing(self, token: str) -> None:
+        schema = self._document.experiment.dataset.schema
+        if source := self._sources.get(schema.source):
+            return self._read_again(
+                source.corrected(missing=(*source.options.missing, token)), schema
+            )
+
+        def change(state: Workspace) -> Workspace:
+            table = schema.source
+            notes = tuple(n for n in table.file_notes if getattr(n, "missing", None) != token)
+            columns = tuple(with_missing(each, [token]) for each in table.columns)
+            dataset = Dataset.of(replace(table, columns=columns, file_notes=notes), schema.settings)
+            return state.with_experiment(state.experiment.with_dataset(dataset))
+
+        self._document.edit("Treat as Missing", change)
+
+    def _read_again(self, source: Source, schema: Schema) -> None:
+        def finish(attempt: Attempt) -> None:
+            (self._offer_preview if attempt.problem else self._accept)(attempt)
+
+        self._document.tasks.add(
+            f"Read {source.name}", lambda: Attempt.of_source(source, schema), finish
+        )
+
     def _offer_preview(self, attempt: Attempt) -> None:
         box = messages.tell(self._window, attempt.problem)
         button = box.addButton("Import Options…", QMessageBox.ButtonRole.ActionRole)
@@ -99,6 +138,8 @@ class Importer(QObject):
     def _accept(self, attempt: Attempt) -> None:
         source, schema = attempt.source, attempt.schema
         assert schema is not None
+        if source.path and not source.as_before:
+            remember(source.path, source.options, schema.source)
 
         def change(state: Workspace) -> Workspace:
             before = state.experiment.dataset.schema

@@ -14,17 +14,20 @@ from PySide6.QtWidgets import (
 )
 
 from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading import ReadOptions
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
 from bpstudio.gui.dialogs.importing.first_rows import FirstRows
+from bpstudio.gui.dialogs.importing.raw_lines import LinesView
 from bpstudio.gui.dialogs.importing.source import Attempt
+from bpstudio.gui.editor.marks import ranked
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.columns import ColumnList
-from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
+from bpstudio.gui.widgets.forms import Choice, Sections, SettingsForm, column
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.wording import counted
 
@@ -47,6 +50,11 @@ class Preview(QDialog):
         sheet = self.form.declared["sheet"]
         self.form.add("sheets", sheet.title, sheet.help, self.sheet)
         self.form.rows.setRowVisible(self.sheet, False)
+        self.tables = Choice()
+        self.form.rows.insertRow(
+            0, "Table", described(self.tables, "tables", "Table", self.form.declared["table"].help)
+        )
+        self.form.show_only("table", False)
         self.columns = ColumnList(Schema.of(Table("", ()), DataSettings()))
         self.rows, self._cells = FirstRows(), described(QTableView(), "first_rows", "First rows")
         self._cells.setModel(self.rows)
@@ -63,15 +71,23 @@ class Preview(QDialog):
 
         left, right = QWidget(), QWidget()
         column(left, self.form, self.columns, margin=0)
-        parts = (self.summary, self.problem, self._cells, plain_label(_KEY, quiet=True), self.notes)
+        self.raw, self.sections = LinesView(), Sections()
+        column(read := QWidget(), self._cells, plain_label(_KEY, quiet=True), margin=0)
+        self.sections.add(
+            "lines", "The file's lines", "As written, with what each was taken for", self.raw
+        )
+        self.sections.add("table", "As read", "The first rows, and those in doubt", read)
+        parts = (self.summary, self.problem, self.sections, self.notes)
         layout = column(right, *parts, buttons, margin=0)
-        layout.setStretchFactor(self._cells, 3)
+        layout.setStretchFactor(self.sections, 4)
         layout.setStretchFactor(self.notes, 1)
         both = QHBoxLayout(self)
         both.addWidget(left, 1)
         both.addWidget(right, 2)
 
         self.form.edited.connect(self._correct)
+        self.raw.pointed_at.connect(self._correct)
+        self.tables.edited.connect(partial(self._correct, "table"))
         self.sheet.edited.connect(partial(self._correct, "sheet"))
         self.columns.edited.connect(self._change_column)
         self.finished.connect(worker.cancel)
@@ -104,7 +120,14 @@ class Preview(QDialog):
         self.use.setEnabled(not attempt.problem)
         self.columns.setEnabled(schema is not None)
         self.rows.show(schema.table if schema else None)
-        self.notes.setPlainText("\n".join(attempt.notes))
+        notes = ("⚠ " * isinstance(note, Doubt) + note for note in ranked(attempt.notes))
+        self.notes.setPlainText("\n".join(notes))
+        raw = attempt.lines
+        self.raw.show_lines(raw, schema.source.lines if schema else None)
+        self.sections.setTabVisible(0, bool(raw.texts))
+        self.tables.set_options({None: "the longest"} | dict(enumerate(raw.tables, 1)))
+        self.tables.show_value(self._source.options.table)
+        self.form.rows.setRowVisible(self.tables, bool(raw.tables))
         # Until a table has been read, its sheets are not known, so one is named by typing.
         self.form.show_only("sheet", self._earlier is None)
         if schema is None:

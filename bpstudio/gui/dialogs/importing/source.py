@@ -8,10 +8,11 @@ from typing import Self
 
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading import ReadOptions, read_table, read_text
 from bpstudio.data.reading.known import NOTHING_KNOWN, KnownColumns
 from bpstudio.data.schema import Schema
-from bpstudio.data.table import Table
+from bpstudio.data.table import RawLines, Table
 from bpstudio.errors import StudioError
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.wording import file_name
@@ -25,6 +26,7 @@ class Source:
     read: Callable[[ReadOptions], Table]
     path: Path | None = None
     options: ReadOptions = field(default_factory=ReadOptions)  # the user's corrections
+    as_before: bool = False  # whether those were made for an earlier file
 
     @classmethod
     def of_file(cls, path: Path, known: KnownColumns = NOTHING_KNOWN) -> Self:
@@ -35,10 +37,18 @@ class Source:
         return cls(name, partial(read_text, name, text))
 
     def corrected(self, **options: object) -> Self:
-        return replace(self, options=self.options.changed(**options))
+        return replace(self, options=self.options.changed(**options), as_before=False)
 
     def table(self) -> Table:
-        return self.read(self.options)
+        table = self.read(self.options)
+        if not self.as_before:
+            return table
+        chosen = [
+            f"{ReadOptions.model_fields[name].title}: {value}"
+            for name, value in self.options.model_dump(mode="json", exclude_defaults=True).items()
+        ]
+        note = Doubt(f"Read as you chose for an earlier file like it ({'; '.join(chosen)}).")
+        return replace(table, file_notes=(note, *table.file_notes))
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,16 @@ class Attempt:
     schema: Schema | None = None  # None if it could not be read
     problem: str = ""
     notes: tuple[str, ...] = ()
+
+    @property
+    def lines(self) -> RawLines:
+        from bpstudio.data.reading.formats import top_lines  # it needs polars
+
+        if self.schema:
+            return self.schema.source.preview or RawLines({})
+        return (
+            top_lines(self.source.path, self.source.options) if self.source.path else RawLines({})
+        )
 
     @classmethod
     def of_source(cls, source: Source, earlier: Schema | None = None) -> Self:

@@ -1,0 +1,36 @@
+"""The user's corrections, kept for the next file from the same instrument."""
+
+import hashlib
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from bpstudio.data.reading.options import ReadOptions
+from bpstudio.data.table import Table
+from bpstudio.gui.widgets.preferences import preferences
+
+
+def _key(path: Path) -> str:
+    """Files of one instrument begin alike, but for their numbers."""
+    with path.open("rb") as file:
+        start = re.sub(rb"[\d\s]", b"", file.readline(400))
+    has_words = len(re.findall(rb"[A-Za-z]", start)) > 3 and not start.startswith((b"PK", b"PAR1"))
+    likeness = start if has_words else re.sub(rb"\d", b"", os.fsencode(path.name))
+    return f"instruments/{hashlib.sha256(likeness).hexdigest()[:16]}"
+
+
+def remember(path: Path, options: ReadOptions, table: Table) -> None:
+    """The next file will be of another length, so its end is counted from the last line."""
+    last, known = options.last_line, table.preview.texts if table.preview else {}
+    if last and last > 0:
+        last = last - max(known) - 1 if last <= max(known, default=0) else None
+    kept = options.changed(last_line=last, keep_line=()).model_dump_json(exclude_defaults=True)
+    with suppress(OSError):
+        preferences().setValue(_key(path), kept)
+
+
+def remembered(path: Path) -> ReadOptions:
+    with suppress(OSError, ValueError):
+        return ReadOptions.model_validate_json(str(preferences().value(_key(path), "{}")))
+    return ReadOptions()

@@ -1,0 +1,116 @@
+"""Notes that may change the result. Each stands in view, with its cures, until it is dealt with."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QSizePolicy, QTableView, QWidget
+
+from bpstudio.data.choices import with_role
+from bpstudio.data.doubts import Doubt
+from bpstudio.data.table import Column
+from bpstudio.gui.dialogs.importing.first_rows import FirstRows
+from bpstudio.gui.dialogs.importing.importer import Importer
+from bpstudio.gui.state.document import Document
+from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.text import described, plain_label, shortened, text_button, tooltip
+from bpstudio.study.workspace.workspace import Workspace
+
+_MOST_SHOWN = 2
+
+
+class Doubts(QWidget):
+    """The first few; the next comes up when one has gone."""
+
+    def __init__(self, document: Document, importer: Importer) -> None:
+        super().__init__()
+        self._document, self._importer = document, importer
+        self._layout, self._shown = column(self, margin=0), list[str]()
+        self._doubts: list[Doubt] = []
+        self._accepted: set[tuple[str, str]] = set()  # each with its table's name
+        self.hide()
+
+    def show_notes(self, notes: Iterable[str]) -> None:
+        name = self._document.experiment.dataset.table.name
+        self._doubts = [
+            n for n in notes if isinstance(n, Doubt) and (name, n) not in self._accepted
+        ]
+        if (wanted := [name, *self._doubts, theme.current().ink]) == self._shown:
+            return
+        self._shown = wanted
+        for old in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            old.hide()
+            old.deleteLater()
+        for doubt in self._doubts[:_MOST_SHOWN]:
+            self._layout.addWidget(self._card(name, doubt))
+        if more := len(self._doubts[_MOST_SHOWN:]):
+            self._layout.addWidget(plain_label(f"{more:,} more after these.", quiet=True))
+        self.setVisible(bool(self._doubts))
+
+    def _card(self, name: str, doubt: Doubt) -> QWidget:
+        def accept() -> None:
+            self._accepted.add((name, doubt))
+            self.show_notes(self._doubts)
+
+        importer, schema = self._importer, self._document.experiment.dataset.schema
+        columns = [each for each in map(schema.table.find, doubt.columns) if each]
+        inputs = [each.name for each in columns if each in schema.with_role("input")]
+        cures: dict[str, tuple[object, Callable[[], object]]] = {
+            "Treat as Missing": (doubt.missing, partial(importer.treat_as_missing, doubt.missing)),
+            f"Ignore Column{'s' * (len(inputs) > 1)}": (
+                0 < len(inputs) < len(schema.with_role("input")),
+                partial(self._ignore, inputs),
+            ),
+            f"Keep Row{'s' * (len(doubt.lines) > 1)}": (
+                doubt.lines and importer.can_read_again(),
+                partial(importer.keep_lines, doubt.lines),
+            ),
+            "Show Rows": (
+                any(len(each.doubtful) for each in columns),
+                partial(self._show_rows, columns),
+            ),
+            "Import Options…": (
+                not (columns or doubt.missing) and importer.can_read_again(),
+                importer.review,
+            ),
+            "It Is Fine": (True, accept),
+        }
+        card = QFrame(frameShape=QFrame.Shape.StyledPanel, objectName="doubt")
+        card.setStyleSheet(
+            f"#doubt {{ border: 1px solid {theme.current().negative}; border-radius: 3px }}"
+        )
+        text, buttons = plain_label(shortened(doubt, 230)), QGridLayout()
+        text.setToolTip(tooltip(doubt))
+        text.setMinimumWidth(100)
+        for index, (title, (_, cure)) in enumerate(item for item in cures.items() if item[1][0]):
+            button = text_button("_".join(re.findall("[a-z]+", title.lower())), title, title)
+            button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+            button.clicked.connect(lambda _=False, cure=cure: cure())
+            buttons.addWidget(button, index // 2, index % 2)
+        column(card, text, margin=6).addLayout(buttons)
+        return card
+
+    def _ignore(self, names: Sequence[str]) -> None:
+        def change(state: Workspace) -> Workspace:
+            return state.with_data_settings(
+                with_role(state.experiment.dataset.schema, names, "ignored")
+            )
+
+        self._document.edit("Ignore Column", change)
+
+    def _show_rows(self, columns: Sequence[Column]) -> None:
+        dialog, rows, view = QDialog(self.window()), FirstRows(), QTableView()
+        dialog.setWindowTitle("Rows in Doubt")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        rows.setParent(dialog)
+        rows.show(self._document.experiment.dataset.table, [each.name for each in columns])
+        view.setModel(rows)
+        column(
+            dialog,
+            described(view, "doubtful_rows", "Rows in doubt"),
+            plain_label("Rows are numbered as in the file.", quiet=True),
+        )
+        dialog.resize(820, 420)
+        dialog.show()

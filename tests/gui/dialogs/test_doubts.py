@@ -1,0 +1,51 @@
+"""Doubts and their cures, and pointing at a file's lines."""
+
+import numpy as np
+
+from bpstudio.gui.dialogs.importing.preview import Preview
+
+ROWS = [
+    f"{a:.1f},{b:.1f},{a + b:.1f}\n" for a, b in np.random.default_rng(0).uniform(1, 50, (30, 2))
+]
+
+
+def test_each_doubt_stands_until_it_is_cured(studio, tmp_path):
+    (path := tmp_path / "log.csv").write_text(
+        "a,b,y\nV,mA,°C\n-200,3,4\n" + "".join(ROWS) + "Total,9,9\n", "utf-8"
+    )
+    studio.open_data(path)
+    dock = studio.window.data
+    assert dock.doubts.isVisible() and not dock.notes.isVisible()
+    assert studio.experiment.dataset.targets[0].title == "y (°C)"
+    studio.click(studio.widget("treat_as_missing"))
+    studio.settle()
+    assert studio.experiment.dataset.table.column("a").missing[0]
+    studio.click(studio.widget("keep_row"))
+    studio.settle()
+    assert studio.experiment.dataset.table.rows == 32
+    studio.click(studio.widget("show_rows"))
+    assert studio.widget("doubtful_rows").model().rowCount() == 1
+    studio.widget("doubtful_rows").window().close()
+    studio.click(studio.widget("it_is_fine"))
+    assert not dock.doubts.isVisible()
+
+
+def test_a_line_that_was_pointed_at_is_remembered_for_the_instrument(studio, tmp_path):
+    for name, count in (("first.csv", 20), ("next.csv", 30)):
+        (tmp_path / name).write_text(f"Rig log {count}\na,b,y\n" + "".join(ROWS[:count]))
+    studio.open_data(tmp_path / "first.csv")
+    studio.window.files.importer.review()
+    preview = studio.window.findChild(Preview)
+    lines = preview.raw.lines
+    assert [lines.item(row).text().split()[1] for row in range(3)] == ["preamble", "names", "data"]
+    for row, button in ((4, "point_first_line"), (19, "point_last_line")):
+        lines.scrollToItem(lines.item(row))
+        studio.click(lines.viewport(), lines.visualItemRect(lines.item(row)).center())
+        studio.click(studio.widget(button))
+        studio.wait_until(preview.use.isEnabled)
+    studio.click(preview.use)
+    studio.settle()
+    assert studio.experiment.dataset.table.rows == 16
+    studio.window.files.projects.may_close = studio.document.may_replace = lambda: True
+    studio.open_data(tmp_path / "next.csv")
+    assert studio.experiment.dataset.table.rows == 26
