@@ -9,8 +9,9 @@ import pickle
 import signal
 import subprocess
 import sys
+import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
@@ -80,6 +81,49 @@ class ProcessPool:
         return result
 
 
+class Streamer:
+    """One child that runs generators. It works on while this process is busy with their items."""
+
+    def __init__(self) -> None:
+        self._child = _start()
+
+    def items(
+        self, function: Callable[..., Iterator[T]], *arguments: object
+    ) -> Generator[T, None, None]:
+        """Those of `function(*arguments)`, none of which may be None. Closing this stops it."""
+        self._send(function, arguments)
+        try:
+            while (item := self._reply()) is not None:
+                yield item
+        except GeneratorExit:
+            self._send(int, ())
+            while not isinstance(self._reply(), int):
+                pass
+
+    def close(self) -> None:
+        self._child.kill()
+        with suppress(OSError), self._child:
+            pass
+
+    def _send(self, function: Callable[..., object], arguments: tuple[object, ...]) -> None:
+        assert self._child.stdin
+        try:
+            pickle.dump((pickle.dumps((function, arguments), 5), []), self._child.stdin)
+            self._child.stdin.flush()
+        except (OSError, ValueError):
+            raise ChildDied("a worker process has ended") from None
+
+    def _reply(self) -> Any:
+        assert self._child.stdout
+        try:
+            result, error = pickle.loads(pickle.load(self._child.stdout))
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            raise ChildDied("a worker process has ended") from None
+        if error is not None:
+            raise ChildDied(str(error))
+        return result
+
+
 _spare: dict[Timer, ProcessPool] = {}
 if sys.platform != "win32":
     os.register_at_fork(after_in_child=_spare.clear)
@@ -145,7 +189,16 @@ def serve() -> None:
         try:
             request, arrays = requests.get()
             function, arguments = pickle.loads(request, buffers=arrays)
-            reply = pickle.dumps((function(*arguments), None))
+            result = function(*arguments)
+            if isinstance(result, Generator):  # for a `Streamer`: until the parent speaks again
+                for item in result:
+                    pickle.dump(pickle.dumps((item, None)), outgoing)
+                    outgoing.flush()
+                    time.sleep(1e-5)  # lets the listener have the GIL
+                    if not requests.empty():
+                        break
+                result = None
+            reply = pickle.dumps((result, None))
         except Exception as error:
             error.add_note(f"In the child process:\n{traceback.format_exc()}")
             reply = pickle.dumps((None, error))
@@ -153,10 +206,10 @@ def serve() -> None:
         outgoing.flush()
 
 
-if __name__ == "__main__":
-    serve()
-
-
 def own_command() -> list[str]:
     """What starts `bpstudio`, from a bundle or from an installation."""
     return [sys.executable, *([] if getattr(sys, "frozen", False) else ["-m", "bpstudio"])]
+
+
+if __name__ == "__main__":
+    serve()

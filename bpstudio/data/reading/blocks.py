@@ -16,6 +16,7 @@ from bpstudio.progress import check_cancelled
 
 _COLUMNS = 60  # that are looked at
 _HEADER_ROWS = 6
+MARK = r"^\s*(#( |$)|[#%!;'*>]+ ?[^\d.\s]|%|//)"  # of a comment
 _UNIT_CELL = re.compile(
     rf"[\[(].*[\])]|{UNIT}|{CURRENCY}|(?i:units?|deg ?\w?|sec(ond)?s?|counts?|volts?|-)"
     r"|[A-Z]|.{1,6}[/°%²³].{0,5}"
@@ -57,6 +58,7 @@ class Kinds:
                     cells.gather(rows).is_in(among.unique().implode()).to_numpy()
                 )
         self.like_data = 2 * self.level.sum(axis=1) >= np.maximum(self.words, 1)
+        self.first_valued = int((self.values > 0).argmax())
         self.after_gap = np.diff(grid.lines, prepend=grid.lines[0]) > 1
         # A key and its value, or words alone: however many such rows there are, they are no table.
         keyed = self.filled.sum(axis=1) <= 2
@@ -128,7 +130,9 @@ def _heads(grid: Grid, kinds: Kinds, top: int, row: int, set_apart: bool) -> boo
         or bool(kinds.after_gap[max(top - 1, 0) : top + 1].any())
         or len(set(names)) == len(names)
     )
-    return (whole or not kinds.values[:top].any()) and unlike and (set_apart or over > 1)
+    first = top <= kinds.first_valued
+    whole &= not re.match(MARK, names[0]) or bool(kinds.word[top - 1, 0])
+    return (whole or first) and unlike and (set_apart or over > 1)
 
 
 def unit_share(grid: Grid, row: int) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from bpstudio.arrays import Ints
 from bpstudio.data.doubts import Doubt
-from bpstudio.data.reading.blocks import Block, Kinds, blocks_of
+from bpstudio.data.reading.blocks import MARK, Block, Kinds, blocks_of
 from bpstudio.data.reading.grid import Grid
 from bpstudio.data.reading.heading import Heading, Shape, find_heading, grouped
 from bpstudio.data.reading.patterns import is_value
@@ -15,8 +15,6 @@ from bpstudio.data.reading.row_lengths import even_out_rows
 from bpstudio.data.reading.summaries import summary_rows
 from bpstudio.errors import StudioError
 from bpstudio.wording import counted, joined, on_lines, quoted
-
-_MARK = r"^\s*(#( |$)|[#%!;'*>]+ ?[^\d.\s]|%|//)"
 
 
 def cut_to_data(grid: Grid) -> tuple[list[str], list[str]]:
@@ -39,7 +37,12 @@ def cut_to_data(grid: Grid) -> tuple[list[str], list[str]]:
                 sections.append(range(data.data, other.rows.stop))
                 continue
         others += other.rows
-    grid.skip(np.array(others, np.int64), "the text below the table")
+    alike = shape.fits[others] & (grid.widths[others] == shape.width) & (shape.words[others] == 0)
+    grid.skip(
+        np.array(others, np.int64),
+        "the text below the table",
+        bool(alike.any()) and not grid.options.table,
+    )
     kept = np.isin(grid.lines, grid.options.keep_line)
     for section in sections:
         kept[_data_among(grid, kinds, shape, section, heading, header)] = True
@@ -187,7 +190,7 @@ def _data_among(
         grid.skip(again, "the header again")
         rows = np.setdiff1d(rows, again, assume_unique=True)
     odd, filled = grid.widths != shape.width, kinds.filled.sum(axis=1)
-    marked = grid.cells.to_series(0).fill_null("").str.contains(_MARK).to_numpy()
+    marked = grid.cells.to_series(0).fill_null("").str.contains(MARK).to_numpy()
     marked = (
         marked & (odd | (shape.words > 0) | (filled == 1)) & (2 * marked[rows].sum() < len(rows))
     )

@@ -6,12 +6,12 @@ from typing import Any
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy
 
 from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.doubts import ranked
 from bpstudio.data.schema import Schema
 from bpstudio.gui.dialogs.basis import HELP, BasisDialog
 from bpstudio.gui.dialogs.importing.importer import Importer
 from bpstudio.gui.docks.doubts import Doubts
 from bpstudio.gui.docks.split import SplitControls
-from bpstudio.gui.editor.marks import ranked
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.columns import ColumnList

@@ -77,7 +77,7 @@ class Doubts(QWidget):
             ),
             "It Is Fine": (True, accept),
         }
-        card = QFrame(frameShape=QFrame.Shape.StyledPanel, objectName="doubt")
+        card = described(QFrame(frameShape=QFrame.Shape.StyledPanel), "doubt")
         card.setStyleSheet(
             f"#doubt {{ border: 1px solid {theme.current().negative}; border-radius: 3px }}"
         )

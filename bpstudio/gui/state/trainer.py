@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject
@@ -12,14 +13,16 @@ from bpstudio.core.network import Network
 from bpstudio.gui.state.gil_throttle import GilThrottle
 from bpstudio.gui.state.workers import Worker
 from bpstudio.progress import check_cancelled
+from bpstudio.study.experiment.elsewhere import Elsewhere
 from bpstudio.study.experiment.training import one_blas_thread
-from bpstudio.study.workspace.activities.activity import Activity
+from bpstudio.study.workspace.activities.activity import Activity, Training
 from bpstudio.study.workspace.workspace import Workspace
 
 # Steps a second, given how many have been taken.
 Pace = Callable[[int], float]
 
 _SHORT_STEP = 0.002  # seconds of processor time. A longer one leaves the GIL free for most of it.
+_QUICK_EPOCH, _BRIEF_RUN = 0.03, 0.05  # seconds. A longer run of such goes to another process.
 
 
 def gathering_pace(steps: int) -> float:
@@ -43,7 +46,8 @@ class Trainer(Worker):
         super().__init__(parent)
         self.pace: Pace | None = gathering_pace  # None is full speed
         self._published: _Published | None = None
-        self._throttle = GilThrottle(self)
+        self._throttle, self._elsewhere = GilThrottle(self), Elsewhere()
+        self.shares_the_gil = True  # with the window's drawing
 
     @property
     def latest(self) -> Workspace:
@@ -62,15 +66,42 @@ class Trainer(Worker):
         self.submit(lambda: self._loop(activity, box), ended, ended)
         self._throttle.start()
 
+    def close(self) -> None:
+        self.cancel()
+        self._elsewhere.close()
+        super().close()
+
+    def _hurried(self, state: Workspace, box: _Published) -> Workspace:
+        try:
+            with closing(self._elsewhere.stretch(state.experiment)) as stretch:
+                for experiment in stretch:
+                    self.shares_the_gil = False
+                    box.state = state = state.with_experiment(experiment)
+                    check_cancelled()
+                    if self.pace:
+                        break
+        finally:
+            self.shares_the_gil = True
+        return state
+
     def _loop(self, activity: Activity, box: _Published) -> None:
         with one_blas_thread(), observing(box.observe):
             state, steps = activity.resumed(box.state), 0
+            long_from = time.monotonic() + _BRIEF_RUN
             while not activity.finished(state):
                 began, used = time.monotonic(), processor_seconds()
                 state = activity.advance(state)
                 box.state, box.partial_network = state, None
                 steps += 1
                 check_cancelled()
+                short = processor_seconds() - used < _QUICK_EPOCH
+                if (
+                    short
+                    and not self.pace
+                    and type(activity) is Training
+                    and time.monotonic() > long_from
+                ):
+                    state = self._hurried(state, box)
                 if processor_seconds() - used < _SHORT_STEP:
                     self._throttle.between_steps()
                     check_cancelled()

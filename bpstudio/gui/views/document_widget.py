@@ -127,7 +127,8 @@ class DocumentWidget(QFrame):
             self._stale = False
             self.draw(self.document.state)
         self._drawing_seconds += (processor_seconds() - began - self._drawing_seconds) / 4
-        times = _WAIT if self.document.trainer.pace else _WAIT_AT_FULL_SPEED
+        trainer = self.document.trainer
+        times = _WAIT if trainer.pace or not trainer.shares_the_gil else _WAIT_AT_FULL_SPEED
         self._not_before = now + max(self.interval, min(times * self.frame_seconds, 0.4))
 
     def showEvent(self, event: QShowEvent) -> None:

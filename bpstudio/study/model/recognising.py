@@ -77,7 +77,7 @@ def _is_rounded_copy(model: Model, dataset: Dataset) -> bool:
     gaps = [
         (own[code.name].fill - code.fill) / (code.maximum - code.minimum)
         for code in model.inputs
-        if isinstance(code, NumberInput) and not code.constant
+        if isinstance(code, NumberInput) and not code.constant and code.name in own
     ]
     if isinstance(model.outputs, NumberOutputs):
         for target, column in zip(model.outputs.targets, dataset.targets, strict=True):

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from bpstudio.data.data_settings import DataSettings
-from bpstudio.data.doubts import Doubt
+from bpstudio.data.doubts import Doubt, ranked
 from bpstudio.data.reading import ReadOptions
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Table
@@ -22,7 +22,6 @@ from bpstudio.errors import StudioError
 from bpstudio.gui.dialogs.importing.first_rows import FirstRows
 from bpstudio.gui.dialogs.importing.raw_lines import LinesView
 from bpstudio.gui.dialogs.importing.source import Attempt
-from bpstudio.gui.editor.marks import ranked
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.buttons import add_button

@@ -28,8 +28,9 @@ class LinesView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines = described(QListWidget(uniformItemSizes=True), "raw_lines", "The file's lines")
+        self.lines = described(QListWidget(), "raw_lines", "The file's lines")
         self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.lines.setUniformItemSizes(True)
         self._numbers: list[int] = []
         self._buttons = QDialogButtonBox()
         for name, text in _CHOICES.items():
