@@ -11,7 +11,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
 from benchmarks.window_scenarios import SCENARIOS, Scenario
 from bpstudio.gui.app.application import open_window
-from bpstudio.gui.app.tabs import PAGES
+from bpstudio.gui.app.tabs import TABS
 from bpstudio.gui.app.window import MainWindow
 from bpstudio.gui.editor.canvas import NetworkCanvas
 from bpstudio.gui.views.document_widget import DocumentWidget
@@ -99,7 +99,7 @@ def figures(scenario: Scenario) -> dict[str, object]:
     """The window and the bare loop take turns, so that other load falls on both."""
     with open_window() as window:
         window.document.edit("Open", lambda _: scenario.workspace())
-        page = window.tabs.open(next(kind for kind in PAGES if kind.title == scenario.tab))
+        page = window.tabs.open(TABS[scenario.tab.lower()].kind)
         window.setGeometry(window.screen().geometry())
         if scenario.pace:
             window.document.trainer.pace = lambda _: scenario.pace

@@ -11,3 +11,7 @@ def resource_path(*parts: str) -> Path:
     packaged = _PACKAGE / "_resources"
     root = packaged if packaged.is_dir() else _PACKAGE.parent / "resources"
     return root.joinpath(*parts)
+
+
+def bundled_lessons() -> list[Path]:
+    return sorted(resource_path("lessons").glob("*.toml"))

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QTabWidget
 from sklearn.cluster import KMeans
 
 from bpstudio.gui.app.application import open_window
-from bpstudio.gui.app.tabs import PAGES
+from bpstudio.gui.app.tabs import TABS
 from bpstudio.gui.app.window import MainWindow
 from bpstudio.gui.tabs.reshaping.page import ReshapePage
 from bpstudio.gui.views.document_widget import DocumentWidget
@@ -43,7 +43,7 @@ def scenes(window: MainWindow) -> Iterator[str]:
     window.run.full_speed.setChecked(True)
     activities = set()
     # Pruning goes last, since it replaces the trained network that the other tabs show.
-    for kind in sorted(PAGES, key=lambda kind: kind is ReshapePage):
+    for kind in sorted((tab.kind for tab in TABS.values()), key=lambda kind: kind is ReshapePage):
         page = window.tabs.open(kind)
         name = kind.__name__.removesuffix("Page").lower()
         if type(page.activity) not in activities:

@@ -15,9 +15,10 @@ from bpstudio.files.exports.naming import Names
 from bpstudio.files.figure_size import SIZES, FigureSize
 from bpstudio.files.formats.lesson.schema import LessonRecord, StepRecord
 from bpstudio.files.homework_files import save_homework
-from bpstudio.files.lesson_file import bundled_lessons, checked_lesson, lesson_of
+from bpstudio.files.lesson_file import checked_lesson, lesson_of
 from bpstudio.files.project import open_project
 from bpstudio.progress import check_cancelled, watched, without_shares
+from bpstudio.resources import bundled_lessons
 from bpstudio.study.experiment.options import pick
 from bpstudio.study.homework import HomeworkSettings
 from bpstudio.study.workspace.lesson import Lesson

@@ -16,14 +16,9 @@ from bpstudio.files.formats.lesson.migrations import MIGRATIONS
 from bpstudio.files.formats.lesson.schema import LessonRecord, StepRecord
 from bpstudio.files.formats.versions import migrated
 from bpstudio.files.project import open_project, write_project
-from bpstudio.resources import resource_path
 from bpstudio.study.workspace.activities.compare import curves_of
 from bpstudio.study.workspace.lesson import Lesson
 from bpstudio.study.workspace.workspace import Workspace
-
-
-def bundled_lessons() -> list[Path]:
-    return sorted(resource_path("lessons").glob("*.toml"))
 
 
 def read_record(path: Path) -> tuple[LessonRecord, int]:

@@ -19,7 +19,6 @@ from bpstudio.files.formats.project.migrations import STEPS
 from bpstudio.files.formats.project.schema import ProjectRecord
 from bpstudio.study.workspace.workspace import Workspace
 
-EXTENSION = ".bpstudio"
 _ROOT = "project.json"
 _BROKEN_ZIP = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 

@@ -27,3 +27,7 @@ def main(arguments: Sequence[str] = ()) -> int:
         return 2
     gc.freeze()  # so that no collection need look through the modules
     return run(arguments)
+
+
+def from_shortcut() -> int:
+    return main(sys.argv[1:])

@@ -36,6 +36,7 @@ def test_inspect(data):
     assert [c["role"] for c in report["columns"]] == ["ignored", "input", "input", "target"]
     mean = pytest.approx(np.mean(data))
     expected = {"name": "x", "type": "number", "role": "input", "missing": 0, "mean": mean}
+    expected |= {"levels": None, "unit": ""}
     assert report["columns"][1] == expected
     readable = run("inspect d.csv")
     assert "100 rows, classification" in readable.stdout

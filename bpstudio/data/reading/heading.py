@@ -102,16 +102,12 @@ def find_heading(grid: Grid, kinds: Kinds, shape: Shape, rows: range) -> Heading
     elif has_header is not False and full and stray <= 2 and (not fixed or worded[0] == rows.start):
         start, names = _names_among(grid, kinds, shape, full, worded, rows.start if fixed else None)
     else:
-        start = (
-            rows.start
-            if fixed or (has_header is False and full and full[-1] == first - 1 == 0)
-            else first
-        )
+        start = rows.start if fixed or (has_header is False and first == 1 and wide(0)) else first
         while (
             start > rows.start
             and not options.first_line
             and not shape.words[start - 1]
-            and shape.values[start - 1]
+            and (shape.values[start - 1] or kinds.like_data[start - 1] or has_header is False)
         ):
             start -= 1
         if (

@@ -24,7 +24,7 @@ from bpstudio.data.reading.table_notes import table_notes
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 
-LEAST_BYTES, _TOP_BYTES, _BLOCK_BYTES = 4_000_000, 300_000, 16_000_000
+LEAST_BYTES, _TOP_BYTES, _BLOCK_BYTES = 4_000_000, 100_000, 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +51,9 @@ class FileCells:
         self, rows: slice, types: Mapping[int, pl.DataType], comma: bool = False
     ) -> pl.DataFrame:
         first, end, _ = rows.indices(len(self.starts) - 1)
+        begin, stop = self.starts[first], self.starts[end]
         return pl.read_csv(
-            b"\n" + self.content[self.starts[first] : self.starts[end]],
+            self.content[begin - 1 : stop] if begin else b"\n" + self.content[:stop],
             has_header=False,
             skip_lines=1,
             separator=self.separator,
@@ -71,16 +72,24 @@ def read_quickly(
         return None
     try:
         with progress.without_shares():
-            grid = read_delimited(name, content[: content.rfind(b"\n", 0, _TOP_BYTES) + 1], options)
+            grid = read_delimited(name, content[: _top_end(content)], options)
             grid.known, last = known, int(grid.lines[-1])
             top = table_from_grid(grid)
         return (
             _whole(top, grid, content)
-            if top.rows >= 100 and last == grid.lines[-1] == grid.lines[0] + top.rows - 1
+            if top.rows >= 40 and last == grid.lines[-1] == grid.lines[0] + top.rows - 1
             else None
         )
     except (StudioError, pl.exceptions.PolarsError, UnicodeError):
         return None
+
+
+def _top_end(content: bytes) -> int:
+    """After enough bytes, or for long lines after enough of those."""
+    end = content.rfind(b"\n", 0, _TOP_BYTES) + 1
+    for _ in range(100 - content.count(b"\n", 0, end)):
+        end = content.find(b"\n", end) + 1 or end
+    return end
 
 
 def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
@@ -95,7 +104,7 @@ def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
         or width < 2
     ):
         return None
-    if (starts := _row_starts(content, first, separator, width)) is None:
+    if (starts := _row_starts(content, first, separator, width, False)) is None:
         return None
     cells, rows = FileCells(content, starts, separator, width), len(starts) - 1
     plain = [
@@ -123,6 +132,9 @@ def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
         columns.append(replace(column, unit=column.unit or sampled.unit))
     if [c.type for c in columns] != [c.type for c in top.columns] or _has_other_lines(columns):
         return None
+    # One row too short and another too long would balance out, but leave a gap in the last column.
+    if columns[-1].missing.any() and _row_starts(content, first, separator, width, True) is None:
+        return None
     written = ["" if re.fullmatch(r"column_\d+", c.name) else c.name for c in columns]
     columns, notes = finished(columns, written)
     own_notes = [note for note in top.file_notes if note not in table_notes(top.columns)]
@@ -136,8 +148,8 @@ def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
     )
 
 
-def _row_starts(content: bytes, first: int, separator: str, width: int) -> Ints | None:
-    """None unless each line from the first on has just so many cells, outside any quotes."""
+def _row_starts(content: bytes, first: int, separator: str, width: int, each: bool) -> Ints | None:
+    """None unless the lines from the first on have so many cells: on average, or `each` of them."""
     letters, ends = np.frombuffer(content, np.uint8), [np.array([-1])]
     for start in range(0, len(letters), _BLOCK_BYTES):
         ends.append(start + np.flatnonzero(letters[start : start + _BLOCK_BYTES] == 10))
@@ -147,7 +159,7 @@ def _row_starts(content: bytes, first: int, separator: str, width: int) -> Ints 
         starts = starts[:-1]
     if b"\0" in content or np.diff(starts).max() > 100_000:
         return None
-    step = len(starts) * _BLOCK_BYTES // (8 * len(content)) + 1
+    step = len(starts) * _BLOCK_BYTES // (4 * len(content)) + 1
     for row in range(0, len(starts) - 1, step):
         edges = starts[row : row + step + 1]
         block = letters[edges[0] : edges[-1]]
@@ -157,7 +169,10 @@ def _row_starts(content: bytes, first: int, separator: str, width: int) -> Ints 
             if inside[edges[1:] - edges[0] - 1].any():
                 return None
             parts &= ~inside
-        if (np.diff(np.flatnonzero(parts).searchsorted(edges - edges[0])) != width - 1).any():
+        if np.count_nonzero(parts) != (len(edges) - 1) * (width - 1) or (
+            each
+            and (np.diff(np.flatnonzero(parts).searchsorted(edges - edges[0])) != width - 1).any()
+        ):
             return None
     return starts
 

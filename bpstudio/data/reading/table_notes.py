@@ -43,7 +43,7 @@ def mark_far_values(column: Column) -> Column:
 
 def _far_rows(numbers: Floats) -> Ints:
     """A few that lie beyond all the rest by several times the rest's whole range."""
-    present = numbers[np.isfinite(numbers)]
+    present = numbers[~gaps] if (gaps := np.isnan(numbers)).any() else numbers
     few = min(len(present) // 20 + 1, 5)
     if len(present) < 12:
         return np.empty(0, np.int64)

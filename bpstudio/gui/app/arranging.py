@@ -1,18 +1,15 @@
 """Between a lesson's step and the tabs: which tab, views and entries of lists it shows."""
 
-from bpstudio.files.formats.lesson.schema import StepRecord
-from bpstudio.gui.app.tabs import PAGES, Tabs
+from bpstudio.gui.app.tabs import TABS, Tabs
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.forms import Choice
 from bpstudio.study.workspace.lesson import Step, one_of
 
 SETTINGS = "settings"  # among a step's views, it stands for that dock
-PAGE_KINDS = {kind.id: kind for kind in PAGES}
 
 
 def check_ids(tabs: Tabs, step: Step, lenient: bool) -> None:
-    kind = PAGE_KINDS[one_of(PAGE_KINDS, step.tab, "tab")]
+    kind = TABS[one_of(TABS, step.tab, "tab")].kind
     if lenient or not (step.fill or step.show or step.views):
         return
     views = tabs.built(kind).findChildren(View)
@@ -26,7 +23,7 @@ def check_ids(tabs: Tabs, step: Step, lenient: bool) -> None:
 
 def arrange(tabs: Tabs, step: Step) -> set[str]:
     """Gives the names that nothing matched."""
-    page = tabs.open(PAGE_KINDS[step.tab])
+    page = tabs.open(TABS[step.tab].kind)
     tabs.setFocus()
     page.show()  # Qt would show a new page later, and its lists would still be empty
     # A version 1 lesson may name a list by a column's name, or two lists by one title.
@@ -43,7 +40,7 @@ def arrange(tabs: Tabs, step: Step) -> set[str]:
 
 def stage_views(tabs: Tabs, step: Step) -> None:
     """Off the stage the whole tab stays, unless that would hide a view of the step."""
-    page = tabs.built(PAGE_KINDS[step.tab])
+    page = tabs.built(TABS[step.tab].kind)
     page.show_only(())
     names = [step.fill] if step.fill else [name for name in step.views if name != SETTINGS]
     views = {view.objectName(): view for view in page.findChildren(View)}
@@ -53,17 +50,3 @@ def stage_views(tabs: Tabs, step: Step) -> None:
         views[step.fill].fill.setChecked(True)
     elif not all(views[name].isVisibleTo(page) for name in names if name in views):
         page.show_only(names)
-
-
-def as_arranged(tabs: Tabs, title: str) -> StepRecord:
-    """A step that shows what the tabs show now. The settings' own lists are in the workspace."""
-    page, show = tabs.page, {}
-    for choice in page.choices():
-        entries = tabs.choice_ids[type(page)].get(choice.objectName())
-        if entries is not None and choice.isVisibleTo(page) and page.isAncestorOf(choice):
-            if 0 <= choice.currentIndex() < len(entries):
-                show[choice.objectName()] = entries[choice.currentIndex()]
-            elif isinstance(choice, Choice) and not entries and choice.currentText():
-                show[choice.objectName()] = choice.currentText()
-    filled = [view.objectName() for view in page.findChildren(View) if view.fill.isChecked()]
-    return StepRecord(title=title, tab=page.id, show=show, fill="".join(filled[:1]))

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bpstudio.gui.app.tabs import Tabs
+from bpstudio.gui.app.tabs import TABS, Tabs
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.focus_order import controls_in, title_of
 from bpstudio.gui.widgets.forms import column
@@ -43,7 +43,7 @@ def show_help(window: QMainWindow, tabs: Tabs) -> None:
     elif isinstance(part, QDockWidget):
         title, about, rows = part.windowTitle(), part.accessibleDescription(), _explained(part)
     else:
-        title, about = page.title, page.help
+        title, about = TABS[page.id].title, TABS[page.id].help
         views = [view for view in page.findChildren(View) if view.isVisible()]
         views.sort(key=lambda view: ((corner := view.mapTo(page, QPoint())).y(), corner.x()))
         rows = {view.title: view.help for view in views}

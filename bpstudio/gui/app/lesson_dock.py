@@ -19,8 +19,6 @@ from PySide6.QtWidgets import (
 )
 
 from bpstudio.errors import StudioError
-from bpstudio.files.lesson_file import checked_lesson
-from bpstudio.files.typesetting import typeset
 from bpstudio.gui.app.arranging import arrange, check_ids, stage_views
 from bpstudio.gui.app.poll import Poll
 from bpstudio.gui.app.tabs import Tabs
@@ -40,6 +38,7 @@ class LessonDock(QDockWidget):
         self.setObjectName("lesson_dock")
         self.lesson: Lesson | None = None
         self.index = 0
+        self.may_close: Callable[[], bool] = lambda: True  # not while a lesson is half made
         self.path: Path | None = None  # of the lesson, unless it is a preview
         self.setAccessibleDescription("Each step sets up the studio, and says what to try.")
         self._tabs, self._document = tabs, tabs.document
@@ -86,12 +85,16 @@ class LessonDock(QDockWidget):
         self.hide()
 
     def start(self, path: Path) -> None:
+        from bpstudio.files.lesson_file import checked_lesson
+
         self.begin(path.name, lambda: checked_lesson(path), path=path)
 
     def begin(
         self, name: str, read: Callable[[], Lesson], index: int = 0, path: Path | None = None
     ) -> None:
         def prepared() -> Lesson:
+            from bpstudio.files.typesetting import typeset
+
             lesson = read()
             typeset(" ".join(step.text for step in lesson.step))  # loads its fonts off this thread
             return lesson
@@ -229,6 +232,8 @@ class LessonDock(QDockWidget):
             self.text.moveCursor(QTextCursor.MoveOperation.End)
 
     def _typeset(self, text: str) -> str:
+        from bpstudio.files.typesetting import typeset
+
         if self.lesson and self.lesson.lenient:  # version 1 had no formulas
             return escaped(text)
         return typeset(

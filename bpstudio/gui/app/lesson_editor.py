@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
 
 from bpstudio.files.formats.lesson.schema import LessonRecord, StepRecord
 from bpstudio.files.lesson_file import lesson_of, read_record, save_lesson, with_studio
-from bpstudio.gui.app.arranging import as_arranged
 from bpstudio.gui.app.lesson_dock import LessonDock
 from bpstudio.gui.app.poll import MOST_CHOICES
 from bpstudio.gui.app.tabs import Tabs
+from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.buttons import add_button
-from bpstudio.gui.widgets.forms import Form, column
+from bpstudio.gui.widgets.forms import Choice, Form, column
 from bpstudio.gui.widgets.text import described, heading
 from bpstudio.wording import quoted
 
@@ -187,3 +187,17 @@ class LessonEditor(QDialog):
             path := messages.ask_to_open(self, "Open Lesson", "Lessons (*.toml)")
         ):
             self._document.tasks.add(f"Read {path.name}", lambda: read_record(path)[0], show)
+
+
+def as_arranged(tabs: Tabs, title: str) -> StepRecord:
+    """A step that shows what the tabs show now. The settings' own lists are in the workspace."""
+    page, show = tabs.page, {}
+    for choice in page.choices():
+        entries = tabs.choice_ids[type(page)].get(choice.objectName())
+        if entries is not None and choice.isVisibleTo(page) and page.isAncestorOf(choice):
+            if 0 <= choice.currentIndex() < len(entries):
+                show[choice.objectName()] = entries[choice.currentIndex()]
+            elif isinstance(choice, Choice) and not entries and choice.currentText():
+                show[choice.objectName()] = choice.currentText()
+    filled = [view.objectName() for view in page.findChildren(View) if view.fill.isChecked()]
+    return StepRecord(title=title, tab=page.id, show=show, fill="".join(filled[:1]))

@@ -16,8 +16,8 @@ from bpstudio.files.atomic import replacing
 from bpstudio.files.figure_size import SIZES, FigureSize
 from bpstudio.files.formats.lesson.schema import LessonRecord, StepRecord
 from bpstudio.files.lesson_file import save_lesson, with_studio
-from bpstudio.gui.app.arranging import as_arranged
 from bpstudio.gui.app.lesson_dock import LessonDock
+from bpstudio.gui.app.lesson_editor import as_arranged
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.views import saving
 from bpstudio.gui.views.view import View
@@ -127,7 +127,7 @@ class RecordDialog(QDialog):
                 content = saving.picture_bytes(drawing, kind)
             use(content)
         else:
-            step = as_arranged(self._tabs, dock.step.title if dock.step else self._tabs.page.title)
+            step = as_arranged(self._tabs, dock.step.title if dock.step else self._tabs.tab.title)
             words = (
                 {name: getattr(dock.step, name) for name in ("text", "look")} if dock.step else {}
             )

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication
 from bpstudio.errors import StudioError
 from bpstudio.files import replay
 from bpstudio.files.figure_size import FigureSize
-from bpstudio.gui.app.arranging import PAGE_KINDS, SETTINGS, arrange, check_ids
-from bpstudio.gui.app.tabs import Tabs
+from bpstudio.gui.app.arranging import SETTINGS, arrange, check_ids
+from bpstudio.gui.app.tabs import TABS, Tabs
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views import saving
 from bpstudio.gui.views.document_widget import DocumentWidget, settle
@@ -72,7 +72,7 @@ class Recorder:
         check_ids(self.tabs, step, self.lesson.lenient)
         if not self._wanted:
             return step
-        if self._wanted in PAGE_KINDS:
+        if self._wanted in TABS:
             return replace(
                 step,
                 tab=self._wanted,
@@ -80,10 +80,10 @@ class Recorder:
                 views=(),
                 show=step.show if step.tab == self._wanted else {},
             )
-        known = set(PAGE_KINDS)
-        for tab in (step.tab, *PAGE_KINDS):
+        known = set(TABS)
+        for tab in (step.tab, *TABS):
             known |= {
-                view.objectName() for view in self.tabs.built(PAGE_KINDS[tab]).findChildren(View)
+                view.objectName() for view in self.tabs.built(TABS[tab].kind).findChildren(View)
             }
             if self._wanted in known:
                 return replace(
@@ -145,7 +145,7 @@ class Recorder:
         )
 
     def _frames(self, step: Step, state: Workspace, most: int) -> list[Workspace]:
-        return recorded_frames(state, PAGE_KINDS[step.tab].activity, most)
+        return recorded_frames(state, TABS[step.tab].kind.activity, most)
 
     def _images(self, step: Step, states: Sequence[Workspace]) -> list[Image.Image]:
         self._set_up(step, states[0])
@@ -182,7 +182,7 @@ class Recorder:
     def figure(self, index: int, extension: str, size: FigureSize) -> bytes:
         """Of the step as it was captured; else at the end of its run."""
         step, state = self._step(index), self.lesson.workspace(index)
-        activity = PAGE_KINDS[step.tab].activity
+        activity = TABS[step.tab].kind.activity
         if not (step.captured and step.tab == self.lesson.step[index].tab) and activity.ends:
             state = state if activity.finished(state) else self._frames(step, state, 1)[-1]
         self.document.hurried = False
@@ -208,7 +208,7 @@ class Recorder:
         for place, index in enumerate(indices):
             check_cancelled(place / len(indices))
             step, state = self._step(index), self.lesson.workspace(index)
-            activity = PAGE_KINDS[step.tab].activity
+            activity = TABS[step.tab].kind.activity
             with without_shares():
                 if step.tab in replay.TABS and not (step.trained and step.tab == "train"):
                     film = replay.plotted(self._frames(step, state, most), activity)

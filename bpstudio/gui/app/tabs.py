@@ -1,35 +1,76 @@
 """The registry of tabs, and the widget that opens them."""
 
-from typing import TypeVar
+from importlib import import_module
+from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.backprop.page import BackpropPage
-from bpstudio.gui.tabs.compare.page import ComparePage
-from bpstudio.gui.tabs.explore.page import ExplorePage
-from bpstudio.gui.tabs.race.page import RacePage
-from bpstudio.gui.tabs.reshaping.page import ReshapePage
-from bpstudio.gui.tabs.results.page import ResultsPage
-from bpstudio.gui.tabs.rows.page import RowsPage
-from bpstudio.gui.tabs.train.page import TrainPage
 from bpstudio.gui.views.page import Page
 from bpstudio.gui.widgets.forms import column, scrolling
 from bpstudio.gui.widgets.text import menu_text, tooltip
 
 P = TypeVar("P", bound=Page)
 
-PAGES: tuple[type[Page], ...] = (
-    TrainPage,
-    RacePage,
-    ReshapePage,
-    ResultsPage,
-    ExplorePage,
-    ComparePage,
-    BackpropPage,
-    RowsPage,
+
+class Tab(NamedTuple):
+    """Its page is imported when it is first needed."""
+
+    id: str  # what lessons call it, so it never changes; also its package in `gui/tabs`
+    class_name: str
+    title: str
+    help: str
+
+    @property
+    def kind(self) -> type[Page]:
+        kind: type[Page] = getattr(
+            import_module(f"bpstudio.gui.tabs.{self.id}.page"), self.class_name
+        )
+        return kind
+
+
+_TABS = (
+    Tab("train", "TrainPage", "Train", "Build a network and watch it learn."),
+    Tab(
+        "race",
+        "RacePage",
+        "Race",
+        "Race optimisers from the same start, and see what their steps cost.",
+    ),
+    Tab(
+        "reshaping",
+        "ReshapePage",
+        "Prune & Grow",
+        "Find the right size of network, one visible change at a time.",
+    ),
+    Tab("results", "ResultsPage", "Results", "How good the network is, and how far to trust it."),
+    Tab(
+        "explore",
+        "ExplorePage",
+        "Explore",
+        "Ask the model questions, see why it answers as it does, and find the best settings.",
+    ),
+    Tab(
+        "compare",
+        "ComparePage",
+        "Generative",
+        "Logistic regression against the Gaussian discriminant and naive Bayes.",
+    ),
+    Tab(
+        "backprop",
+        "BackpropPage",
+        "Backprop",
+        "Work through one update of the weights, with the numbers filled in.",
+    ),
+    Tab(
+        "rows",
+        "RowsPage",
+        "Rows",
+        "The table as it was read, with the set that each row is in and the network's answer.",
+    ),
 )
+TABS = {tab.id: tab for tab in _TABS}
 
 
 class Tabs(QTabWidget):
@@ -44,23 +85,28 @@ class Tabs(QTabWidget):
         self.settings = QStackedWidget()  # the open page's, for the dock
         self._pages: dict[type[Page], Page] = {}
         self._settings: dict[type[Page], QWidget] = {}
-        self._holders = {kind: QWidget() for kind in PAGES}
+        self._holders = {id: QWidget() for id in TABS}
         self.choice_ids: dict[type[Page], dict[str, list[str]]] = {}  # each with its entries' ids
-        for index, kind in enumerate(PAGES):
-            self.addTab(self._holders[kind], menu_text(kind.title))
-            self.setTabToolTip(index, tooltip(kind.help))
+        for index, tab in enumerate(_TABS):
+            self.addTab(self._holders[tab.id], menu_text(tab.title))
+            self.setTabToolTip(index, tooltip(tab.help))
         self._show_page()
         self.currentChanged.connect(self._show_page)
-        document.tab_wanted.connect(
-            lambda id: self.setCurrentIndex([k.id for k in PAGES].index(id))
-        )
+        document.tab_wanted.connect(self.turn_to)
+
+    def turn_to(self, id: str) -> None:
+        self.setCurrentIndex(list(TABS).index(id))
+
+    @property
+    def tab(self) -> Tab:
+        return _TABS[self.currentIndex()]
 
     @property
     def page(self) -> Page:
-        return self._pages[PAGES[self.currentIndex()]]
+        return self._pages[self.tab.kind]
 
     def open(self, kind: type[P]) -> P:
-        self.setCurrentIndex(PAGES.index(kind))
+        self.turn_to(kind.id)
         assert isinstance(self.page, kind)
         return self.page
 
@@ -71,7 +117,7 @@ class Tabs(QTabWidget):
             # Lists that come and go with the data or the optimiser are not there yet.
             named = filter(QWidget.objectName, page.choices())
             self.choice_ids[kind] = {each.objectName(): each.fixed_ids for each in named}
-            column(self._holders[kind], page, margin=0)
+            column(self._holders[kind.id], page, margin=0)
             if page.settings:
                 self._settings[kind] = scrolling(page.settings)
                 self.settings.addWidget(self._settings[kind])
@@ -82,8 +128,8 @@ class Tabs(QTabWidget):
             page.reset_views()
 
     def _show_page(self) -> None:
-        self.built(kind := PAGES[self.currentIndex()])
-        self.settings.setCurrentWidget(self._settings.get(kind, self._settings[TrainPage]))
+        self.built(kind := self.tab.kind)
+        self.settings.setCurrentWidget(self._settings.get(kind, self._settings[_TABS[0].kind]))
         if type(self.document.running) is not type(self.page.activity):
             self.document.pause()  # the toolbar now speaks for another activity
         self.page_changed.emit()

@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolBar
 
-from bpstudio.files.lesson_file import bundled_lessons
 from bpstudio.gui.app.window import MainWindow
 from bpstudio.gui.views.view import tool_button
 from bpstudio.gui.widgets.preferences import preferences
 from bpstudio.gui.widgets.text import described, plain_label, text_button
+from bpstudio.resources import bundled_lessons
 
 
 class Welcome(QToolBar):

@@ -16,8 +16,6 @@ from bpstudio.gui.app.commands.lessons import fill_lessons_menu
 from bpstudio.gui.app.commands.running import RunCommands
 from bpstudio.gui.app.layout import Layout
 from bpstudio.gui.app.lesson_dock import LessonDock
-from bpstudio.gui.app.lesson_editor import LessonEditor
-from bpstudio.gui.app.record_dialog import RecordDialog
 from bpstudio.gui.app.status import Progress, Status
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.dialogs.basis import add_basis_action
@@ -63,9 +61,7 @@ class MainWindow(QMainWindow):
         self.auto_fit = add_fitting_actions(train_menu, self, document)
         self.lessons = LessonDock(self, self.tabs)
         self.files.lesson_chosen.connect(self.lessons.start)
-        self.files.record.triggered.connect(
-            lambda: RecordDialog(self, self.tabs, self.lessons).show()
-        )
+        self.files.record.triggered.connect(self._record)
         self.arrangement = Layout(self, self.tabs, self.docks, self.lessons)
         fill_view_menu(menu("&View"), self.tabs, self.docks, self.arrangement)
         fill_lessons_menu(menu("&Lessons"), self.lessons, self.tabs)
@@ -129,6 +125,11 @@ class MainWindow(QMainWindow):
         control.setFocus(reasons.TabFocusReason if forward else reasons.BacktabFocusReason)
         return True
 
+    def _record(self) -> None:
+        from bpstudio.gui.app.record_dialog import RecordDialog
+
+        RecordDialog(self, self.tabs, self.lessons).show()
+
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.document.experiment.dataset.table.name} – {APP_NAME}")
 
@@ -143,10 +144,7 @@ class MainWindow(QMainWindow):
             self.files.open(Path(files[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        drafts = self.findChildren(LessonEditor)
-        event.setAccepted(
-            all(each.may_discard() for each in drafts) and self.files.projects.may_close()
-        )
+        event.setAccepted(self.lessons.may_close() and self.files.projects.may_close())
         if event.isAccepted():
             self.arrangement.remember()
             self.hide()  # before the wait for threads, one of which may be compiling

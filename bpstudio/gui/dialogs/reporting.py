@@ -4,7 +4,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from bpstudio.files.report import save_report
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
 from bpstudio.wording import joined
@@ -13,6 +12,8 @@ REPORT_HELP = "Save one HTML file for a reviewer: the data, the model, its score
 
 
 def ask_and_save_report(parent: QWidget, document: Document) -> None:
+    from bpstudio.files.report import save_report
+
     document.pause()
     stem = f"{Path(document.experiment.dataset.table.name).stem}-report"
     if not (path := messages.ask_to_save(parent, "Save Report", stem, {".html": "Web page"})):

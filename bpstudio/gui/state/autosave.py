@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from bpstudio.files.project import EXTENSION, save_project
+from bpstudio.files import EXTENSION
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.widgets.preferences import data_folder
@@ -55,6 +55,8 @@ class Autosave(QObject):
             return
 
         def work() -> None:
+            from bpstudio.files.project import save_project
+
             self.path.parent.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked():
                 self._lock.tryLock(0)

@@ -18,14 +18,12 @@ from bpstudio.study.workspace.activities.activity import Activity, Training
 class Page(QWidget):
     """The content of one tab, made when it is first needed.
 
-    To add a tab, subclass this in a package under `gui/tabs`. Set `id`, `title` and `help`, make
-    the views in `__init__`, and pass them to `arrange`. Then list the class in `PAGES`, in
-    `gui/app/tabs.py`, and its ids in `docs/lessons.md`.
+    To add a tab, subclass this in a package under `gui/tabs`. Set `id`, make the views in
+    `__init__`, and pass them to `arrange`. Then list it in `gui/app/tabs.py`, and its ids in
+    `docs/lessons.md`.
     """
 
     id: ClassVar[str]  # what lessons call it, so it never changes
-    title: ClassVar[str]
-    help: ClassVar[str]
     activity: Activity = Training()  # what the toolbar runs while this tab is open
     edits_network: ClassVar[bool] = False  # whether the Selection dock is of use
     shows_scores: ClassVar[bool] = True  # whether the network's scores belong in the status bar

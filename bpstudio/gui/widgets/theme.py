@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import qtawesome
 from numpy.typing import NDArray
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QDockWidget, QProxyStyle, QStyle, QStyleOption, QWidget
 
 from bpstudio.arrays import Floats
+from bpstudio.resources import resource_path
 
 Pixels = NDArray[np.uint8]
 NAMES = ("system", "light", "dark")
@@ -96,14 +97,29 @@ def ramp(*colours: str) -> Pixels:
     return np.column_stack(channels).round().astype(np.uint8)
 
 
+class _Inked(QIconEngine):
+    """Draws one of our icons in the theme's ink of the moment."""
+
+    def __init__(self, svg: bytes) -> None:
+        super().__init__()
+        self._svg = svg
+
+    def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        painter.save()
+        painter.setOpacity(0.35 if mode == QIcon.Mode.Disabled else 1)
+        QSvgRenderer(self._svg.replace(b"#000", current().ink.encode())).render(painter, rect)
+        painter.restore()
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        (pixmap := QPixmap(size)).fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            self.paint(painter, pixmap.rect(), mode, state)
+        return pixmap
+
+
+@cache
 def icon(name: str) -> QIcon:
-    """A Material Design icon. It is drawn in the palette's colour of the moment."""
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=_INK, color_disabled=_FAINT)
-    return made
-
-
-# Icons keep a reference to these, so changing them in place restyles every icon.
-_INK, _FAINT = QColor(LIGHT.ink), faded(LIGHT.quiet, 0.5)
+    return QIcon(_Inked(resource_path("icons", f"{name}.svg").read_bytes()))
 
 
 class _Style(QProxyStyle):
@@ -136,7 +152,6 @@ def lit() -> Iterator[None]:
 def apply(name: str) -> None:
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = DARK if name == "dark" or (name != "light" and system_is_dark) else LIGHT
-    _INK.setRgba(QColor(theme.ink).rgba())
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.button), QColor(theme.window))
     texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)

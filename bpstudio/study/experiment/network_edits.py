@@ -116,7 +116,7 @@ def weights_of(network: Network, units: tuple[int, ...], links: editing.Links) -
     A unit's missing skip links are left out, since most were never drawn.
     """
     topology = network.topology
-    inputs = np.intersect1d(units, network.layers[0].units)
+    inputs = list(set(units).intersection(network.layers[0].units))
     own = np.isin(topology.targets, units) | np.isin(topology.sources, inputs)
     for block, before in zip(topology.blocks, topology.starts, strict=False):
         skips = slice(before - block.sources.start)

@@ -7,7 +7,7 @@ import pytest
 from bpstudio.errors import StudioError
 from bpstudio.files.formats.lesson.schema import LessonRecord
 from bpstudio.files.lesson_file import read_lesson
-from bpstudio.gui.app.tabs import PAGES
+from bpstudio.gui.app.tabs import TABS
 from bpstudio.gui.views.view import View
 
 ROOT = Path(__file__).parents[3]
@@ -84,7 +84,7 @@ def id_table(tabs):
     def quoted(ids):
         return ", ".join(f"`{each}`" for each in ids)
 
-    for kind in PAGES:
+    for kind in (tab.kind for tab in TABS.values()):
         views = sorted(view.objectName() for view in tabs.built(kind).findChildren(View))
         lists = "<br>".join(
             f"`{name}`: {quoted(entries)}".removesuffix(": ")

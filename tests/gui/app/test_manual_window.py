@@ -2,7 +2,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint
 
-from bpstudio.gui.app.tabs import PAGES
+from bpstudio.gui.app.tabs import TABS
 
 
 def follow(studio, text, words):
@@ -18,7 +18,7 @@ def page_of(text):
 
 def test_each_tab_has_a_page_with_a_picture_that_fits(studio):
     seen = set()
-    for kind in PAGES:
+    for kind in (tab.kind for tab in TABS.values()):
         studio.window.tabs.open(kind)
         studio.press("manual")
         text = studio.window.findChildren(type(studio.widget("manual_text")))[-1]
@@ -28,7 +28,7 @@ def test_each_tab_has_a_page_with_a_picture_that_fits(studio):
         assert text.width() / 3 < height < text.width(), page_of(text)
         assert text.horizontalScrollBar().maximum() == 0, page_of(text)
         seen.add(page_of(text))
-    assert len(seen - {"README.md"}) == len(PAGES)
+    assert len(seen - {"README.md"}) == len(TABS)
 
 
 def test_links_lead_to_pages_and_headings_and_back(studio):

@@ -13,10 +13,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from bpstudio.files.lesson_file import bundled_lessons, read_lesson
+from bpstudio.files.lesson_file import read_lesson
 from bpstudio.files.typesetting import typeset
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import theme
+from bpstudio.resources import bundled_lessons
 from bpstudio.study.workspace.activities.race import Racing
 from tests.gui.driver import Driver
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QSplitter, QTabBar, QTabWidget, QToolBar, QWidget
 
-from bpstudio.gui.app.tabs import PAGES
+from bpstudio.gui.app.tabs import TABS
 from bpstudio.gui.app.welcome import welcome_a_newcomer
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.focus_order import title_of
@@ -14,13 +14,13 @@ from tests.gui.driver import Driver
 
 
 def every_tab(studio):
-    for kind in PAGES:
-        sections = studio.open_tab(kind.title).findChild(QTabWidget)
+    for kind in (tab.kind for tab in TABS.values()):
+        sections = studio.open_tab(TABS[kind.id].title).findChild(QTabWidget)
         for index in range(sections.count() if sections else 1):
             if sections:
                 sections.setCurrentIndex(index)
             studio.settle()
-            yield kind.title
+            yield TABS[kind.id].title
 
 
 def round_of_tabs(studio):

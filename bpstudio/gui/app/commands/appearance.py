@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
 from bpstudio.gui.app.help import show_help, show_shortcuts
 from bpstudio.gui.app.layout import Layout
 from bpstudio.gui.app.manual import show_manual
-from bpstudio.gui.app.tabs import PAGES, Tabs
+from bpstudio.gui.app.tabs import TABS, Tabs
 from bpstudio.gui.views.raw_switch import RAW_HELP, follow_raw_switch
 from bpstudio.gui.widgets import messages, theme
 from bpstudio.gui.widgets.actions import add_action
@@ -19,10 +19,15 @@ from bpstudio.gui.widgets.text import menu_text
 
 
 def fill_view_menu(menu: QMenu, tabs: Tabs, docks: Sequence[QDockWidget], layout: Layout) -> None:
-    for number, kind in enumerate(PAGES, 1):
-        name = f"show_{kind.__name__.removesuffix('Page').lower()}"
+    for number, kind in enumerate(TABS.values(), 1):
+        name = f"show_{kind.class_name.removesuffix('Page').lower()}"
         add_action(
-            menu, name, menu_text(kind.title), kind.help, partial(tabs.open, kind), f"Ctrl+{number}"
+            menu,
+            name,
+            menu_text(kind.title),
+            kind.help,
+            partial(tabs.turn_to, kind.id),
+            f"Ctrl+{number}",
         )
     menu.addSeparator()
     menu.addActions([dock.toggleViewAction() for dock in docks])

@@ -8,14 +8,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from bpstudio.files import exports
+from bpstudio.files import EXTENSION
 from bpstudio.files.atomic import check_destination
-from bpstudio.files.model_file import read_model
-from bpstudio.files.project import EXTENSION
 from bpstudio.gui.app.commands.projects import ProjectCommands
-from bpstudio.gui.dialogs.export import ExportDialog
 from bpstudio.gui.dialogs.importing.importer import TABLE_FILES, Importer
-from bpstudio.gui.dialogs.model import ModelDialog
 from bpstudio.gui.dialogs.reporting import REPORT_HELP, ask_and_save_report
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.view import View
@@ -88,6 +84,8 @@ class FileCommands(QObject):
 
     def open(self, path: Path) -> None:
         """A table, a model, a project or a lesson."""
+        from bpstudio.files.model_file import read_model
+
         title = f"Open {path.name}"
         if path.suffix.lower() == EXTENSION:
             self.projects.open(path)
@@ -105,6 +103,8 @@ class FileCommands(QObject):
             self.open(path)
 
     def _show_model(self, path: Path, model: Model) -> None:
+        from bpstudio.gui.dialogs.model import ModelDialog
+
         self._remember(path)
         dialog = ModelDialog(self._window, path, model, self._document, self.importer)
         dialog.export_requested.connect(lambda: self._show_export(model, path.stem))
@@ -126,9 +126,13 @@ class FileCommands(QObject):
         )
 
     def _show_export(self, model: Model, stem: str) -> None:
+        from bpstudio.gui.dialogs.export import ExportDialog
+
         ExportDialog(self._window, self._document, model, stem, self._sources).show()
 
     def _export_weights(self) -> None:
+        from bpstudio.files import exports
+
         self._document.pause()
         kinds = {
             suffix: exports.FORMATS[name].title for suffix, name in exports.BY_EXTENSION.items()
@@ -137,6 +141,8 @@ class FileCommands(QObject):
             return
 
         def write() -> None:
+            from bpstudio.files import exports
+
             check_destination(path, *self._sources)
             exports.export(Model.of(self._document.experiment), path)
 

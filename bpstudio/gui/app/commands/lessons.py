@@ -1,33 +1,45 @@
 """The Lessons menu."""
 
+import tomllib
 from functools import cache, partial
+from typing import Any
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from bpstudio.files.lesson_file import bundled_lessons, read_lesson
 from bpstudio.gui.app.lesson_dock import LessonDock
-from bpstudio.gui.app.lesson_editor import LessonEditor
 from bpstudio.gui.app.tabs import Tabs
-from bpstudio.gui.dialogs.homework import HomeworkDialog
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.actions import add_action
 from bpstudio.gui.widgets.text import menu_text
+from bpstudio.resources import bundled_lessons
 
 
 def fill_lessons_menu(menu: QMenu, dock: LessonDock, tabs: Tabs) -> None:
     @cache
-    def editor() -> LessonEditor:
-        return LessonEditor(dock.parentWidget() or dock, tabs, dock)
+    def editor() -> Any:
+        from bpstudio.gui.app.lesson_editor import LessonEditor
+
+        made = LessonEditor(dock.parentWidget() or dock, tabs, dock)
+        dock.may_close = made.may_discard
+        return made
+
+    def homework() -> None:
+        from bpstudio.gui.dialogs.homework import HomeworkDialog
+
+        HomeworkDialog(tabs, tabs.document).show()
 
     def open_own() -> None:
         if path := messages.ask_to_open(dock, "Open Lesson", "Lessons (*.toml)"):
             dock.start(path)
 
     for path in bundled_lessons():
-        lesson, number = read_lesson(path), int(path.name.partition("-")[0])
-        text = f"{number}. {menu_text(lesson.title)}"
-        add_action(menu, f"lesson_{number}", text, lesson.summary, partial(dock.start, path))
+        lesson, number = (
+            tomllib.loads(path.read_text("utf-8").partition("[[")[0]),
+            int(path.name[:2]),
+        )
+        text = f"{number}. {menu_text(lesson['title'])}"
+        add_action(menu, f"lesson_{number}", text, lesson["summary"], partial(dock.start, path))
     menu.addSeparator()
     add_action(menu, "open_lesson", "&Open Lesson…", "Open a lesson of your own", open_own)
     moves = (
@@ -66,7 +78,7 @@ def fill_lessons_menu(menu: QMenu, dock: LessonDock, tabs: Tabs) -> None:
         "homework",
         "&Homework…",
         "A different sheet for each student, and a key",
-        lambda: HomeworkDialog(tabs, tabs.document).show(),
+        homework,
     )
     for action, key in zip(moves, ("PgDown", "PgUp"), strict=False):  # a presenter's remote
         action.setShortcuts([QKeySequence(key), action.shortcut()])

@@ -9,8 +9,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QToolBar
 
 from bpstudio.errors import StudioError
+from bpstudio.files import EXTENSION
 from bpstudio.files.atomic import stamp
-from bpstudio.files.project import EXTENSION, open_project, save_project
 from bpstudio.gui.state.autosave import Autosave, abandoned
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
@@ -76,6 +76,8 @@ class ProjectCommands(QObject):
 
     def open(self, path: Path) -> None:
         def read(_: Workspace) -> Workspace:
+            from bpstudio.files.project import open_project
+
             before, state = stamp(path), open_project(path)
             self._stamps[path] = before
             return state
@@ -98,6 +100,8 @@ class ProjectCommands(QObject):
             return False
 
         def work() -> Workspace:
+            from bpstudio.files.project import save_project
+
             if self._changed_elsewhere(path):  # while this save waited its turn
                 raise StudioError(f"{path.name} has just been changed elsewhere. Save again.")
             save_project(state := document.state, path)
@@ -178,6 +182,8 @@ class ProjectCommands(QObject):
 
     def offer_recovery(self) -> None:
         """In a bar of its own, which blocks nothing and stays until it is answered."""
+        from bpstudio.files.project import open_project
+
         if not (path := abandoned()):
             return
         when = time.strftime("%d %b, %H:%M", time.localtime(path.stat().st_mtime))

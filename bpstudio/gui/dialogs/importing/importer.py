@@ -14,7 +14,6 @@ from bpstudio.data.reading.retyping import with_missing
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Table
 from bpstudio.errors import StudioError
-from bpstudio.gui.dialogs.importing.preview import Preview
 from bpstudio.gui.dialogs.importing.remembering import remember, remembered
 from bpstudio.gui.dialogs.importing.source import Attempt, Source
 from bpstudio.gui.state.document import Document
@@ -129,6 +128,8 @@ class Importer(QObject):
         button.clicked.connect(lambda: self._preview(attempt))
 
     def _preview(self, attempt: Attempt) -> None:
+        from bpstudio.gui.dialogs.importing.preview import Preview
+
         for other in self._window.findChildren(Preview):
             other.close()
         preview = Preview(self._window, self._worker, attempt)

@@ -13,8 +13,6 @@ class BackpropPage(Page):
     """One update of the weights, worked through step by step."""
 
     id = "backprop"
-    title = "Backprop"
-    help = "Work through one update of the weights, with the numbers filled in."
     activity = Updating()
 
     def __init__(self, document: Document) -> None:

@@ -12,8 +12,6 @@ class ComparePage(Page):
     """Discriminative and generative classifiers on the same data."""
 
     id = "compare"
-    title = "Generative"
-    help = "Logistic regression against the Gaussian discriminant and naive Bayes."
     activity = Comparing()
     shows_scores = False
 

@@ -16,8 +16,6 @@ class ExplorePage(Page):
     """The profiler, over the other ways to ask about the row that it holds."""
 
     id = "explore"
-    title = "Explore"
-    help = "Ask the model questions, see why it answers as it does, and find the best settings."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -16,8 +16,6 @@ class RacePage(Page):
     """Several optimisers on one problem, from the same start."""
 
     id = "race"
-    title = "Race"
-    help = "Race optimisers from the same start, and see what their steps cost."
     activity = Racing()
     shows_scores = False
 

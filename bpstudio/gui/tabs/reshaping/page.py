@@ -14,8 +14,6 @@ class ReshapePage(Page):
     """Pruning and growing, one change at a time."""
 
     id = "reshaping"
-    title = "Prune & Grow"
-    help = "Find the right size of network, one visible change at a time."
     activity = Reshaping()
     edits_network = True
 

@@ -24,8 +24,6 @@ class ResultsPage(Page):
     """Scores, misses, inputs, new data, overtraining and kept runs, a section for each."""
 
     id = "results"
-    title = "Results"
-    help = "How good the network is, and how far to trust it."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -149,7 +149,13 @@ class RowsView(View):
 
     def __init__(self, document: Document) -> None:
         self.table, self.model = QTableView(), RowsModel()
-        super().__init__(document, "rows", "Rows", RowsPage.help, self.table)
+        super().__init__(
+            document,
+            "rows",
+            "Rows",
+            "The table as it was read, with each row's set and the network's answer.",
+            self.table,
+        )
         self.fill.hide()
         self.save_button.hide()
         self.table.setModel(self.model)
@@ -241,8 +247,6 @@ class RowsPage(Page):
     """The data beside the network's answers."""
 
     id = "rows"
-    title = "Rows"
-    help = "The table as it was read, with the set that each row is in and the network's answer."
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

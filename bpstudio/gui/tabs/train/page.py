@@ -19,8 +19,6 @@ class TrainPage(Page):
     """The network editor among the plots that follow its training."""
 
     id = "train"
-    title = "Train"
-    help = "Build a network and watch it learn."
     edits_network = True
 
     def __init__(self, document: Document) -> None:

@@ -75,7 +75,9 @@ class Ash(Grower):
     def retrain(self, work: StepState) -> StepState:
         experiment = one_epoch(work.experiment, OPTIMIZERS[self.trainer].of())
         errors = (*cast(Errors, work.method_state), experiment.run.point.value)
-        if self._is_flat(errors) or self.target_met(experiment):
+        # On many rows, that test costs as much as an epoch.
+        due = len(experiment.encoded.train) <= 10_000 or not len(errors) % 10
+        if self._is_flat(errors) or (due and self.target_met(experiment)):
             return replace(self._work(afresh(experiment), errors), settled=True)
         return self._work(experiment, errors)
 

@@ -13,6 +13,7 @@ from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name
 from bpstudio.study.reshaping.method import Option
 from bpstudio.study.reshaping.pruning.pruner import Cut, Pruner, Survey
+from bpstudio.study.reshaping.pruning.retraining import MANY_ROWS, judged_on
 
 _FEW, _MANY = 100, 500  # weights: up to few go singly, up to many 3% at a step, then 10%
 
@@ -44,7 +45,7 @@ class LinkPruner(Pruner):
     def survey(self, experiment: Experiment, last_cut: int | None) -> Survey:
         network, weights = experiment.network, experiment.run.weights
         topology, values = network.topology, np.zeros(network.topology.n_weights)
-        ranking = self.rank(experiment.setup.objective, weights)
+        ranking = self.rank(judged_on(experiment), weights)
         values[network.free] = np.maximum(ranking.saliencies, 0)
 
         def cut(chosen: Ints) -> Cut:
@@ -64,7 +65,10 @@ class LinkPruner(Pruner):
             if experiment.dataset.task == "regression":  # the target's mean is in its output's bias
                 own = topology.is_bias & np.isin(topology.targets, network.layers[-1].units)
                 order = order[~own[network.free[order]]]
-            count = min(self._count(len(order), last_cut), network.size - self.min_weights)
+            count = min(
+                self._count(len(order), last_cut, len(experiment.encoded.train)),
+                network.size - self.min_weights,
+            )
             if count > 1:
                 group = ranking.group(order, count) if ranking.group else order
                 yield from (cut(group[:size]) for size in (count, count // 3) if size > 1)
@@ -72,8 +76,9 @@ class LinkPruner(Pruner):
 
         return Survey(cuts(), values)
 
-    def _count(self, weights: int, last_cut: int | None) -> int:
+    def _count(self, weights: int, last_cut: int | None, rows: int) -> int:
         if self.per_step:
             return min(self.per_step, weights)
         usual = 1 if weights <= _FEW else weights // (33 if weights <= _MANY else 10)
+        usual = max(usual, weights // 12) if rows > MANY_ROWS else usual
         return min(usual, 2 * last_cut) if last_cut else usual  # slowly, after a setback

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.optimizers import Optimizer
 from bpstudio.core.optimizers.adam import Adam
 from bpstudio.core.optimizers.lbfgs import Lbfgs
@@ -11,9 +12,11 @@ from bpstudio.core.optimizers.levenberg_marquardt import LevenbergMarquardt
 from bpstudio.core.run import Stopping, advance, begin
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.settings import suits_levenberg_marquardt
+from bpstudio.study.pictures.fit import spread_rows
 
 AT_MINIMUM = 1e-5  # the largest gradient component that counts as none
 _WHOLE_SET_WORK = 5e7  # rows × weights
+MANY_ROWS = 10_000  # past which saliency is judged on a sample, and steps are larger and briefer
 
 
 def steepness(experiment: Experiment) -> float:
@@ -24,9 +27,10 @@ def steepness(experiment: Experiment) -> float:
 def retrainer(experiment: Experiment) -> tuple[Optimizer, int]:
     """The method that suits this size, and the epochs that it needs after a removal."""
     structure, rows = experiment.setup.structure, len(experiment.encoded.train)
+    brief = 1 + (rows > MANY_ROWS)
     if suits_levenberg_marquardt(structure, rows):
-        return LevenbergMarquardt(), 20
-    return (Lbfgs(), 40) if rows * len(structure.free) <= _WHOLE_SET_WORK else (Adam(), 3)
+        return LevenbergMarquardt(), 20 // brief**2
+    return (Lbfgs(), 40 // brief) if rows * len(structure.free) <= _WHOLE_SET_WORK else (Adam(), 3)
 
 
 def retrained(experiment: Experiment, epochs: int, keep_best: bool) -> tuple[Experiment, bool]:
@@ -44,3 +48,10 @@ def retrained(experiment: Experiment, epochs: int, keep_best: bool) -> tuple[Exp
         return replace(experiment, run=run), True
     # These limits are not the user's, so the run is left ready to go on under their own.
     return replace(experiment, run=run.resumed()), run.stop is not None
+
+
+def judged_on(experiment: Experiment) -> NetworkObjective:
+    """The error on which saliencies are measured."""
+    objective = experiment.setup.objective
+    rows = len(objective.rows)
+    return objective.subset(spread_rows(rows, MANY_ROWS)) if rows > MANY_ROWS else objective
