@@ -21,9 +21,9 @@ class ResourcesHook(BuildHookInterface):  # type: ignore[misc]  # hatchling exis
         write_examples(resources / "examples")
         if version != "editable":  # an editable install reads the checkout's own folder
             build_data["force_include"][str(resources)] = "bpstudio/_resources"
-            for pattern in ("*.md", "docs/*.md", "docs/images/*.png"):
-                for file in Path(self.root).glob(pattern):
-                    place = file.relative_to(self.root).as_posix()
+            for pattern in ("*.md", "images/*"):
+                for file in Path(self.root, "docs").glob(pattern):
+                    place = file.relative_to(Path(self.root, "docs")).as_posix()
                     build_data["force_include"][str(file)] = f"bpstudio/_resources/manual/{place}"
 
 

@@ -1,5 +1,6 @@
 """Builds dist/bpstudio, a folder that runs without Python. See docs/installing.md."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -22,12 +23,22 @@ def main() -> None:
     command = [sys.executable, "-m", "PyInstaller", "--noconfirm", str(PARTS / "bundle.spec")]
     if subprocess.call(command, cwd=ROOT) != 0:
         sys.exit("The bundle was not built. The reason is above.")
+    if sys.platform == "linux":
+        strip_symbols()
     sources = (WORK / "bundled.txt").read_text("utf-8").splitlines()
     write_licences({Path(source) for source in sources}, BUNDLE / "licences")
     shutil.copy(ICON, BUNDLE / "bpstudio.svg")
     if sys.platform == "linux":
         shutil.copy(PARTS / "bpstudio.desktop", BUNDLE)
     print(f"Built {BUNDLE}")
+
+
+def strip_symbols() -> None:
+    """Not those of the libraries that a wheel has patched, which stripping would break."""
+    for path in BUNDLE.rglob("*.so*"):
+        if not path.is_symlink() and not path.parent.name.endswith(".libs"):
+            if path.stat().st_size > 3_000_000 and not re.search(r"-[0-9a-f]{8}|Qt|icu", path.name):
+                subprocess.run(["strip", "--strip-unneeded", str(path)], check=True)
 
 
 def draw_icon(path: Path) -> None:

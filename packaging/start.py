@@ -49,7 +49,7 @@ def main(arguments: list[str]) -> None:
     opens_window = not arguments or Path(arguments[0]).is_file()
     if sys.platform == "linux" and (testing or opens_window):
         provide_qt_libraries()
-    prepare_environment()
+    prepare_environment(testing)
     if testing:
         os.chdir(ROOT)
         parallel = ["--numprocesses=auto", "--maxprocesses=4"]
@@ -70,21 +70,35 @@ def hand_over(command: list[str]) -> None:
     os.execv(command[0], command)
 
 
-def prepare_environment() -> None:
+def prepare_environment(testing: bool) -> None:
     # Written last, so an environment without it was interrupted and cannot be trusted.
     stamp = ENVIRONMENT / "installed-from"
     sources = ("pyproject.toml", "constraints.txt", "packaging/build_hook.py")
     # The folder counts too: an environment holds absolute paths.
     contents = os.fsencode(ROOT) + b"".join((ROOT / name).read_bytes() for name in sources)
     fingerprint = hashlib.sha256(contents).hexdigest()
-    whole = stamp.is_file() and Path(program("python")).exists()
-    if whole and stamp.read_text() == fingerprint:
+    whole = stamp.is_file() and has_its_python()
+    wanted = fingerprint + " with tests" * testing
+    if whole and stamp.read_text().startswith(wanted):
         return
     say(f"Installing Backprop Studio's packages in {ENVIRONMENT}. This can take a few minutes.")
     if not whole:
         create_environment()
-    install_packages()
-    stamp.write_text(fingerprint)
+    install_packages(".[test]" if testing else ".")
+    if not testing:  # so that no first run waits for the compiler
+        warm_up = "from bpstudio.core.warming import use_every_kernel; use_every_kernel()"
+        subprocess.call([program("python"), "-c", warm_up], stdout=sys.stderr)
+    stamp.write_text(wanted)
+
+
+def has_its_python() -> bool:
+    """On Windows the environment's own program outlives the Python that it starts."""
+    settings = ENVIRONMENT / "pyvenv.cfg"
+    lines = settings.read_text("utf-8").splitlines() if settings.is_file() else []
+    homes = [
+        line.partition("=")[2].strip() for line in lines if line.startswith(("home", "executable"))
+    ]
+    return all(Path(place).exists() for place in (program("python"), *homes))
 
 
 def create_environment() -> None:
@@ -96,10 +110,10 @@ def create_environment() -> None:
     venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=sys.platform != "win32")
 
 
-def install_packages() -> None:
+def install_packages(wanted: str) -> None:
     # Python compiles what it imports anyway; compiling every file first only adds to the wait.
     command = [program("python"), "-m", "pip", "install", "--quiet", "--no-compile"]
-    command += ["--disable-pip-version-check", "--editable", ".[test]"]
+    command += ["--disable-pip-version-check", "--editable", wanted]
     # A newer Python or an older system may have no wheels of the tested versions. That should
     # fail at once, and not start compiling them.
     tested = ["--constraint", "constraints.txt", "--only-binary", ":all:"]

@@ -6,6 +6,8 @@ import pytest
 from bpstudio.resources import resource_path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if "WINDIR" in os.environ:  # off screen, Qt does not ask Windows for its fonts
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 
 NO_SHARED_DATA = "the collected data files are not here"
 

@@ -32,6 +32,8 @@ def start(tmp_path, monkeypatch):
     module.ran, module.exit_codes, module.handed = [], [], []
 
     def call(command, **options):
+        if "-c" in command:  # the kernels' warm-up
+            return 0
         module.ran.append(" ".join(command))
         return module.exit_codes.pop(0) if module.exit_codes else 0
 
@@ -84,6 +86,19 @@ def test_a_failed_install_starts_afresh(start):
 def test_an_environment_that_lost_its_python_is_remade(start):
     start.main([])
     Path(start.program("python")).unlink()
+    start.main([])
+    assert start.ran.count("venv clear=True") == 2
+
+
+def test_the_test_stack_comes_only_with_the_tests(start):
+    for arguments in ([], ["test"], [], ["test"]):
+        start.main(arguments)
+    assert ["[test]" in command for command in start.ran[1:]] == [False, True]
+
+
+def test_an_environment_whose_base_python_has_gone_is_remade(start):
+    start.main([])
+    (start.ENVIRONMENT / "pyvenv.cfg").write_text(f"home = {start.ROOT / 'gone'}\n")
     start.main([])
     assert start.ran.count("venv clear=True") == 2
 

@@ -35,10 +35,12 @@ class _Studio(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _commands().get(cmd_name)
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot take every letter
-        return super().parse_args(ctx, args)
+    def main(self, *args: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe would get cp1252
+                stream.reconfigure(encoding="utf-8", errors="replace")
+        # Or on Windows click would take the * of --missing "*" for the folder's files.
+        return super().main(*args, **options | {"windows_expand_args": False})
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

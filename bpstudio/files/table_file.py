@@ -18,7 +18,8 @@ from bpstudio.progress import check_cancelled
 if TYPE_CHECKING:
     import polars as pl
 
-TABLE_KINDS = {".csv": "CSV", ".xlsx": "Excel workbook", ".parquet": "Parquet", ".tsv": "TSV"}
+# The workbook comes first: Excel would read the letters of a CSV file as cp1252.
+TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV", ".parquet": "Parquet", ".tsv": "TSV"}
 # Such a name would promise what the file does not hold. Any other name gets CSV.
 _OTHER_FORMATS = re.compile(
     r"\.(xls[mb]?|ods|numbers|arff|jsonl?|xml|html?|feather|arrow|h5|hdf5|mat|np[yz]|pkl|sav|dta"

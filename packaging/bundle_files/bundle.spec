@@ -1,8 +1,9 @@
 # PyInstaller runs this file; start it with packaging/bundle.py, which first draws the icon.
+import re
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 here = Path(SPECPATH)
 root = here.parent.parent
@@ -12,22 +13,30 @@ analysis = Analysis(
     pathex=[str(root)],
     datas=[
         (str(root / "resources"), "bpstudio/_resources"),
-        (str(root / "*.md"), "bpstudio/_resources/manual"),
-        (str(root / "docs" / "*.md"), "bpstudio/_resources/manual/docs"),
-        (str(root / "docs" / "images"), "bpstudio/_resources/manual/docs/images"),
+        (str(root / "docs" / "*.md"), "bpstudio/_resources/manual"),
+        (str(root / "docs" / "images"), "bpstudio/_resources/manual/images"),
+        *collect_data_files("ziamath"),
+        *collect_data_files("ziafont"),
+        *collect_data_files("latex2mathml"),
         *copy_metadata("bpstudio"),
     ],
     hiddenimports=[
         "PySide6.QtOpenGL",  # pyqtgraph imports these two by name
         "PySide6.QtOpenGLWidgets",
         *collect_submodules("chardet"),  # compiled modules hide their imports
-        *collect_submodules("clevercsv", lambda name: ".console" not in name),
+        *collect_submodules("bpstudio"),  # tabs and exporters are imported by name
+        *("ziamath.fonts", "ziafont.fonts"),
     ],
     # Optional imports of our dependencies, which a developer's environment happens to satisfy.
     excludes=[
         *("pandas", "sklearn", "statsmodels", "matplotlib", "onnxruntime"),
         *("pytest", "_pytest", "hypothesis", "mypy", "rich", "pygments", "narwhals"),
         *("setuptools", "tkinter", "readline", "pyqtgraph.examples"),
+        *("torch", "cv2", "playwright", "openpyxl", "mkdocs", "jinja2", "yaml", "sympy"),
+        # Parts of our dependencies that the studio never loads.
+        *("scipy.stats", "scipy.signal", "scipy.integrate", "scipy.interpolate", "scipy.ndimage"),
+        *("scipy.io", "scipy.cluster", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtDBus"),
+        *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
     ],
     module_collection_mode={
         "bpstudio": "pyz+py",  # the Python export copies a function's source
@@ -35,6 +44,12 @@ analysis = Analysis(
         **{f"bpstudio.core.{name}": "py" for name in ("kernels", "activations", "losses")},
     },
 )
+_UNUSED = re.compile(
+    r"Qt/translations|/(tls|networkinformation|generic|egldeviceintegrations)/|libq(vnc|eglfs|linuxfb"
+    r"|minimalegl|vkkhrdisplay|gtk3|webp|tiff)|Qt6(Qml|Quick|Pdf|VirtualKeyboard|EglF|Network)|libgtk"
+)
+analysis.binaries = [each for each in analysis.binaries if not _UNUSED.search(each[0])]
+analysis.datas = [each for each in analysis.datas if not _UNUSED.search(each[0])]
 program = EXE(
     PYZ(analysis.pure),
     analysis.scripts,

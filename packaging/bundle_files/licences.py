@@ -1,5 +1,6 @@
 """Gathers the licence of everything that went into the bundle."""
 
+import os
 import platform
 import re
 import shutil
@@ -21,10 +22,24 @@ def write_licences(sources: set[Path], folder: Path) -> None:
         files = {Path(str(file.locate())) for file in package.files or []}
         if package.name != "bpstudio" and files & sources:
             index.append(_copy_package(package, folder / package.name))
+    index.append(_copy_gnu(folder))
     if shutil.which("dpkg-query"):
         index += _copy_debian(sources, folder)
     index.append("The example data: see _internal/bpstudio/_resources/examples")
     (folder / "index.txt").write_text("\n".join(index) + "\n", "utf-8")
+
+
+def _copy_gnu(folder: Path) -> str:
+    """Qt's wheels hold no copy of the LGPL, nor of the GPL that it builds on."""
+    source = Path(os.environ.get("BPSTUDIO_GNU_LICENCES", _COMMON))
+    for name in ("LGPL-3", "GPL-3"):
+        if not (source / name).is_file():
+            sys.exit(
+                "Put gnu.org's texts, as LGPL-3 and GPL-3, in a folder. Name it in "
+                "BPSTUDIO_GNU_LICENCES."
+            )
+        shutil.copy(source / name, folder / f"{name}.txt")
+    return "Qt and PySide6 are used under LGPL-3.txt"
 
 
 def _copy_python(folder: Path) -> str:

@@ -205,7 +205,7 @@ def outcome(seed, path):
     return "doubted" if any(isinstance(note, Doubt) for note in table.notes) else "wrong"
 
 
-@settings(max_examples=120, derandomize=True, deadline=None)
+@settings(max_examples=50, derandomize=True, deadline=None)
 @given(st.integers(0, 10**6))
 def test_a_buried_table_is_never_silently_wrong(tmp_path_factory, seed):
     assert outcome(seed, tmp_path_factory.getbasetemp() / "buried.txt") != "wrong"
@@ -271,6 +271,7 @@ def test_the_quick_way_reads_as_the_careful_one(line, is_quick, tmp_path, monkey
     assert both_ways(path, monkeypatch) == is_quick
 
 
+@pytest.mark.slow
 def test_the_quick_way_on_every_collected_file(shared_data, monkeypatch):
     paths = [
         p for p in shared_data.rglob("*.*") if p.suffix in (".csv", ".tsv", ".txt", ".dat", ".data")

@@ -10,12 +10,14 @@ from tests.gui.driver import Driver
 
 def pytest_itemcollected(item):
     """Any other warning from Qt fails a test; these only say that it is off screen."""
-    item.add_marker(pytest.mark.qt_log_ignore("^This plugin does not support"))
+    item.add_marker(
+        pytest.mark.qt_log_ignore("^This plugin does not support", "^Populating font family")
+    )
 
 
 @pytest.fixture(autouse=True)
 def own_preferences(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("BPSTUDIO_DATA_FOLDER", str(tmp_path / "data" / "bpstudio"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
 
 

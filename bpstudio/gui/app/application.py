@@ -2,12 +2,13 @@
 
 import gc
 import signal
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from bpstudio.core.warming import compile_elsewhere
@@ -48,6 +49,8 @@ def open_window() -> Iterator[MainWindow]:
         collector = _collect_on_this_thread(window)
         application.aboutToQuit.connect(window.document.close)
         signal.signal(signal.SIGINT, lambda *_: application.exit(130))
+        if sys.platform == "darwin":
+            application.installEventFilter(FinderOpens(window))
         window.show()
         try:
             yield window
@@ -55,6 +58,20 @@ def open_window() -> Iterator[MainWindow]:
             window.document.close()
             collector.stop()
             gc.enable()
+
+
+class FinderOpens(QObject):
+    """On macOS, a file that is double-clicked comes as an event, not as an argument."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self._window.files.open(Path(event.file()))
+            return True
+        return False
 
 
 def _collect_on_this_thread(window: MainWindow) -> QTimer:

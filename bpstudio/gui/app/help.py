@@ -1,6 +1,7 @@
 """Help that is gathered from the window itself, so that it cannot fall behind."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QTextDocumentFragment
@@ -14,18 +15,26 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bpstudio.gui.app.manual import show_manual
 from bpstudio.gui.app.tabs import TABS, Tabs
 from bpstudio.gui.views.view import View
+from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.focus_order import controls_in, title_of
 from bpstudio.gui.widgets.forms import column
-from bpstudio.gui.widgets.text import described, escaped
+from bpstudio.gui.widgets.text import ALT, SHIFT, described, escaped
 
 Rows = Iterable[tuple[str, str]]
 
+_TOPICS = {  # the manual's pages, where they are not the tab's
+    "data_dock": "importing",
+    "lesson_dock": "lessons",
+    "selection_dock": "train#the-network-editor",
+    "network": "train#the-network-editor",
+}
 _DIAGRAM_KEYS = (
     ("Arrows", "Move between units and links"),
-    ("Shift+arrows", "Add to the selection"),
-    ("Alt+arrows", "Pan"),
+    (f"{SHIFT}arrows", "Add to the selection"),
+    (f"{ALT}arrows", "Pan"),
     ("Enter", "Finish a connection"),
     ("Esc", "Give up a connection, or select nothing"),
 )
@@ -37,6 +46,7 @@ def show_help(window: QMainWindow, tabs: Tabs) -> None:
     page = tabs.page
     while part and not isinstance(part, View | QDockWidget):
         part = part.parentWidget()
+    topic = _TOPICS.get(part.objectName(), "") if part else ""
     if isinstance(part, View):
         title, about, rows = part.title, part.help, _explained(part)
         rows.pop(title, None)
@@ -48,7 +58,12 @@ def show_help(window: QMainWindow, tabs: Tabs) -> None:
         views.sort(key=lambda view: ((corner := view.mapTo(page, QPoint())).y(), corner.x()))
         rows = {view.title: view.help for view in views}
         rows |= _explained(tabs.settings) if page.settings else {}
-    _show(window, f"Help: {title}", _section(title, about, rows.items()))
+    _show(
+        window,
+        f"Help: {title}",
+        _section(title, about, rows.items()),
+        partial(show_manual, window, page, topic),
+    )
 
 
 def show_shortcuts(window: QMainWindow) -> None:
@@ -84,7 +99,9 @@ def _section(title: str, about: str, rows: Rows) -> str:
     )
 
 
-def _show(window: QMainWindow, title: str, html: str) -> None:
+def _show(
+    window: QMainWindow, title: str, html: str, manual: Callable[[], object] | None = None
+) -> None:
     """It blocks nothing, and takes the place of the help that was open."""
     for earlier in window.findChildren(QDialog, "help_window"):
         earlier.close()
@@ -95,6 +112,8 @@ def _show(window: QMainWindow, title: str, html: str) -> None:
     text.setHtml(html)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.close)
+    if manual:
+        add_button(buttons, "help_manual", "More in the &Manual", manual)
     column(dialog, text, buttons, margin=12)
     dialog.resize(38 * window.fontMetrics().height(), round(0.75 * window.height()))
     dialog.show()

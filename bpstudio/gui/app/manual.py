@@ -24,9 +24,9 @@ _PAGE_NAMES = {"reshaping": "pruning"}  # where a tab's page is not named after 
 
 
 def manual_folder() -> Path:
-    """It holds README.md and docs/: a copy in a wheel or a bundle, or else the checkout."""
+    """A copy in a wheel or a bundle, or else the checkout's own."""
     packaged = resource_path("manual")
-    return packaged if packaged.is_dir() else resource_path().parent
+    return packaged if packaged.is_dir() else resource_path().parent / "docs"
 
 
 class ManualBrowser(QTextBrowser):
@@ -87,7 +87,7 @@ class ManualBrowser(QTextBrowser):
         document.markContentsDirty(0, document.characterCount())
 
 
-def show_manual(window: QMainWindow, tab: Page) -> None:
+def show_manual(window: QMainWindow, tab: Page, topic: str = "") -> None:
     """It opens on the tab's page, blocks nothing, and takes the place of one that was open."""
     for earlier in window.findChildren(QDialog, "manual_window"):
         earlier.close()
@@ -95,7 +95,7 @@ def show_manual(window: QMainWindow, tab: Page) -> None:
     dialog.setWindowTitle("Manual")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     text = described(ManualBrowser(), "manual_text", "Manual")
-    contents = QUrl.fromLocalFile(manual_folder() / "README.md").resolved(QUrl("#manual"))
+    contents = QUrl.fromLocalFile(manual_folder() / "index.md")
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.close)
     back, index = (
@@ -110,5 +110,5 @@ def show_manual(window: QMainWindow, tab: Page) -> None:
         min(60 * window.fontMetrics().height(), window.width()), window.height() * 9 // 10
     )
     dialog.show()
-    page = manual_folder() / "docs" / f"{_PAGE_NAMES.get(tab.id, tab.id)}.md"
-    text.setSource(QUrl.fromLocalFile(page) if page.is_file() else contents)
+    name, mark, anchor = (topic or _PAGE_NAMES.get(tab.id, tab.id)).partition("#")
+    text.setSource(contents.resolved(QUrl(f"{name}.md{mark}{anchor}")))

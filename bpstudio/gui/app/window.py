@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         ]
         fill_edit_menu(menu("&Edit"), document)
         fill_data_menu(menu("&Data"), self, document, self.files.importer)
-        fill_examples_menu(menu("E&xamples"), document)
+        fill_examples_menu(menu("E&xamples"), document, self.files.open)
         network_menu = menu("&Network")
         fill_network_menu(network_menu, document)
         add_basis_action(network_menu, self, document)

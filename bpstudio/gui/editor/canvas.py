@@ -17,6 +17,7 @@ from bpstudio.gui.editor.unit_painting import paint_loupe
 from bpstudio.gui.editor.viewport import Viewport
 from bpstudio.gui.state.selection import Selection
 from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.pinch import pinch_of
 from bpstudio.gui.widgets.text import tooltip
 from bpstudio.study.pictures.unit_insight import UnitInsight
 from bpstudio.wording import figure
@@ -172,7 +173,10 @@ class NetworkCanvas(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta()
-        if turn.x() or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        stroke = event.phase() != Qt.ScrollPhase.NoScrollPhase  # of two fingers on a trackpad
+        if stroke and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.pan(QPointF(event.pixelDelta()))
+        elif turn.x() or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.pan(QPointF(turn) / 2)
         else:
             self.zoom(ZOOM_STEP ** (turn.y() / _NOTCH), event.position())
@@ -181,6 +185,9 @@ class NetworkCanvas(QWidget):
         kinds = QEvent.Type
         if isinstance(event, QHelpEvent):
             QToolTip.showText(event.globalPos(), tooltip(self.describe(QPointF(event.pos()))), self)
+            return True
+        if pinch := pinch_of(event):
+            self.zoom(*pinch)
             return True
         if event.type() in (kinds.Resize, kinds.PaletteChange, kinds.FontChange):
             self._geometry = None

@@ -19,7 +19,7 @@ from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.views.view import View, tool_button
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.text import text_button
+from bpstudio.gui.widgets.text import CTRL, text_button
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name, names_of
 from bpstudio.study.experiment.network_edits import cut_off_warning
@@ -33,7 +33,7 @@ _INSIGHT_INTERVAL = 0.2
 _HELP = (
     "Each line is a weight: its colour gives the sign and its thickness the size. The stub under a "
     "unit is its bias. Click to select, or drag from a unit or a layer's heading to a later one to "
-    "connect them. Drag a link up or down, or press Ctrl and ↑ or ↓, to change its weight. "
+    f"connect them. Drag a link up or down, or press {CTRL}↑ or {CTRL}↓, to change its weight. "
     "Scroll to zoom. The arrow keys move between units and links; right-click for "
     "the rest."
 )

@@ -18,6 +18,7 @@ from bpstudio.gui.plots.notes import Note, Notes
 from bpstudio.gui.plots.spans import Span, steadied, usable
 from bpstudio.gui.plots.tags import Tag, Tags
 from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.pinch import pinch_of
 from bpstudio.gui.widgets.text import escaped, shortened, tooltip
 
 pg.setConfigOptions(imageAxisOrder="row-major")
@@ -284,6 +285,10 @@ class Plot(pg.PlotWidget):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             self._tell(event.pos())
+            return True
+        if (pinch := pinch_of(event)) and (about := self.point_at(pinch[1])):
+            self.box.scaleBy((1 / pinch[0],) * 2, center=about)
+            self._hold()
             return True
         return bool(super().viewportEvent(event))
 

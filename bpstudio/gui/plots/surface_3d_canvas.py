@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from bpstudio.arrays import Floats
 from bpstudio.gui.plots.surface_3d import Scale, Surface3D
 from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.pinch import pinch_of
 from bpstudio.gui.widgets.text import described, shortened
 
 _HOME = (-35.0, 32.0, 1.0)  # turn and tilt in degrees, and zoom
@@ -152,6 +153,12 @@ class Surface3DCanvas(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom = min(max(self.zoom * 1.001 ** event.angleDelta().y(), 0.5), 5)
         self.update()
+
+    def event(self, event: QEvent) -> bool:
+        if pinch := pinch_of(event):
+            self.zoom = min(max(self.zoom * pinch[0], 0.5), 5)
+            self.update()
+        return bool(pinch) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if arrow := _ARROWS.get(_KEY(event.key())):

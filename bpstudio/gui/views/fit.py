@@ -20,7 +20,7 @@ from bpstudio.gui.views import fit_drawing
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.widgets.forms import Choice
-from bpstudio.gui.widgets.text import described, shortened
+from bpstudio.gui.widgets.text import CTRL, described, shortened
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.moving import following, with_row_moved
 from bpstudio.study.pictures import fit
@@ -30,7 +30,7 @@ _HELP = (
     "With one input: the network's curve, and what each hidden unit adds to it. With two: its "
     "answer at every point. With more: predicted against actual, or a confusion matrix. "
     "Diamonds are rows that the network does not train on. Click a point to leave its row out, "
-    "or drag it and see the network follow. Ctrl and an arrow key choose a point. " + KEYS_HELP
+    f"or drag it and see the network follow. {CTRL}arrows choose a point. " + KEYS_HELP
 )
 _OVERLAYS = {
     "all": "units, band",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
@@ -26,6 +27,8 @@ def add_action(
         action.setShortcut(QKeySequence(keys))
     else:
         action.setShortcuts(keys)
+    if action.shortcut() == QKeySequence(Qt.Key.Key_Delete):  # a Mac's Delete key is Backspace
+        action.setShortcuts([action.shortcut(), QKeySequence(Qt.Key.Key_Backspace)])
     if icon:
         action.setIcon(theme.icon(icon))
     shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

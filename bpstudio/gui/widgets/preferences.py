@@ -1,5 +1,6 @@
 """What is remembered between starts."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths
@@ -14,4 +15,4 @@ def preferences() -> QSettings:
 def data_folder() -> Path:
     """For autosaved work and the log."""
     shared = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
-    return Path(shared, "bpstudio")
+    return Path(os.environ.get("BPSTUDIO_DATA_FOLDER") or Path(shared, "bpstudio"))

@@ -1,12 +1,14 @@
 """Keeping users' text as text: Qt reads HTML in labels and tooltips, and & in menus."""
 
 import html
+import sys
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QToolButton, QWidget
 
 W = TypeVar("W", bound=QWidget)
+CTRL, SHIFT, ALT = ("⌘", "⇧", "⌥") if sys.platform == "darwin" else ("Ctrl+", "Shift+", "Alt+")
 
 
 def escaped(text: str) -> str:

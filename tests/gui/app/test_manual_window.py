@@ -28,7 +28,7 @@ def test_each_tab_has_a_page_with_a_picture_that_fits(studio):
         assert text.width() / 3 < height < text.width(), page_of(text)
         assert text.horizontalScrollBar().maximum() == 0, page_of(text)
         seen.add(page_of(text))
-    assert len(seen - {"README.md"}) == len(TABS)
+    assert len(seen - {"index.md"}) == len(TABS)
 
 
 def test_links_lead_to_pages_and_headings_and_back(studio):

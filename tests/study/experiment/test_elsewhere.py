@@ -1,0 +1,35 @@
+"""Epochs in another process are the very epochs that this one would take."""
+
+import time
+
+import pytest
+
+from bpstudio.study.experiment.elsewhere import Elsewhere
+from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.experiment.training import train_to_end
+
+
+@pytest.mark.parametrize("optimizer", ["gd", "lbfgs"])
+def test_a_run_that_is_handed_over_twice_ends_alike(optimizer, csv_of):
+    start = experiment_from(
+        csv_of("penguins"), {"optimizer": optimizer, "epochs": 1500, "patience": 0, "tolerance": 0}
+    )
+    elsewhere, experiment = Elsewhere(), start.advance()
+    try:
+        while not (first := next(stretch := elsewhere.stretch(experiment), None)):
+            time.sleep(0.05)
+        stretch.close()
+        *_, experiment = elsewhere.stretch(first)
+    finally:
+        elsewhere.close()
+    assert experiment.run.epoch == 1499
+    runs = [train_to_end(each).run for each in (experiment, start)]
+    assert (
+        len(
+            {
+                (r.weights.tobytes(), r.history.records.tobytes(), b"".join(r.history.path))
+                for r in runs
+            }
+        )
+        == 1
+    )
