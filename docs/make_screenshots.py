@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -9,8 +11,16 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSettings, QStandardPaths
-from PySide6.QtGui import QImage, qRgb
-from PySide6.QtWidgets import QApplication, QPushButton, QTabWidget
+from PySide6.QtGui import QAction, QImage, qRgb
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QPlainTextEdit,
+    QPushButton,
+    QTabWidget,
+    QWidget,
+)
 from sklearn.cluster import KMeans
 
 from bpstudio.gui.app.application import open_window
@@ -21,6 +31,7 @@ from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import theme
 
 SIZES = ((1366, 768), (1920, 1080))
+IMAGES = Path(__file__).parent / "images"
 LONGEST_RUN = 4  # seconds
 
 
@@ -86,6 +97,7 @@ def main() -> None:
                 take_all(window, folder)
             else:
                 take_for_the_docs(window)
+                take_the_walks(window)
             window.files.projects.autosave.discard()
 
 
@@ -102,9 +114,54 @@ def take_for_the_docs(window: MainWindow) -> None:
     for name in scenes(window):
         if (tab := name.partition("-")[0]) not in taken:  # its first section
             taken.add(tab)
-            path = Path(__file__).parent / "images" / f"{tab}.png"
+            path = IMAGES / f"{tab}.png"
             take(window, path, "light", SIZES[0])
             with_256_colours(QImage(path)).save(str(path), quality=0)
+
+
+def take_the_walks(window: MainWindow) -> None:
+    """By the steps that the walk-throughs give."""
+
+    def press(name: str) -> None:
+        control = window.findChild(QAction, name) or window.findChild(QAbstractButton, name)
+        control.trigger() if isinstance(control, QAction) else control.click()
+        settle(window)
+
+    def save(name: str, widget: QWidget = window) -> None:
+        wait_until(lambda: False, 1)
+        with_256_colours(widget.grab().toImage()).save(str(IMAGES / f"{name}.png"), quality=0)
+        if widget is not window:
+            widget.close()
+
+    def dialog() -> QDialog:
+        return next(each for each in window.findChildren(QDialog) if each.isVisible())
+
+    window.document.may_replace = lambda: True
+    for name in ("lesson_4", "presentation", "train"):
+        press(name)
+    save("lecture")
+    for name in ("presentation", "add_step"):
+        press(name)
+    dialog().fields["text"].setPlainText("Newton steps by $-H^{-1} g$.")
+    save("lesson-editor", dialog())
+    for name in ("end_lesson", "show_train", "sample_logger"):
+        press(name)
+    save("doubt")
+    window.files.importer.review()
+    save("import", dialog())
+    for name in ("treat_as_missing", "train", "export"):
+        press(name)
+    dialog().where.choose("c")
+    dialog().form.fields["precision"].choose("fixed")
+    wait_until(dialog().save.isEnabled)
+    save("export", dialog())
+    for name in ("sample_mortar", "train", "show_explore"):
+        press(name)
+    window.findChild(QPlainTextEdit, "rules").setPlainText("cement <= 350\nage = 28")
+    press("find_best")
+    save("best-settings")
+    command = [sys.executable, "-m", "bpstudio", "record", "newton", "--view", "course"]
+    subprocess.run([*command, "--out", IMAGES / "race.gif"], check=True)
 
 
 def with_256_colours(picture: QImage) -> QImage:

@@ -36,9 +36,9 @@ def main() -> None:
 def strip_symbols() -> None:
     """Not those of the libraries that a wheel has patched, which stripping would break."""
     for path in BUNDLE.rglob("*.so*"):
-        if not path.is_symlink() and not path.parent.name.endswith(".libs"):
-            if path.stat().st_size > 3_000_000 and not re.search(r"-[0-9a-f]{8}|Qt|icu", path.name):
-                subprocess.run(["strip", "--strip-unneeded", str(path)], check=True)
+        patched = path.parent.name.endswith(".libs") or re.search(r"-[0-9a-f]{8}|Qt|icu", path.name)
+        if not (path.is_symlink() or patched) and path.stat().st_size > 3_000_000:
+            subprocess.run(["strip", "--strip-unneeded", str(path)], check=True)
 
 
 def draw_icon(path: Path) -> None:

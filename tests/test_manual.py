@@ -54,7 +54,7 @@ def each_page(has_examples):
 @pytest.fixture
 def readers_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(resource_path("examples"), "resources/examples")
+    shutil.copytree(resource_path(), "resources")
     for name in ("iris.csv", "penguins.csv"):
         shutil.copy(resource_path("examples", name), name)
     shutil.copy("penguins.csv", "new.csv")
@@ -75,16 +75,20 @@ def test_every_link_leads_somewhere():
 
 
 def test_the_readme_leads_to_every_page():
-    assert {README, *(file for file, _ in links(README))} >= set(PAGES)
+    reached = {file for page in (README, DOCS / "index.md") for file, _ in links(page)}
+    assert {README, *reached} >= set(PAGES)
 
 
 @each_page(lambda page: commands(page) and page != OPTIMISER_PAGE)
 def test_commands(page, readers_folder):
     for arguments in commands(page):
-        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-        assert result.exit_code == 0, (arguments, result.output)
+        if arguments[0] == "record":  # which makes an application of its own
+            subprocess.run([sys.executable, "-m", "bpstudio", *arguments], check=True)
+        else:
+            result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+            assert result.exit_code == 0, (arguments, result.output)
         if "--out" in arguments:
-            assert Path(arguments[arguments.index("--out") + 1]).is_file()
+            assert Path(arguments[arguments.index("--out") + 1]).exists()
 
 
 @each_page(lambda page: blocks(page, "python") and page not in (OPTIMISER_PAGE, EXPORTS_PAGE))

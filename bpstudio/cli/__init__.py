@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from bpstudio.clock import limit_accelerate
 from bpstudio.errors import StudioError
 
 
@@ -36,11 +37,13 @@ class _Studio(click.Group):
         return _commands().get(cmd_name)
 
     def main(self, *args: Any, **options: Any) -> Any:
+        limit_accelerate()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe would get cp1252
                 stream.reconfigure(encoding="utf-8", errors="replace")
         # Or on Windows click would take the * of --missing "*" for the folder's files.
-        return super().main(*args, **options | {"windows_expand_args": False})
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

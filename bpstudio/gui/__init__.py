@@ -5,6 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
+from bpstudio.clock import limit_accelerate
+
 _NO_DISPLAY = (
     "There is no display to open the window on. The command line works without one: "
     "try `bpstudio train DATA.csv`, or `bpstudio --help`."
@@ -17,6 +19,7 @@ def main(arguments: Sequence[str] = ()) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         print(_NO_DISPLAY, file=sys.stderr)
         return 2
+    limit_accelerate()
     gc.disable()  # imports leave little to collect, and the window collects by its own timer
     try:
         from bpstudio.gui.app.application import run

@@ -1,0 +1,26 @@
+site_name: Backprop Studio
+site_dir: build/site
+use_directory_urls: false  # so that it can be read from the disk
+exclude_docs: "*.py"
+theme: {name: readthedocs, highlightjs: false}
+hooks: [docs/api_page.py]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options: {docstring_style: numpy, show_source: false, show_root_toc_entry: false, heading_level: 3}
+validation:
+  anchors: warn
+  omitted_files: warn
+nav:
+  - index.md
+  - installing.md
+  - Walk-throughs: [walk-lecture.md, walk-table.md, walk-firmware.md]
+  - The window: [window.md, auto-fit.md, examples.md]
+  - The tabs: [train.md, race.md, pruning.md, growing.md, results.md, explore.md, compare.md, backprop.md, rows.md]
+  - Teaching: [lessons.md, teaching.md]
+  - Data: [importing.md, data-files.md]
+  - Models: [exports.md, uncertainty.md, model-file.md]
+  - Without the window: [command-line.md, python.md]
+  - Inside: [algorithms.md, performance.md, architecture.md, adding-an-optimiser.md]
