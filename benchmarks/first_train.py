@@ -15,20 +15,27 @@ _RESULT = (
     "something moves in {moves:.2f} s and the weights in {learns:.2f} s; "
     "95% of gaps under {gap_ms:.0f} ms, the longest {longest_ms:.0f} ms"
 )
-WAYS = ("as the window opens", "online")
+WAYS = {
+    "as the window opens": "something moves within 1 s",
+    "online": "something moves within 1 s",
+    "online, after 15 s": "the weights move within 0.3 s",
+}
 
 
 def measure() -> list[tuple[str, str, str]]:
     return [
-        (f"First Train, {way}", in_a_window(_RESULT, __name__, way), "something moves within 1 s")
-        for way in WAYS
+        (f"First Train, {way}", in_a_window(_RESULT, __name__, way), goal)
+        for way, goal in WAYS.items()
     ]
 
 
 def figures(way: str) -> dict[str, float]:
     with open_window() as window:
         document = window.document
-        if way == "online":
+        if way.endswith("15 s"):
+            due = time.perf_counter() + 15
+            wait_until(lambda: time.perf_counter() > due)
+        if way.startswith("online"):
             online = GradientDescent(batch_size=1)
             document.edit_experiment("Online", lambda e: e.with_settings(e.setup.requested, online))
         settle(window)

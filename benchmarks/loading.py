@@ -31,9 +31,9 @@ def measure() -> list[tuple[str, str, str]]:
     work = f"{ROWS:,} × {COLUMNS} CSV of {size / 1e6:.0f} MB"
     times = f"{ours / theirs:.1f}x pandas' time ({ours:.1f} vs {theirs:.1f} s)"
     return [
-        (f"Open a {work}", times, "at most 4x"),
+        (f"Open a {work}", times, "at most 2x"),
         ("Longest wait for Cancel while opening it", f"{wait:.1f} s", ""),
-        ("Peak memory, opening it", f"{opening / size:.1f}x the file", "under 8x"),
+        ("Peak memory, opening it", f"{opening / size:.1f}x the file", "at most 3x"),
         ("Peak memory, training 8 units on it", f"{training / size:.1f}x the file", "under 10x"),
     ]
 

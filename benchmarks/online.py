@@ -20,15 +20,15 @@ from bpstudio.core.run import Stopping, advance, begin
 NETWORKS = ((2, 8, 1), (8, 16, 1), (64, 64, 1))
 ROWS, EPOCHS = 20_000, 40
 RATE, MOMENTUM = 0.001, 0.9
-GOAL = "at least 2x FANN"
+GOALS = (2.5, 3, 3)
 
 
 def measure() -> list[tuple[str, str, str]]:
     """The work, the result and the goal, for each network."""
     with threadpool_limits(1):
         return [
-            (f"Online backprop, {'-'.join(map(str, sizes))}", _result(sizes), GOAL)
-            for sizes in NETWORKS
+            (f"Online backprop, {'-'.join(map(str, sizes))}", _result(sizes), f"at least {goal}x")
+            for sizes, goal in zip(NETWORKS, GOALS, strict=True)
         ]
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.starting import new_installation
 from benchmarks.window_scenarios import SCENARIOS
 
-GOAL = "25 frames/s, gaps under 50 ms, Pause under 200 ms, 70% of the speed"
+GOAL = "25 frames/s, gaps under 50 ms, Pause under 200 ms, 80% of the speed"
 _RESULT = (
     "Frames/s: {frames}. 95% of gaps under {gap_ms:.0f} ms, "
     "Pause {pause_ms:.0f} ms, {share:.0%} of the speed with no window ({steps:,.0f} epochs/s)"

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QEvent, QSettings, QStandardPaths
 from PySide6.QtGui import QAction, QImage, qRgb
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -39,6 +39,7 @@ def wait_until(condition: Callable[[], bool], seconds: float = 60) -> None:
     start = time.monotonic()
     while (waited := time.monotonic() - start) < 0.1 or (waited < seconds and not condition()):
         QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # as an event loop does
         time.sleep(0.005)
 
 
