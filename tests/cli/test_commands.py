@@ -137,7 +137,7 @@ def test_the_manuals_name_every_option():
     for command in COMMANDS:
         for option in command.params:
             names = {*option.opts, *option.secondary_opts}
-            assert option.param_type_name == "argument" or names & documented, names
+            assert option.param_type_name == "argument" or option.hidden or names & documented
 
 
 def test_awkward_files_train_and_predict(shared_data):

@@ -47,7 +47,7 @@ def test_other_names_get_text(tmp_path, name, mark):
 
 
 @pytest.mark.parametrize(
-    ("name", "rows", "why"), [("a.xls", 1, "one of .csv"), ("a.xlsx", 2**20, "1,048,575 rows")]
+    ("name", "rows", "why"), [("a.xls", 1, "one of .xlsx"), ("a.xlsx", 2**20, "1,048,575 rows")]
 )
 def test_what_cannot_be_written_is_refused(tmp_path, name, rows, why):
     with pytest.raises(StudioError, match=why):

@@ -50,7 +50,8 @@ class ExportDialog(QDialog):
         self.resize(760, 600)
         self._document, self._model, self._sources = document, model, sources
         self._stem = re.sub(r"\W", "_", stem, flags=re.ASCII)
-        self._settings, self._worker = ExportSettings(precision="float", name="model"), Worker(self)
+        self._settings = ExportSettings(precision="float", name="model")
+        self._worker = Worker(document)  # which ends it, should the window close first
         self.finished.connect(self._worker.close)
 
         places = {name: each.destination for name, each in exports.FORMATS.items()}

@@ -1,4 +1,5 @@
 import numpy as np
+from PySide6.QtWidgets import QLabel
 
 
 def test_the_data_dock_points_out_a_leak(studio, tmp_path):
@@ -7,4 +8,4 @@ def test_the_data_dock_points_out_a_leak(studio, tmp_path):
     np.savetxt(path, np.c_[a, b, c, a + b], delimiter=",", header="a,b,c,y", comments="")
     studio.open_data(path)
     studio.settle()
-    assert '"a" and "b" together give "y" away' in studio.widget("notes").toPlainText()
+    assert '"a" and "b" together give "y" away' in studio.widget("doubt").findChild(QLabel).text()

@@ -29,7 +29,8 @@ def on_show(studio):
         for each in page.choices()
         if each.count()
     }
-    return page.title, [v.title for v in page.findChildren(View) if v.fill.isChecked()], entries
+    title = list(TABS.values())[studio.window.tabs.currentIndex()].title
+    return title, [v.title for v in page.findChildren(View) if v.fill.isChecked()], entries
 
 
 def follows_its_words(studio, path, count=None):

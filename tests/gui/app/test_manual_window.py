@@ -1,7 +1,5 @@
 from pathlib import Path
 
-from PySide6.QtCore import QPoint
-
 from bpstudio.gui.app.tabs import TABS
 
 
@@ -36,12 +34,11 @@ def test_links_lead_to_pages_and_headings_and_back(studio):
     text = studio.widget("manual_text")
     assert not studio.widget("manual_back").isEnabled()
     follow(studio, text, "the editor")
-    assert text.toPlainText().startswith("The network editor")
-    studio.click(studio.widget("manual_back"))
-    assert page_of(text) == "train.md"
-    studio.click(studio.widget("manual_contents"))
-    follow(studio, text, "the Python API")
-    assert page_of(text) == "command-line.md"
-    heading = text.document().find("Python", text.cursorForPosition(QPoint(0, 0)))
-    assert heading.block().text() == "Python"
+    heading = text.document().find("The network editor")
+    assert heading.block().text() == "The network editor"
     assert 0 <= text.cursorRect(heading).top() < text.height() / 2
+    studio.click(studio.widget("manual_contents"))
+    follow(studio, text, "Python")
+    assert page_of(text) == "python.md"
+    studio.click(studio.widget("manual_back"))
+    assert page_of(text) == "index.md"

@@ -32,7 +32,7 @@ def values(experiment, part):
 
 def notes(studio):
     studio.settle()
-    return studio.widget("notes").toPlainText()
+    return studio.window.data.notes.toPlainText()
 
 
 def test_add_rows_keeps_the_sets_and_the_weights(studio, trained, saved):

@@ -36,14 +36,14 @@ def answer_files(monkeypatch, studio, source, destination):
 
 
 def test_a_correction_takes_effect_only_when_accepted(studio, table_file):
-    table_file.write_text(table_file.read_text() + "-999,1,1,2\noops,1,1,2\n")
+    table_file.write_text(table_file.read_text() + "oops,1,1,2\n-999,1,1,2\n")
     studio.open_data(table_file)
     assert not showing(studio)
     before = studio.document.state
     for button, missing in (("cancel_import", 1), ("use_table", 2)):
         studio.press("import_options")
         preview = preview_of(studio)
-        assert preview.rows.index(61, 0).data() == "⚠ oops"
+        assert preview.rows.index(60, 0).data() == "⚠ oops"
         assert "utf-8" in preview.form.fields["encoding"].placeholderText()
         studio.type(preview.form.fields["decimal"], "x")
         assert "decimal must be" in preview.problem.text()

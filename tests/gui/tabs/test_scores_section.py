@@ -23,7 +23,7 @@ def test_a_click_shows_the_row_and_the_report_escapes_names(studio, tmp_path):
     studio.answer_file_dialog(tmp_path / "r.html")
     studio.click("report")
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert page.count("<svg") == 2
+    assert page.count("<svg") == 6
     assert "&lt;i&gt;a" in page
     assert "<i>" not in page
 

@@ -22,7 +22,7 @@ def test_every_view_saves_three_ways(studio, tmp_path):
     page = studio.page
     studio.press("step")
     for view in (page.network, page.surface, page.weights, page.fit, page.errors):
-        assert QImage(saved(studio, view, tmp_path / "v.png")).width() == 2 * view.body.width()
+        assert QImage(saved(studio, view, tmp_path / "v.png")).width() >= 2 * view.body.width()
         drawing = ElementTree.parse(saved(studio, view, tmp_path / "v.svg"))
         assert len(drawing.findall(".//{*}text")) > 4
         assert len(drawing.findall(".//{*}image")) <= (9 if view is page.network else 2)

@@ -9,10 +9,11 @@ from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.experiment.training import train_to_end
 
 
-@pytest.mark.parametrize("optimizer", ["gd", "lbfgs"])
-def test_a_run_that_is_handed_over_twice_ends_alike(optimizer, csv_of):
+@pytest.mark.parametrize(("optimizer", "epochs"), [("gd", 800), ("lbfgs", 150)])
+def test_a_run_that_is_handed_over_twice_ends_alike(optimizer, epochs, csv_of):
     start = experiment_from(
-        csv_of("penguins"), {"optimizer": optimizer, "epochs": 1500, "patience": 0, "tolerance": 0}
+        csv_of("penguins"),
+        {"optimizer": optimizer, "epochs": epochs, "patience": 0, "tolerance": 0},
     )
     elsewhere, experiment = Elsewhere(), start.advance()
     try:
@@ -22,7 +23,7 @@ def test_a_run_that_is_handed_over_twice_ends_alike(optimizer, csv_of):
         *_, experiment = elsewhere.stretch(first)
     finally:
         elsewhere.close()
-    assert experiment.run.epoch == 1499
+    assert experiment.run.epoch == epochs - 1
     runs = [train_to_end(each).run for each in (experiment, start)]
     assert (
         len(

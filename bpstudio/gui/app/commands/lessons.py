@@ -64,7 +64,7 @@ def fill_lessons_menu(menu: QMenu, dock: LessonDock, tabs: Tabs) -> None:
         "&Add This as a Step",
         "Put the studio, as it stands, into a lesson of your own",
         lambda: editor().add_step(),
-        "Ctrl+Shift+L",
+        "Ctrl+Shift+A",
     )
     add_action(
         menu,

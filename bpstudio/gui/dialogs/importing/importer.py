@@ -53,6 +53,7 @@ class Importer(QObject):
             table = None
             try:
                 table = source.table()
+                self._sources[table] = source  # before its doubts are drawn, with their cures
                 return Workspace.of_table(table, DataSettings())
             except StudioError as error:
                 read = Attempt.of_table(source, table, DataSettings()) if table else Attempt(source)
@@ -139,6 +140,7 @@ class Importer(QObject):
     def _accept(self, attempt: Attempt) -> None:
         source, schema = attempt.source, attempt.schema
         assert schema is not None
+        self._sources.setdefault(schema.source, source)
         if source.path and not source.as_before:
             remember(source.path, source.options, schema.source)
 
