@@ -9,7 +9,12 @@ plugins:
   - mkdocstrings:
       handlers:
         python:
-          options: {docstring_style: numpy, show_source: false, show_root_toc_entry: false, heading_level: 3}
+          options:
+            docstring_style: numpy
+            docstring_options: {warn_unknown_params: false}  # they arrive as **options
+            show_source: false
+            show_root_toc_entry: false
+            heading_level: 3
 validation:
   anchors: warn
   omitted_files: warn

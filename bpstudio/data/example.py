@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -76,6 +77,7 @@ class Example:
         return asked
 
 
+@cache
 def _read_bundled(name: str) -> Table:
     path = resource_path("examples", name)
     if not path.is_file():

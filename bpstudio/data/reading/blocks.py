@@ -41,14 +41,13 @@ class Kinds:
                 .to_numpy(writable=True)
             )
             self.filled[:, index] = (cells != "").to_numpy()
-            others = cells.gather(rest := np.flatnonzero(self.filled[:, index] & ~value))
-            value[rest] = others.str.contains(
-                f"{patterns.BARE_VALUE}|(?:{patterns.INFINITE})"
-            ).to_numpy()
-            suffixed = others.str.contains(patterns.SUFFIXED).to_numpy() & ~value[rest]
-            if suffixed.sum() > max(value.sum(), 1):
-                value[rest] |= suffixed
-            self.word[rest, index] = ~value[rest] & ~is_no_value(others, source).to_numpy()
+            if len(rest := np.flatnonzero(self.filled[:, index] & ~value)):
+                others, bare = cells.gather(rest), f"{patterns.BARE_VALUE}|(?:{patterns.INFINITE})"
+                value[rest] = others.str.contains(bare).to_numpy()
+                suffixed = others.str.contains(patterns.SUFFIXED).to_numpy() & ~value[rest]
+                if suffixed.sum() > max(value.sum(), 1):
+                    value[rest] |= suffixed
+                self.word[rest, index] = ~value[rest] & ~is_no_value(others, source).to_numpy()
             self.value[:, index] = value
         self.values, self.words = self.value.sum(axis=1), self.word.sum(axis=1)
         for index, cells in enumerate(columns):
