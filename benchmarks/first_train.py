@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.window import in_a_window
 from benchmarks.window_probe import settle, wait_until
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
-from bpstudio.gui.app.application import open_window
+from bpstudio.gui.app.application import compile_when_idle, open_window
 
 _RESULT = (
     "something moves in {moves:.2f} s and the weights in {learns:.2f} s; "
@@ -33,6 +33,7 @@ def figures(way: str) -> dict[str, float]:
     with open_window() as window:
         document = window.document
         if way.endswith("15 s"):
+            compile_when_idle(window)
             due = time.perf_counter() + 15
             wait_until(lambda: time.perf_counter() > due)
         if way.startswith("online"):

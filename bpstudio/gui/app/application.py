@@ -30,9 +30,13 @@ def run(arguments: Sequence[str]) -> int:
             QTimer.singleShot(0, window, lambda: window.files.open(Path(arguments[0])))
         else:
             welcome_a_newcomer(window)
-        idle = Worker(window.document)
-        QTimer.singleShot(_IDLE_MS, window, lambda: idle.submit(compile_elsewhere, id))
+        compile_when_idle(window)
         return QApplication.exec()
+
+
+def compile_when_idle(window: MainWindow) -> None:
+    idle = Worker(window.document)
+    QTimer.singleShot(_IDLE_MS, window, lambda: idle.submit(compile_elsewhere, id))
 
 
 @contextmanager
