@@ -70,6 +70,8 @@ def cut_at_spaces(records: pl.Series, typical: str, quote: str) -> pl.Series:
                 )
     edges = [0, *(end for _, end in spans[:-1]), 1 << 30]
     cells = (pl.first().str.slice(a, b - a).str.strip_chars() for a, b in pairwise(edges))
+    if len(spans) < 2:
+        return cut
     parted = pl.all_horizontal(
         pl.first().str.slice(edge, 1).is_in([" ", ""]) for edge in edges[1:-1]
     )

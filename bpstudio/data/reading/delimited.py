@@ -43,11 +43,8 @@ def read_delimited(name: str, content: bytes, options: ReadOptions) -> Grid:
     records = records.slice(skipped)
     if not records.str.contains(r"\S").any():
         raise StudioError(f"{name} has nothing after line {skipped}, so skip fewer rows than that.")
-    typical = table_lines(
-        records[
-            max((options.names_line or options.first_line or 0) - 1 - skipped, 0) % len(records) :
-        ]
-    )
+    pointed = records[max((options.names_line or options.first_line or 0) - 1 - skipped, 0) :]
+    typical = table_lines(pointed if pointed.str.contains(r"\S").any() else records)
     sample = "\n".join(typical.str.head(_SAMPLE_CHARACTERS))
     delimiter = delimiter or guess_delimiter(sample)
     if delimiter == NO_DELIMITER:  # one column: any delimiter that it does not hold will do
