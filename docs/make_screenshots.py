@@ -154,7 +154,7 @@ def take_the_walks(window: MainWindow) -> None:
         press(name)
     dialog().where.choose("c")
     dialog().form.fields["precision"].choose("fixed")
-    wait_until(dialog().save.isEnabled)
+    wait_until(dialog().copy.isEnabled)
     save("export", dialog())
     for name in ("sample_mortar", "train", "show_explore"):
         press(name)

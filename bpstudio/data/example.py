@@ -77,11 +77,13 @@ class Example:
         return asked
 
 
-@cache
 def _read_bundled(name: str) -> Table:
     path = resource_path("examples", name)
     if not path.is_file():
         raise StudioError(
             f"The example file {name} is missing. Installing Backprop Studio again writes it."
         )
-    return read_table(path)
+    return _read_once(path)
+
+
+_read_once = cache(read_table)

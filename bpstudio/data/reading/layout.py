@@ -32,6 +32,14 @@ def cut_to_data(grid: Grid) -> tuple[list[str], list[str]]:
     for other in blocks[blocks.index(block) + 1 :]:
         if header and other.header in (block.header, tuple(filter(None, grid.row(heading.names)))):
             data = find_heading(grid, kinds, shape, other.rows)
+            if (own := _units_of(grid, data)) and own != _units_of(grid, heading) != []:
+                note = (
+                    f"From line {grid.lines[data.names]} the units change to "
+                    f"{quoted(', '.join(own))}, so those rows are left out. To read them instead, "
+                    "set the names to that line."
+                )
+                grid.notes.append(Doubt(note))
+                continue
             if grid.row(data.names) == grid.row(heading.names):
                 grid.skip(np.arange(other.rows.start, data.data), "the header again")
                 sections.append(range(data.data, other.rows.stop))
@@ -64,6 +72,10 @@ def cut_to_data(grid: Grid) -> tuple[list[str], list[str]]:
         : len(names)
     ]
     return _without_empty_columns(grid, names, units)
+
+
+def _units_of(grid: Grid, heading: Heading) -> list[str]:
+    return [] if heading.units is None or heading.doubtful else grid.row(heading.units)
 
 
 def _drop_filler(grid: Grid) -> None:
@@ -172,8 +184,7 @@ def _names_and_units(grid: Grid, shape: Shape, heading: Heading) -> tuple[list[s
         "",
         names[0],
     )
-    has_units = heading.units is not None and not heading.doubtful
-    units = grid.row(heading.units or 0) if has_units else []
+    units = _units_of(grid, heading)
     return names, [re.sub(r"^[\[(](.*)[\])]$|^-$|^#", r"\1", unit) for unit in units]
 
 
@@ -227,7 +238,24 @@ def _data_among(
         rows[(message & ~marked)[rows]], "a message", bool(kinds.values[rows[message[rows]]].any())
     )
     rows = rows[~(message | marked)[rows]]
+    rows = rows[len(_labelled_top(grid, kinds, shape, rows) if header else ()) :]
     return np.setdiff1d(rows, _summaries(grid, kinds, shape, rows, header), assume_unique=True)
+
+
+def _labelled_top(grid: Grid, kinds: Kinds, shape: Shape, rows: Ints) -> Ints:
+    """Such as Gain and Offset: a name where each row but the last few has its time or number."""
+    count = int(kinds.word[rows, 0].argmin()) if len(rows) and shape.measured[0] else 0
+    top = rows[:count]
+    if (
+        2 * count + 8 > len(rows)
+        or kinds.word[rows[count:-5], 0].any()
+        or np.isin(grid.lines[top], grid.options.keep_line).any()
+        or grid.options.first_line
+        or not all(grid.row(int(row))[0][:1].isalpha() for row in top)
+    ):
+        return rows[:0]
+    grid.skip(top, "more of the header", in_doubt=True)
+    return top
 
 
 def _summaries(grid: Grid, kinds: Kinds, shape: Shape, rows: Ints, header: list[str]) -> Ints:
@@ -249,6 +277,19 @@ def _without_empty_columns(
     if empty:
         places = joined([str(index + 1) for index in empty])
         grid.notes.append(f"Skipped {counted(len(empty), 'empty column')} (number {places}).")
+        aside = [
+            index
+            for index in range(empty[0], len(names))
+            if index not in empty
+            and any(names[: empty[0]])
+            and not any(names[empty[0] :])
+            and 4 * grid.cells.to_series(index).str.contains(r"\S").sum() < len(grid)
+        ]
+        if aside:
+            places = joined([str(index + 1) for index in aside])
+            note = f"Skipped the few cells beside the table, in column number {places}."
+            grid.notes.append(Doubt(f"{note} If they are data, give their columns names."))
+        empty += aside
         grid.cells = grid.cells.drop([grid.cells.columns[index] for index in empty])
     kept = [index for index in range(len(names)) if index not in empty]
     return [names[index] for index in kept], [units[index] for index in kept]

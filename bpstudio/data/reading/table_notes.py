@@ -33,9 +33,8 @@ def mark_far_values(column: Column) -> Column:
         )
     if column.type != "number" or not len(rows := _far_rows(column.numbers)):
         return column
-    examples = joined(
-        [f"{column.text(r).strip()} on {column.source.place(r)}" for r in rows.tolist()]
-    )
+    shown = [f"{column.text(r).strip()} on {column.source.place(r)}" for r in rows[:10].tolist()]
+    examples = joined(shown + [f"{len(rows) - 10:,} more"] * (len(rows) > 10))
     note = f"In {quoted(column.name)}, far outside the other values: {examples}. Check for a slip."
     doubt = Doubt(note, column.text(int(rows[0])).strip(), [column.name])
     return replace(column, doubtful=np.union1d(column.doubtful, rows), notes=(*column.notes, doubt))
@@ -50,6 +49,9 @@ def _far_rows(numbers: Floats) -> Ints:
     some = present[:: len(present) // 2000 + 1]
     if np.ptp(present) <= _FAR * np.ptp(np.quantile(some, [0.1, 0.9])) or len(np.unique(some)) < 10:
         return np.empty(0, np.int64)
+    extremes = [present.min(), present.max()]  # a fault's code counts once, however often it comes
+    present = np.append(present[~np.isin(present, extremes)], extremes)
+    few = min(few, len(present) // 2 - 1)
     ends = np.partition(present, [*range(few + 1), *range(-few - 1, 0)])
     low, high = np.sort(ends[: few + 1]), np.sort(ends[-few - 1 :])
     with np.errstate(over="ignore"):

@@ -19,6 +19,7 @@ from bpstudio.study.evaluation.report import Report
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.evaluation.uncertainty import noise_summary
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.model.evaluating import MEASURE_TITLES
 from bpstudio.study.model.model import Model
 from bpstudio.study.model.recognising import known_sets
 from bpstudio.study.pictures import score_charts
@@ -28,17 +29,6 @@ from bpstudio.study.workspace import kept_runs
 from bpstudio.study.workspace.workspace import KeptRun
 from bpstudio.wording import counted, figure
 
-_MEASURES = {
-    "rmse": "RMSE",
-    "mae": "Mean absolute error",
-    "max_error": "Largest error",
-    "r2": "R²",
-    "coverage": "Share inside the 95% interval",
-    "accuracy": "Accuracy",
-    "loss": "Log loss",
-    "roc_auc": "ROC area",
-    "average_precision": "Average precision",
-}
 _FOLDS = 5
 
 
@@ -48,7 +38,7 @@ def headline(report: Report) -> Iterator[str]:
     columns = report.get("by_target", {"Network": report})
     rows = [
         (title, *(figure(each[key]) if each[key] is not None else "–" for each in columns.values()))
-        for key, title in _MEASURES.items()
+        for key, title in MEASURE_TITLES.items()
         if key in report
     ]
     yield html_table(rows, ("Measure", *columns))

@@ -113,6 +113,7 @@ class ExportDialog(QDialog):
         self.save.setVisible(format != _EQUATION)
         self.copy.setVisible(format == _EQUATION)
         self._show(_Shown("", "", ["Making it, and checking it against the studio…"]))
+        self.save.setEnabled(True)  # the click on it may be what ended an edit
         self._worker.cancel()
         self._worker.submit(
             partial(_made, self._model, format, style, settings, self._stem),

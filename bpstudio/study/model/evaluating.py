@@ -24,6 +24,18 @@ from bpstudio.wording import counted, figure, listed, quoted
 if TYPE_CHECKING:
     from bpstudio.study.model.model import Model, Predictions
 
+MEASURE_TITLES = {
+    "rmse": "RMSE",
+    "mae": "Mean absolute error",
+    "max_error": "Largest error",
+    "r2": "R²",
+    "coverage": "Share inside the 95% interval",
+    "accuracy": "Accuracy",
+    "loss": "Log loss",
+    "roc_auc": "ROC area",
+    "average_precision": "Average precision",
+}
+
 
 def evaluation(model: Model, table: Table) -> Report:
     """What `evaluate --json` prints."""

@@ -110,7 +110,7 @@ def test_lesson_4_newton(studio):
     assert (descent.step, descent.cost, newton.step) == (20, 21, 20)
     assert newton.cost > 25 * 20
     next(play)
-    descent, newton = finishers(studio)
+    newton, descent = finishers(studio)
     assert (descent.run.stop, newton.run.stop) == ("converged", "maximum")
     assert descent.marks[-1].value < newton.marks[0].value < newton.marks[-1].value
     next(play)

@@ -211,7 +211,7 @@ def test_the_export_dialog_checks_and_saves(studio, tmp_path):
     studio.wait_for_edits()
     box = dialog(studio, "Export")
     studio.choose(box.where, "A microcontroller, C or C++")
-    studio.wait_until(box.save.isEnabled)
+    studio.wait_until(box.preview.toPlainText)
     assert "Flash:" in box.found.text() and "model_predict(" in box.usage.toPlainText()
     studio.answer_file_dialog(tmp_path / "m.c")
     studio.click(box.save)

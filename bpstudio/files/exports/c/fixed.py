@@ -5,7 +5,7 @@ really takes, and the error that is reported is that of the very arithmetic in t
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -19,6 +19,7 @@ from bpstudio.files.exports.c.unit import Arithmetic, Tables
 from bpstudio.files.exports.naming import c_string
 from bpstudio.files.exports.probes import TOLERANCES, Probes
 from bpstudio.files.exports.program import OPERATIONS, Node, Program, Sums, call, constant
+from bpstudio.files.exports.rules import missing_codes
 from bpstudio.study.explore.rows import codes_of
 
 _ROOM = 4  # a value may go this many of its ranges further before it saturates
@@ -57,6 +58,13 @@ def _offered(values: Floats) -> int:
     """A shift for callers: at most 30, unless the values are tiny."""
     shift = _shift_for(values)
     return shift if shift > 40 else min(shift, 30)
+
+
+def _input_shift(code: NumberInput, missing: Sequence[float]) -> int:
+    """With room for the codes for missing, such as −999, unless that leaves under 16 bits."""
+    shift = _offered(np.array([code.minimum, code.maximum]))
+    least = 16 - math.frexp(code.maximum - code.minimum)[1]
+    return min([shift, *(own for each in missing if (own := _shift_for(each)) >= least)])
 
 
 def _held(values: Floats | float, shift: int) -> Ints:
@@ -99,7 +107,7 @@ class Fixed(Arithmetic):
         self._functions, self._values = Functions(bits, self.tables), dict[Node, _Whole]()
         self.helpers = self._functions.helpers
         self.input_shifts = [
-            _offered(np.array([code.minimum, code.maximum])) if isinstance(code, NumberInput) else 0
+            _input_shift(code, missing_codes(probes.model)) if isinstance(code, NumberInput) else 0
             for code in codes_of(probes.model)
         ]
         for step in program.steps:

@@ -81,6 +81,7 @@ class _Source:
         self._values = 0
         codes, coding = codes_of(model), model.outputs
         self._enum("INPUT", [code.name for code in codes], count="N_INPUTS")
+        self._public.append("".join(f"/* {line} */\n" for line in self._ranges()))
         for code in codes:
             if isinstance(code, CategoryInput):
                 self._enum("LEVEL", code.levels, code.name)
@@ -96,6 +97,17 @@ class _Source:
                 f"#define {self._upper}NO_VALUE {main.no_value}\n\n"
                 "/* The flags in a status. With either, the answer is a guess. */\n"
                 f"enum {{ {self._upper}MISSING_INPUT = 1, {self._upper}OUT_OF_RANGE = 2 }};\n"
+            )
+
+    def _ranges(self) -> Iterator[str]:
+        main = self._main
+        for index, code in enumerate(codes_of(self._model)):
+            if not isinstance(code, CategoryInput):
+                scaled = f", times 2^{main.input_shifts[index]}" if isinstance(main, Fixed) else ""
+                yield f"{c_string(code.name)}: {code.minimum:.6g} to {code.maximum:.6g}{scaled}"
+        if isinstance(main, Fixed):
+            yield (
+                f"Cap a value before you scale it. For a fault's code, pass {self._upper}NO_VALUE."
             )
 
     def _enum(self, kind: str, texts: Sequence[str], *within: str, count: str = "") -> None:
@@ -248,9 +260,14 @@ class _Source:
 
     def usage(self, stem: str) -> str:
         type, upper, row = self._main.type, self._upper, row_of(self._model, {})
-        values = ", ".join(self._main.input_text(*each) for each in enumerate(row[:12]))
+        main, after = self._main, ""
+        values = ", ".join(main.input_text(*each) for each in enumerate(row[:12]))
+        if isinstance(main, Fixed):
+            pairs = zip(row[:12], main.input_shifts, strict=False)
+            values = ", ".join(f"(int32_t)({value:.6g} * {2.0**shift!r})" for value, shift in pairs)
+            after = f"\n/* The first answer is outputs[0] / 2^{main.output_shifts[0]}. */"
         return (
             f'#include "{stem}.{"h" if self._name else "c"}"\n'
             f"{type} inputs[{upper}N_INPUTS] = {{{values}}}, outputs[{upper}N_OUTPUTS];\n"
-            f"{'int status = ' * bool(self._name)}{self._p}predict(inputs, outputs);"
+            f"{'int status = ' * bool(self._name)}{self._p}predict(inputs, outputs);{after}"
         )

@@ -148,6 +148,7 @@ class CourseView(PlotView):
                 key |= marks
             elif newton:
                 key |= newton_picture.draw_parabola(plot, shape)
+                notes.append(f"({self._focus.place})")
         plot.end()
         self.say(" ".join([*notes, weights_note(state), rendered.surface.sample]), key)
 

@@ -14,7 +14,7 @@ from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.text import text_button
-from bpstudio.study.model.evaluating import evaluation, scores_of_rows
+from bpstudio.study.model.evaluating import MEASURE_TITLES, evaluation, scores_of_rows
 from bpstudio.study.model.model import Model
 from bpstudio.study.model.shifts import Shift, input_shifts
 from bpstudio.study.workspace.workspace import Workspace
@@ -22,15 +22,7 @@ from bpstudio.wording import figure, listed
 
 _MEASURES = {
     "scored_rows": "Rows scored",
-    "rmse": "RMSE",
-    "mae": "Mean absolute error",
-    "max_error": "Largest error",
-    "r2": "R²",
-    "coverage": "Share inside the 95% interval",
-    "accuracy": "Accuracy",
-    "loss": "Log loss",
-    "roc_auc": "ROC area",
-    "average_precision": "Average precision",
+    **MEASURE_TITLES,
     "unfamiliar_rows": "Unfamiliar rows",
 }
 _Checked = tuple[list[list[str]], list[Shift], list[str]]
