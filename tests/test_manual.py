@@ -137,5 +137,5 @@ def test_adding_an_optimiser(readers_folder, tmp_path):
         output = subprocess.check_output([*program, *arguments], env=environment)
         assert b"nesterov" in output.lower()
     answers = bpstudio.load_model("model.json").predict("iris.csv")["predicted_species"]
-    species = [line.split(",")[-1] for line in Path("iris.csv").read_text().split()[1:]]
+    species = [line.split(",")[-1] for line in Path("iris.csv").read_text("utf-8").split()[1:]]
     assert (answers == species).mean() > 0.9

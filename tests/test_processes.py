@@ -32,7 +32,7 @@ def living():
     found = {}
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
-            fields = path.read_text().rpartition(")")[2].split()
+            fields = path.read_text("utf-8").rpartition(")")[2].split()
             if fields[0] != "Z":
                 found[int(path.parent.name)] = int(fields[1]), int(fields[11])
     return found

@@ -23,7 +23,7 @@ def released(shared_data):
 def refused_flags(path):
     """Each line of the file is a command and its flags."""
     commands, refused = {command.name: command for command in COMMANDS}, []
-    for name, *flags in map(str.split, path.read_text().splitlines()):
+    for name, *flags in map(str.split, path.read_text("utf-8").splitlines()):
         options = commands[name].get_params(click.Context(commands[name]))
         known = {flag for option in options for flag in (*option.opts, *option.secondary_opts)}
         refused += [f"{name} {flag}" for flag in flags if flag not in known]
@@ -39,7 +39,7 @@ def test_every_flag_in_the_releases_own_list_is_accepted(released):
 
 
 def test_the_releases_models_and_projects_give_their_answers(released):
-    everything = json.loads((released / "expected.json").read_text())
+    everything = json.loads((released / "expected.json").read_text("utf-8"))
     saved = {path.name for path in released.iterdir() if path.suffix in (".json", ".bpstudio")}
     assert set(everything) == saved - {"expected.json"}
     for name, expected in everything.items():

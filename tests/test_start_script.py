@@ -159,7 +159,7 @@ def test_a_python_without_ensurepip_names_the_package(start, monkeypatch):
 
 
 def test_an_old_python_gets_a_sentence_and_no_syntax_error(monkeypatch):
-    code = compile(ast.parse(SCRIPT.read_text(), feature_version=(3, 6)), SCRIPT, "exec")
+    code = compile(ast.parse(SCRIPT.read_text("utf-8"), feature_version=(3, 6)), SCRIPT, "exec")
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match=r"3\.11 or later.*3\.9"):
         patch.setattr(sys, "version_info", (3, 9, 0))
         exec(code, {})
@@ -169,5 +169,7 @@ def test_every_requirement_is_pinned():
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = [line for lines in project["optional-dependencies"].values() for line in lines]
     names = {re.match(r"[\w-]+", line)[0].lower() for line in project["dependencies"] + extras}
-    pinned = re.findall(r"^([\w-]+)==", (CHECKOUT / "constraints.txt").read_text(), re.MULTILINE)
+    pinned = re.findall(
+        r"^([\w-]+)==", (CHECKOUT / "constraints.txt").read_text("utf-8"), re.MULTILINE
+    )
     assert names - set(pinned) == {"bpstudio"}

@@ -60,7 +60,7 @@ def test_predictions_agree_with_the_report():
     report = json.loads(run(line).stdout)
     printed = run("predict m.json d.csv").stdout
     run("predict m.json d.csv --out p.csv")
-    assert Path("p.csv").read_text() == printed
+    assert Path("p.csv").read_text("utf-8") == printed
     rows = list(csv.DictReader(printed.splitlines()))
     assert list(rows[0]) == ["id", "x", "size", "side", "predicted_size", "std_size"]
     assert [row["id"] for row in rows] == list(map(str, range(100)))
@@ -71,7 +71,7 @@ def test_predictions_agree_with_the_report():
 def test_export():
     run(f"train d.csv {QUICK} --hidden 0 --out m.json")
     run("export m.json --out w.csv")
-    assert len(Path("w.csv").read_text().splitlines()) == 1 + 3
+    assert len(Path("w.csv").read_text("utf-8").splitlines()) == 1 + 3
     assert ".csv" in run("export m.json --out w.doc", 2).stderr
 
 
@@ -91,7 +91,7 @@ def test_bad_data_leaves_the_old_model(content, cause):
     Path("m.json").write_text("old")
     result = run("train bad.csv --out m.json --json", 2)
     assert cause in result.stderr
-    assert (result.stdout, Path("m.json").read_text()) == ("", "old")
+    assert (result.stdout, Path("m.json").read_text("utf-8")) == ("", "old")
 
 
 @pytest.mark.parametrize(

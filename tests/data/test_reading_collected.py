@@ -11,7 +11,9 @@ from bpstudio.data.reading import ReadOptions, read_table
 def test_clean_files_have_no_notes(shared_data):
     for path in (shared_data / "clean").glob("*.csv"):
         table = read_table(path)
-        assert (table.rows, table.notes) == (len(path.read_text().splitlines()) - 1, ()), path
+        assert (table.rows, table.notes) == (len(path.read_text("utf-8").splitlines()) - 1, ()), (
+            path
+        )
 
 
 def test_wild_files(shared_data):

@@ -114,7 +114,7 @@ def test_layouts(maker, tmp_path):
 
 def test_the_collected_files(shared_data):
     folder = shared_data / "instruments"
-    for name, case in json.loads((folder / "expected.json").read_text()).items():
+    for name, case in json.loads((folder / "expected.json").read_text("utf-8")).items():
         table = read_table(folder / name)
         if "note" in case:
             assert any(words in table.notes[0] for words in case["note"]), name

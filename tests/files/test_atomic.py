@@ -91,4 +91,4 @@ def test_a_file_that_is_open_elsewhere_is_said_to_be(tmp_path, monkeypatch, code
     with pytest.raises(StudioError) as refusal, replacing(path) as file:
         file.write(b"new")
     assert ("another program has it open" in str(refusal.value)) == bool(code)
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+    assert [each.read_text("utf-8") for each in tmp_path.iterdir()] == ["old"]

@@ -85,7 +85,7 @@ def memory_cap():
     import resource
 
     before = resource.getrlimit(resource.RLIMIT_DATA)
-    used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+    used = int(Path("/proc/self/statm").read_text("utf-8").split()[5]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_DATA, (used + MORE_MEMORY, before[1]))
     yield
     resource.setrlimit(resource.RLIMIT_DATA, before)

@@ -154,7 +154,9 @@ def test_flags_and_two_models_in_one_program(precision, tmp_path):
 @needs_gcc
 def test_a_self_test_notices_a_damaged_weight(tmp_path):
     export(trained("plain"), path := tmp_path / "m.c", None, ExportSettings(name="mix"))
-    path.write_text(re.sub(r"(weights\[\] IN_FLASH = \{\s+)[^,]+", r"\g<1>7.0", path.read_text()))
+    path.write_text(
+        re.sub(r"(weights\[\] IN_FLASH = \{\s+)[^,]+", r"\g<1>7.0", path.read_text("utf-8"))
+    )
     assert built(tmp_path, "m.c").mix_self_test() > 0
 
 
@@ -345,7 +347,9 @@ def test_the_full_csv_is_enough_to_predict(tmp_path):
     model = bpstudio.train(table(), target="y", ignore="w", hidden=2, epochs=5).model
     model.export(tmp_path / "m.csv", format="full-csv")
     parts = {}
-    for part, name, field, value in csv.reader((tmp_path / "m.csv").read_text().splitlines()):
+    for part, name, field, value in csv.reader(
+        (tmp_path / "m.csv").read_text("utf-8").splitlines()
+    ):
         parts.setdefault(part, {}).setdefault(name, {})[field] = value
     row, z = {"a": 20, "b b": 44, "kind": "z"}, {"bias": 1}
     for name, f in parts["input"].items():
@@ -385,7 +389,7 @@ def test_the_reports_command_gives_its_figures(seed, tmp_path):
         return subprocess.check_output([sys.executable, "-m", *words], cwd=tmp_path)
 
     run("bpstudio", "evaluate", "m.json", "new rows.csv", "--delimiter", ";", "--report", "r.html")
-    page = (tmp_path / "r.html").read_text()
+    page = (tmp_path / "r.html").read_text("utf-8")
     found = json.loads(
         run(*shlex.split(html.unescape(re.search("<code>(.*)</code>", page)[1])), "--json")
     )

@@ -61,7 +61,7 @@ def saved_shapes():
 
 
 def test_the_saved_formats_are_as_checked_in():
-    assert saved_shapes() == json.loads(COPY.read_text()), ADVICE
+    assert saved_shapes() == json.loads(COPY.read_text("utf-8")), ADVICE
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "model-file.md"
 @pytest.mark.parametrize("name", ["v1_classes", "v1_numbers", "v2_numbers"])
 def test_each_version_still_gives_its_answers(name):
     answers = bpstudio.load_model(SAMPLES / f"{name}.json").predict(SAMPLES / "rows.csv")
-    expected = json.loads((SAMPLES / "expected.json").read_text())[name]
+    expected = json.loads((SAMPLES / "expected.json").read_text("utf-8"))[name]
     assert list(answers) == list(expected)
     for column, values in expected.items():
         exact = isinstance(values[0], str)
@@ -67,7 +67,7 @@ def test_round_trip_with_skipping_absent_and_frozen_links(tmp_path):
     ],
 )
 def test_damage_is_named(tmp_path, place, value, cause):
-    document = part = json.loads((SAMPLES / "v1_classes.json").read_text())
+    document = part = json.loads((SAMPLES / "v1_classes.json").read_text("utf-8"))
     for key in place[:-1]:
         part = part[key]
     part[place[-1]] = value
@@ -103,7 +103,7 @@ def test_the_worked_row_in_the_manual(documented):
 
 def test_weights_csv_names_each_link_that_exists(documented, tmp_path):
     documented.export(tmp_path / "w.csv")
-    header, *links = csv.reader((tmp_path / "w.csv").read_text().splitlines())
+    header, *links = csv.reader((tmp_path / "w.csv").read_text("utf-8").splitlines())
     assert (header, len(links)) == (["from", "to", "weight"], 10)
     assert ["alloy = steel", "h1", "0.4"] in links
     assert ["bias", "failed = yes", "-0.5"] in links
@@ -124,7 +124,7 @@ def kept_of(new, old):
 
 
 def with_training(training, folder):
-    document = json.loads((SAMPLES / "v1_full.json").read_text()) | {"training": training}
+    document = json.loads((SAMPLES / "v1_full.json").read_text("utf-8")) | {"training": training}
     (folder / "m.json").write_text(json.dumps(document))
     return read_model(folder / "m.json")
 

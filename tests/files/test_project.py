@@ -23,7 +23,7 @@ from bpstudio.study.workspace.activities.reshaping import Reshaping, at_stage
 from bpstudio.study.workspace.workspace import ExampleChoice, Guest, Workspace
 
 SAMPLES = Path(__file__).parent / "samples"
-EXPECTED = json.loads((SAMPLES / "projects.json").read_text())
+EXPECTED = json.loads((SAMPLES / "projects.json").read_text("utf-8"))
 CARRY_ON = """
 import sys
 from pathlib import Path

@@ -43,7 +43,7 @@ def test_a_workbook_has_no_formulas(tmp_path):
 @pytest.mark.parametrize(("name", "mark"), [("a.tsv", "\t"), ("a.txt", ","), ("a", ",")])
 def test_other_names_get_text(tmp_path, name, mark):
     save_table(tmp_path / name, table(), {})
-    assert (tmp_path / name).read_text().startswith(f"x{mark}code{mark}say\n1.5{mark}007")
+    assert (tmp_path / name).read_text("utf-8").startswith(f"x{mark}code{mark}say\n1.5{mark}007")
 
 
 @pytest.mark.parametrize(

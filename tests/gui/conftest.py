@@ -5,13 +5,16 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 from bpstudio.gui.widgets import theme
+from bpstudio.study.experiment.training import one_blas_thread
 from tests.gui.driver import Driver
 
 
 def pytest_itemcollected(item):
     """Any other warning from Qt fails a test; these only say that it is off screen."""
     item.add_marker(
-        pytest.mark.qt_log_ignore("^This plugin does not support", "^Populating font family")
+        pytest.mark.qt_log_ignore(
+            "^This plugin does not support", "^Populating font family", ".*create a precise timer"
+        )
     )
 
 
@@ -26,9 +29,10 @@ def studio(qapp, monkeypatch):
     """The real window, open on its first example."""
     gc.disable()  # as in the application, which collects on the GUI thread only
     theme.apply("light")
-    driver = Driver(monkeypatch)
-    yield driver
-    driver.close()
+    with one_blas_thread():  # as there, too: Windows' OpenBLAS crashes if the count changes in use
+        driver = Driver(monkeypatch)
+        yield driver
+        driver.close()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
     gc.enable()

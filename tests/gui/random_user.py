@@ -320,7 +320,7 @@ class RandomUser:
         self._recent.append(f"  open {path.name}")
         return ("" if self.dice.random() < 0.05 else str(path)), ""
 
-    def _file_to_save(self, parent, title, folder, kinds):
+    def _file_to_save(self, parent, title, folder, kinds=""):
         name = self.dice.choice(["one", "one", "two", "two", "three", "odd.xyz", "missing/one"])
         kind = self.dice.choice(kinds.split(";;"))
         self._recent.append(f"  save {name} as {kind}")

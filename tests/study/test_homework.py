@@ -73,7 +73,7 @@ def test_every_answer_is_right_and_no_two_sheets_are_alike(students, tmp_path):
     assert homework(tmp_path, "--students", str(students), "--title", "<b>&").exit_code == 0
     tasks = {}
     for student, problem, kind, name, value in list(
-        csv.reader((tmp_path / "answers.csv").read_text().splitlines())
+        csv.reader((tmp_path / "answers.csv").read_text("utf-8").splitlines())
     )[1:]:
         tasks.setdefault((student, problem), {}).setdefault(kind, {})[name] = float(value)
     assert len({str(task) for task in tasks.values()}) == 5 * students

@@ -25,7 +25,7 @@ def test_an_unexpected_error_is_shown_once_logged_and_leaves_the_work_savable(
     (box,) = studio.window.findChildren(QMessageBox)
     studio.click(next(button for button in box.buttons() if button.text() == "Copy Details"))
     assert "ZeroDivisionError" in QApplication.clipboard().text()
-    assert mishaps.log.read_text().count("Traceback") == 1
+    assert mishaps.log.read_text("utf-8").count("Traceback") == 1
     studio.answer_file_dialog(path := tmp_path / "rescued.bpstudio")
     studio.press("save_project")
     assert open_project(path).experiment.run.epoch == 1

@@ -135,4 +135,4 @@ def test_a_data_files_name_need_not_be_utf8(studio, table_file):
     studio.press("save_project")
     assert open_project(path).experiment.run.epoch == 1
     studio.export(model := odd.with_name("model.json"))
-    assert "caf" in model.read_text()
+    assert "caf" in model.read_text("utf-8")

@@ -216,7 +216,7 @@ def test_the_export_dialog_checks_and_saves(studio, tmp_path):
     studio.answer_file_dialog(tmp_path / "m.c")
     studio.click(box.save)
     studio.settle()
-    assert "model_self_test" in (tmp_path / "m.h").read_text()
+    assert "model_self_test" in (tmp_path / "m.h").read_text("utf-8")
 
 
 def test_homework_from_the_window(studio, tmp_path):

@@ -36,7 +36,7 @@ def answer_files(monkeypatch, studio, source, destination):
 
 
 def test_a_correction_takes_effect_only_when_accepted(studio, table_file):
-    table_file.write_text(table_file.read_text() + "oops,1,1,2\n-999,1,1,2\n")
+    table_file.write_text(table_file.read_text("utf-8") + "oops,1,1,2\n-999,1,1,2\n")
     studio.open_data(table_file)
     assert not showing(studio)
     before = studio.document.state

@@ -11,7 +11,7 @@ def test_compare_then_save_and_open_new_rows(studio, tmp_path):
     studio.answer_file_dialog(tmp_path / "new.csv")
     studio.click("save_samples")
     studio.settle()
-    assert len((tmp_path / "new.csv").read_text().splitlines()) == 41
+    assert len((tmp_path / "new.csv").read_text("utf-8").splitlines()) == 41
     studio.document.may_replace = lambda: True
     studio.click("open_samples")
     studio.settle()

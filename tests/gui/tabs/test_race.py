@@ -77,7 +77,7 @@ def test_the_file_menu_saves_each_visible_view(studio, tmp_path):
     titles = {action.text().rstrip("…") for action in menu.actions()}
     assert titles == {"Course", "Rows and fit", "Errors", "Hessian", "Standings"}
     studio.pick(menu, "Standings…")
-    assert "Entrant,Steps" in (tmp_path / "table.csv").read_text()
+    assert "Entrant,Steps" in (tmp_path / "table.csv").read_text("utf-8")
 
 
 def test_pure_newton_on_a_saddle_is_not_called_converged(studio):

@@ -26,7 +26,9 @@ def test_every_view_saves_three_ways(studio, tmp_path):
         drawing = ElementTree.parse(saved(studio, view, tmp_path / "v.svg"))
         assert len(drawing.findall(".//{*}text")) > 4
         assert len(drawing.findall(".//{*}image")) <= (9 if view is page.network else 2)
-        rows = list(csv.reader(saved(studio, view, tmp_path / "v.csv").read_text().splitlines()))
+        rows = list(
+            csv.reader(saved(studio, view, tmp_path / "v.csv").read_text("utf-8").splitlines())
+        )
         assert len(rows) > 2
     errors = [float(row[2]) for row in rows if row[0] == "train"]
     assert errors == studio.experiment.run.history["train"].tolist()

@@ -87,7 +87,7 @@ def test_a_bad_name_for_the_sets_is_refused_before_training(tmp_path, monkeypatc
 
 def test_an_older_model_knows_only_its_own_table(tmp_path):
     bpstudio.train(rows(100), hidden=[2], epochs=3).model.save(path := tmp_path / "m.json")
-    saved = json.loads(path.read_text())
+    saved = json.loads(path.read_text("utf-8"))
     del saved["seen_rows"], saved["training"]["split_digest"], saved["training"]["made_by"]
     path.write_text(json.dumps(saved | {"format_version": 1}))
     model = bpstudio.load_model(path)
@@ -172,7 +172,9 @@ def test_a_few_lucky_validation_rows_do_not_narrow_the_intervals(fitted):
 
 def test_the_report_says_what_made_the_network(fitted, tmp_path):
     save_report(Workspace.of_experiment(fitted), path := tmp_path / "report.html")
-    assert "Auto Fit chose" in path.read_text() and "Start size" not in path.read_text()
+    assert "Auto Fit chose" in path.read_text("utf-8") and "Start size" not in path.read_text(
+        "utf-8"
+    )
 
 
 def test_added_rows_keep_the_sets_the_weights_and_the_answers():
