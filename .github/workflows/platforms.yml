@@ -30,6 +30,12 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y xvfb xauth xdotool
           sudo "$(which python)" -B -c "import sys; sys.path.insert(0, 'packaging'); import start; start.provide_qt_libraries()"
+      - name: Fetch the GNU licences, which only Debian and Ubuntu carry
+        if: runner.os != 'Linux'
+        run: |
+          curl -fsS -o "$RUNNER_TEMP/LGPL-3" https://www.gnu.org/licenses/lgpl-3.0.txt
+          curl -fsS -o "$RUNNER_TEMP/GPL-3" https://www.gnu.org/licenses/gpl-3.0.txt
+          echo "BPSTUDIO_GNU_LICENCES=$RUNNER_TEMP" >> "$GITHUB_ENV"
       - name: Build the bundle
         run: |
           python -m pip install --constraint constraints.txt --editable ".[bundle]"
