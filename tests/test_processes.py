@@ -104,6 +104,7 @@ def test_a_killed_parent_leaves_no_worker(script):
     wait_for(lambda: not workers & living().keys())
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_fit_works_in_a_multiprocessing_pool():
     pool = "with multiprocessing.get_context('fork').Pool(1) as pool: print(pool.apply(fit))"

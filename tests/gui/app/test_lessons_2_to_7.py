@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from pytest import approx
 
 from bpstudio.gui.tabs.race.course import CourseView
@@ -7,6 +8,8 @@ from bpstudio.study.race.updates import first_updates
 from bpstudio.study.workspace.activities.compare import curves_of
 from tests.gui.app.test_lessons import raced
 from tests.gui.lesson_player import steps
+
+pytestmark = pytest.mark.slow
 
 
 def trained(studio):

@@ -10,6 +10,8 @@ from bpstudio.study.pictures.image_inputs import image_shape
 from bpstudio.study.pictures.overtraining import Trend
 from tests.gui.lesson_player import steps
 
+pytestmark = pytest.mark.slow
+
 
 def trained(studio):
     studio.run_to_end()

@@ -60,6 +60,7 @@ def test_sliding_the_decay_moves_the_optimum(studio):
     assert studio.document.history.count() == count + 1
 
 
+@pytest.mark.slow
 def test_nine_optimisers_race_and_a_typed_function_is_checked(studio):
     studio.open_tab("Race")
     while studio.widget("add_entrant").isEnabled():
@@ -145,6 +146,7 @@ def test_the_gradient_falls_to_nothing_at_a_minimum(studio):
     assert sizes[0] == approx(np.hypot(0.95, 0)) and sizes[-1] < 1e-7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [1, 3, 7, 14])
 def test_on_a_stage_the_main_view_has_half_of_a_small_screen(studio, number):
     studio.press("presentation")

@@ -95,6 +95,7 @@ def test_the_course_in_a_real_browser(tmp_path):
         assert not errors
 
 
+@pytest.mark.slow
 def test_a_gif_from_the_window_and_a_cancelled_one(studio, tmp_path):
     studio.open_tab("Race")
     for name in ("cancelled.gif", "race.gif"):

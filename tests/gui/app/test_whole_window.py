@@ -49,6 +49,7 @@ def presenting(studio):
     studio.action("presentation").setChecked(False)
 
 
+@pytest.mark.slow
 def test_tab_goes_round_every_control_and_each_is_named_and_explained(studio):
     window, faults = studio.window, set()
     parts = [window.tabs, *window.docks[1:], window.findChild(QToolBar, "toolbar"), window.docks[0]]

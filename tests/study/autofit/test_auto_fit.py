@@ -107,6 +107,7 @@ def test_a_line_gets_a_plain_regression():
     assert report["coefficients"][1]["value"] == pytest.approx(2, abs=0.03)
 
 
+@pytest.mark.slow
 def test_a_limit_on_the_weights_is_kept(fitted):
     report = bpstudio.fit(wave(), target="y", max_weights=25).report
     assert (
@@ -114,6 +115,7 @@ def test_a_limit_on_the_weights_is_kept(fitted):
     )
 
 
+@pytest.mark.slow
 def test_intervals_follow_the_noise_and_widen_away_from_the_data():
     def rows(count, seed):
         x, noise = np.random.default_rng(seed).random(count), np.random.default_rng(seed + 1)
@@ -186,6 +188,7 @@ def test_groups_stay_in_one_fold():
     assert len(set(zip(kept, folds, strict=True))) == len(set(kept))
 
 
+@pytest.mark.slow
 def test_a_tiny_wide_table_with_a_class_of_one_row():
     rng = np.random.default_rng(0)
     columns = {f"x{i}": rng.normal(size=9) for i in range(20)} | {"y": list("aaaabbbbc")}

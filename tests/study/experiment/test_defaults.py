@@ -46,6 +46,7 @@ def median_on_test_rows(path, measure, **options):
     return np.median([getattr(scores(end)["test"], measure) for end in ends])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"), [("penguins", {"epochs": 50}), ("digits", {"epochs": 50}), ("wdbc", {})]
 )

@@ -149,6 +149,7 @@ def fitted():
     return auto_fit(dataset, FitSettings(), lambda _: None, lambda: False).best
 
 
+@pytest.mark.slow
 def test_training_after_auto_fit_never_narrows_the_intervals(fitted):
     after = fitted
     for _ in range(20):
@@ -209,6 +210,7 @@ ACTIONS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 3)), min_size=2, max_size=7))
 def test_no_test_row_has_influenced_the_weights_unless_it_is_said(
