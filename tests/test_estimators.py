@@ -11,6 +11,7 @@ from bpstudio.estimators import AutoClassifier, AutoRegressor, NetworkClassifier
 SLOW = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "estimator",
     [
@@ -34,6 +35,7 @@ def test_they_work_in_a_search_over_a_pipeline():
     assert search.fit(x, x[:, 0] * x[:, 1]).best_params_ == {"networkregressor__hidden": [6]}
 
 
+@pytest.mark.slow
 def test_a_frame_may_hold_text_and_labels_keep_their_type():
     frame = pd.DataFrame({"y": np.arange(60.0), "kind": list("pqr" * 20)})
     labels = np.where(frame.kind == "q", 10, -3)

@@ -34,6 +34,7 @@ def test_the_surgeon_prunes_monk_1_to_the_published_size(csv_of, tmp_path):
     assert list(answers) == [truth.text(row) for row in range(432)]
 
 
+@pytest.mark.slow
 def test_brain_damage_prunes_a_regression(csv_of, tmp_path):
     data, model = csv_of("friedman"), tmp_path / "model.json"
     before = report("train", data, "--hidden", 20, "--out", model)

@@ -377,6 +377,7 @@ def test_an_option_that_a_format_lacks_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1])  # the table that it was trained on, and another
 def test_the_reports_command_gives_its_figures(seed, tmp_path):
     export(trained("plain"), tmp_path / "m.json")

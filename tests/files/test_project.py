@@ -53,6 +53,7 @@ def awkward(tmp_path):
     return state.with_experiment(advanced(state.experiment, 3))
 
 
+@pytest.mark.slow
 def test_ten_epochs_and_ten_more_in_a_new_process_equal_twenty(tmp_path):
     state, straight = Workspace.of_example("moons"), {}
     for name, kind in OPTIMIZERS.items():

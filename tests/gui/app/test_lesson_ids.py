@@ -56,6 +56,7 @@ def test_a_version_1_lesson_shows_what_it_names_and_only_complains_of_slips(stud
     assert "This tab has nothing to match Colour, nothing." in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["error_bars", "generative"])
 def test_released_lessons_show_what_they_name(studio, shared_data, name):
     follows_its_words(studio, shared_data.parent / "released" / "0.1.0" / f"lesson_{name}.toml")

@@ -46,6 +46,7 @@ def test_lesson_1_parabola(studio):
     assert next(play, None) is None
 
 
+@pytest.mark.slow
 def test_open_work_comes_back_and_is_what_closing_saves(studio, table_file):
     studio.open_data(table_file)
     studio.press("step")

@@ -1,6 +1,9 @@
+import pytest
+
 from bpstudio.files.model_file import read_model
 
 
+@pytest.mark.slow
 def test_softplus_and_huber_are_chosen_trained_explained_and_saved(studio, table_file, tmp_path):
     studio.open_data(table_file)
     studio.choose("activation", "softplus")

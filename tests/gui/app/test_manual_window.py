@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from bpstudio.gui.app.tabs import TABS
 
 
@@ -14,6 +16,7 @@ def page_of(text):
     return Path(text.source().toLocalFile()).name
 
 
+@pytest.mark.slow
 def test_each_tab_has_a_page_with_a_picture_that_fits(studio):
     seen = set()
     for kind in (tab.kind for tab in TABS.values()):

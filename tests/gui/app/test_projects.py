@@ -77,6 +77,7 @@ def test_opening_something_keeps_the_copy_of_earlier_work(studio):
     assert open_project(autosave.path).example.key == "moons"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", [BUTTONS.Save, BUTTONS.Cancel])
 def test_opening_asks_about_unsaved_work_on_ones_own_data(studio, table_file, answer):
     studio.open_data(table_file)
@@ -87,6 +88,7 @@ def test_opening_asks_about_unsaved_work_on_ones_own_data(studio, table_file, an
     assert path.exists() == bool(studio.document.state.example) == (answer == BUTTONS.Save)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("action", "choice"),
     [("save", "Copy"), ("save", "Overwrite"), ("close", "Cancel"), ("replace", "Cancel")],

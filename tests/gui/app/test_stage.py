@@ -41,6 +41,7 @@ def test_dragging_the_start_races_again_and_is_one_undo(studio):
     assert x > -1 and y == approx(0.5)
 
 
+@pytest.mark.slow
 def test_sliding_the_decay_moves_the_optimum(studio):
     studio.open_tab("Race")
     studio.run_to_end()

@@ -45,6 +45,7 @@ def progress_by_step():
     return texts
 
 
+@pytest.mark.slow
 def test_a_replay_shows_the_studios_figures_and_the_early_steps(tmp_path):
     record("newton", "--step", 1, "--out", path := tmp_path / "r.html")
     film = json.loads(re.search('application/json">(.*?)</script>', path.read_text("utf-8"))[1])
@@ -113,6 +114,7 @@ def test_a_gif_from_the_window_and_a_cancelled_one(studio, tmp_path):
         assert gif.n_frames == 4
 
 
+@pytest.mark.slow
 def test_a_figure_is_white_and_of_its_size_in_a_dark_theme(studio, tmp_path):
     theme.apply("dark")
     studio.settle()

@@ -73,6 +73,7 @@ def test_tab_goes_round_every_control_and_each_is_named_and_explained(studio):
     assert not faults, "\n".join(sorted(faults))
 
 
+@pytest.mark.slow
 def test_shortcuts_do_not_clash(studio):
     for tab in every_tab(studio):
         actions = [each for each in studio.window.findChildren(QAction) if each.isEnabled()]
@@ -110,6 +111,7 @@ def test_a_damaged_layout_is_ignored(studio):
     assert all(dock.isVisible() for dock in studio.window.docks)
 
 
+@pytest.mark.slow
 def test_presentation_mode_has_large_type_and_fits_a_small_projector(presenting):
     window, axis = presenting.window, presenting.page.errors.plot.x_axis
     for tab in every_tab(presenting):
@@ -142,6 +144,7 @@ def test_f1_explains_what_has_the_focus(studio):
     assert all(keys in text for keys in ("Ctrl+R", "F5", "Alt+arrows", "F2"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("button", ["welcome_train", "welcome_lesson", "close"])
 def test_the_welcome_goes_once_it_is_used(studio, button):
     welcome_a_newcomer(studio.window)

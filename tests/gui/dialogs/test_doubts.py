@@ -1,6 +1,7 @@
 """Doubts and their cures, and pointing at a file's lines."""
 
 import numpy as np
+import pytest
 
 from bpstudio.gui.dialogs.importing.preview import Preview
 
@@ -30,6 +31,7 @@ def test_each_doubt_stands_until_it_is_cured(studio, tmp_path):
     assert not dock.doubts.isVisible()
 
 
+@pytest.mark.slow
 def test_a_line_that_was_pointed_at_is_remembered_for_the_instrument(studio, tmp_path):
     for name, count in (("first.csv", 20), ("next.csv", 30)):
         (tmp_path / name).write_text(f"Rig log {count}\na,b,y\n" + "".join(ROWS[:count]))

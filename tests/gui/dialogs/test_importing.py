@@ -35,6 +35,7 @@ def answer_files(monkeypatch, studio, source, destination):
     )
 
 
+@pytest.mark.slow
 def test_a_correction_takes_effect_only_when_accepted(studio, table_file):
     table_file.write_text(table_file.read_text("utf-8") + "oops,1,1,2\n-999,1,1,2\n")
     studio.open_data(table_file)
@@ -105,6 +106,7 @@ def test_paste_opens_a_table_except_in_a_field(studio):
     assert "no table" in studio.dismiss_message()
 
 
+@pytest.mark.slow
 def test_painted_classes_train_carry_on_and_save(studio, tmp_path):
     studio.press("paint_data")
     (dialog,) = showing(studio, PaintDialog)
@@ -145,6 +147,7 @@ def test_a_painted_curve_is_a_regression(studio):
     assert studio.experiment.dataset.task == "regression"
 
 
+@pytest.mark.slow
 def test_predictions_from_the_window_and_from_a_model_file(
     studio, table_file, tmp_path, monkeypatch
 ):

@@ -10,6 +10,7 @@ def hidden(studio):
     return studio.experiment.network.topology.hidden
 
 
+@pytest.mark.slow
 def test_clicks_build_a_network_and_undo_takes_it_apart(studio):
     canvas, start = studio.page.network.canvas, studio.weights
     studio.click(canvas, canvas.diagram.buttons(1)[1].center())

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
@@ -50,6 +51,7 @@ def test_dragging_draws_a_skip_link_and_refuses_others(studio):
     assert weights_by_link(studio) == before
 
 
+@pytest.mark.slow
 def test_the_keyboard_connects_types_freezes_deletes_and_restores(studio):
     canvas = studio.page.network.canvas
     (x, _), (_, h2, *_), (y,) = (layer.units for layer in studio.experiment.network.layers)

@@ -22,6 +22,7 @@ def held(studio):
     return studio.document.state.question.held
 
 
+@pytest.mark.slow
 def test_dragging_an_input_moves_the_answer_and_is_one_undo(studio, explore):
     canvas, count = explore.profiler.canvas, studio.document.history.count()
     assert [panel.code.name for panel in canvas.panels] == ["a", "b", "kind"]

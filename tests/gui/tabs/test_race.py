@@ -99,6 +99,7 @@ def test_the_derivative_that_fills_the_tab_goes_when_there_are_two_weights(studi
     assert not studio.shown(page.slope).plot.isVisible()
 
 
+@pytest.mark.slow
 def test_labels_that_change_width_do_not_keep_the_surface_measuring(studio):
     course = studio.shown(studio.open_tab("Race").course)
     axis, renderings = course.plot.y_axis, []

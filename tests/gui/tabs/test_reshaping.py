@@ -22,6 +22,7 @@ def open_method(studio, name):
     return page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", METHODS)
 def test_each_method_steps_undoes_and_runs(studio, name):
     page = open_method(studio, name)
@@ -40,6 +41,7 @@ def test_each_method_steps_undoes_and_runs(studio, name):
     assert session.stage.work.experiment is studio.experiment
 
 
+@pytest.mark.slow
 def test_picking_another_option_going_back_and_returning_by_the_timeline(studio):
     page = open_method(studio, "obd")
     options = step(studio).work.proposal.options

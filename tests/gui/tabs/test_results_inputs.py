@@ -71,6 +71,7 @@ def test_a_second_file_is_scored_and_its_shift_named(studio, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_one_start_offers_ten(studio, csv_of):
     open_section(studio, "Overtraining", csv_of("iris"), hidden=2, epochs=5)
     starts = studio.widget("starts")

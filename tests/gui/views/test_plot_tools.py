@@ -18,6 +18,7 @@ def saved(studio, view, path):
     return path
 
 
+@pytest.mark.slow
 def test_every_view_saves_three_ways(studio, tmp_path):
     page = studio.page
     studio.press("step")

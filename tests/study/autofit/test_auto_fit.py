@@ -99,6 +99,7 @@ def test_rules_find_a_box_that_a_line_cannot():
     )
 
 
+@pytest.mark.slow
 def test_a_line_gets_a_plain_regression():
     columns = wave()
     columns["y"] = 2 * columns["a"] + np.random.default_rng(1).normal(0, 0.1, 160)
@@ -139,6 +140,7 @@ def test_it_finds_the_curve_and_the_noise(fitted):
     assert fitted.standing.trials[-1].title.startswith(("No hidden layer", "Distilled"))
 
 
+@pytest.mark.slow
 def test_the_test_rows_stay_apart_and_change_nothing(fitted):
     columns, split = wave(), fitted.best.dataset.split
     np.testing.assert_array_equal(split.test, dataset_of(columns).split.test)
@@ -197,6 +199,7 @@ def test_a_tiny_wide_table_with_a_class_of_one_row():
     assert any("as many inputs as rows" in note for note in report["notes"])
 
 
+@pytest.mark.slow
 def test_the_command_saves_models_that_can_be_pruned(tmp_path):
     data, best, small = (str(tmp_path / name) for name in ("d.csv", "b.json", "s.json"))
     table = np.column_stack(list(wave(80).values()))

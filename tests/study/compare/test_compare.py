@@ -44,6 +44,7 @@ def test_categorical_naive_bayes_equals_scikit_learns():
     assert posterior(scores) == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("distance", "place", "winner"), [(0, 1, "gda"), (15, -1, "logistic")])
 def test_the_winner_changes(distance, place, winner):
     curves = Curves.of(example("strays", distance), CompareSettings())

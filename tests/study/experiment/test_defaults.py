@@ -58,6 +58,7 @@ def test_the_collected_concrete_file_reaches_its_goal(shared_data):
     assert median_on_test_rows(shared_data / "clean/concrete.csv", "rmse", epochs=50) <= 7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "least"), [("pima", 0.73), ("ionosphere", 0.85)])
 def test_small_noisy_collected_files_are_not_overfitted(shared_data, name, least):
     assert median_on_test_rows(shared_data / "clean" / f"{name}.csv", "accuracy") >= least

@@ -100,6 +100,7 @@ def test_shares_are_the_sum_over_every_order(model):
     assert found["baseline"] == pytest.approx(values[frozenset()], abs=1e-9)
 
 
+@pytest.mark.slow
 def test_sampled_shares_add_up_and_the_commands_work(tmp_path):
     x = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 16))).add_prefix("x")
     bpstudio.train(x.assign(y=x @ np.arange(16.0)), target="y", hidden=[0]).model.save(
@@ -120,6 +121,7 @@ def test_sampled_shares_add_up_and_the_commands_work(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_wanted_recall_holds_on_the_test_rows(shared_data):
     path, recalls = shared_data / "wild" / "ai4i2020.csv", []
     for seed in range(5):

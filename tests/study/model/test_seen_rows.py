@@ -158,6 +158,7 @@ def test_training_after_auto_fit_never_narrows_the_intervals(fitted):
     assert len(after.reset().encoded.validation) == 12
 
 
+@pytest.mark.slow
 def test_a_few_lucky_validation_rows_do_not_narrow_the_intervals(fitted):
     after = with_rows_added(fitted, table_from(rows(220, 1), {}))
     held = rows(220, 1).iloc[after.dataset.split.validation - 80]
