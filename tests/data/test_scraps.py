@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pytest
 
+import bpstudio
 from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading import read_text
 from bpstudio.data.reading.options import ReadOptions
@@ -53,3 +54,9 @@ def test_a_fault_that_comes_often_is_in_doubt(code):
 def test_sums_beside_the_table_are_no_columns():
     table, doubts = read("a,b,,,\n1.5,2,,mean,3\n2.5,1,,sd,1\n" + rows_of(30, "{x},{i},,,"))
     assert [column.name for column in table.columns] == ["a", "b"] and "beside" in doubts
+
+
+def test_a_header_of_names_like_ours_is_still_a_header(tmp_path):
+    (path := tmp_path / "t.csv").write_text("column_0,column_1\n" + rows_of(40, "{x},{x}"))
+    model = bpstudio.train(path, epochs=1).model
+    assert len(next(iter(model.predict(path).values()))) == 40

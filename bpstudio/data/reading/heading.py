@@ -80,7 +80,8 @@ def find_heading(grid: Grid, kinds: Kinds, shape: Shape, rows: range) -> Heading
         len(known.intersection(map(loose_name, grid.row(row)))) if known else 0 for row in near
     ]
     has_header = True if options.names_line else options.header
-    if has_header is None and known and all(re.fullmatch(r"column \d+", name) for name in known):
+    by_place = known and all(re.fullmatch(r"column \d+", name) for name in known)
+    if has_header is None and by_place and not any(matches):  # polars writes such names
         has_header = False
 
     def wide(row: int) -> bool:
