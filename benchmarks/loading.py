@@ -9,8 +9,9 @@ import multiprocessing
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -49,6 +50,14 @@ def write_table(path: Path, rows: int = ROWS) -> None:
     values = np.random.default_rng(0).normal(size=(rows, COLUMNS))
     values[:, -1] = np.tanh(values[:, 0]) + 0.1 * values[:, -1]
     pl.DataFrame(values).write_csv(path, float_precision=6)
+
+
+def tables_of(sizes: Iterable[int]) -> Iterator[Path]:
+    """A file with each count of rows in turn."""
+    with tempfile.TemporaryDirectory() as folder:
+        for rows in sizes:
+            alone(partial(write_table, rows=rows), path := Path(folder, "table.csv"))
+            yield path
 
 
 def _open_with_pandas(path: Path) -> float:

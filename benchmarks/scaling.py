@@ -6,7 +6,6 @@ the peak of a process that has done nothing else, less what the libraries took.
 
 import importlib
 import math
-import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.loading import alone, peak_bytes, write_table
+from benchmarks.loading import alone, peak_bytes, tables_of
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.core.optimizers.levenberg_marquardt import LevenbergMarquardt
 from bpstudio.data.reading import read_table
@@ -29,12 +28,7 @@ TURNS = 5
 
 
 def measure() -> list[tuple[str, str, str]]:
-    costs = []
-    with tempfile.TemporaryDirectory() as folder:
-        for rows in ROWS:
-            path = Path(folder, "table.csv")
-            alone(partial(write_table, rows=rows), path)
-            costs.append(alone(_costs, path))
+    costs = [alone(_costs, path) for path in tables_of(ROWS)]
     results = []
     for job in costs[0]:
         times, memories = (

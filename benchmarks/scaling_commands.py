@@ -6,12 +6,11 @@ Each has a process of its own. Its time and peak memory leave out what the libra
 import contextlib
 import importlib
 import io
-import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.loading import alone, peak_bytes, write_table
+from benchmarks.loading import alone, peak_bytes, tables_of
 
 ROWS = (5_000, 50_000)
 COMMANDS = {
@@ -24,12 +23,10 @@ COMMANDS = {
 
 
 def measure() -> list[tuple[str, str, str]]:
-    costs = []
-    with tempfile.TemporaryDirectory() as folder:
-        for rows in ROWS:
-            path = Path(folder, "table.csv")
-            alone(partial(write_table, rows=rows), path)
-            costs.append([alone(partial(_cost, line), path) for line in COMMANDS.values()])
+    costs = [
+        [alone(partial(_cost, line), path) for line in COMMANDS.values()]
+        for path in tables_of(ROWS)
+    ]
     return [
         (
             f"Ten times the rows, from {ROWS[0]:,}: {name}",

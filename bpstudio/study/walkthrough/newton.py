@@ -16,12 +16,13 @@ from bpstudio.study.experiment.raw_weights import training_units
 from bpstudio.study.walkthrough.notation import MOST_TERMS, Step, matrix, number
 from bpstudio.study.walkthrough.symbols import Symbols
 from bpstudio.study.walkthrough.update import Update
+from bpstudio.study.walkthrough.working import Working
 from bpstudio.wording import counted, figure, joined
 
 _MOST_WEIGHTS = 300
 
 
-class NewtonWalk:
+class NewtonWalk(Working):
     """The steps from the predictions to the new weights. Vectors hold the free weights."""
 
     def __init__(self, update: Update) -> None:
@@ -35,13 +36,6 @@ class NewtonWalk:
         if self._is_irls:
             writers[:1] = [self._design, self._predictions, self._row_weights]
         self._writers = writers if 0 < len(self.links) <= _MOST_WEIGHTS else [self._too_large]
-
-    def __len__(self) -> int:
-        return len(self._writers)
-
-    def steps(self, count: int | None = None) -> list[Step]:
-        with np.errstate(all="ignore"):
-            return [write() for write in self._writers[:count]]
 
     @property
     def heading(self) -> str:

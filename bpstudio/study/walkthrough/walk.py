@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import cache, partial
 from itertools import product
 
-import numpy as np
-
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.topology import BIAS
 from bpstudio.study.walkthrough.arithmetic import Arithmetic
@@ -13,12 +11,13 @@ from bpstudio.study.walkthrough.newton import NewtonWalk
 from bpstudio.study.walkthrough.notation import Step
 from bpstudio.study.walkthrough.symbols import Symbols
 from bpstudio.study.walkthrough.update import Update
+from bpstudio.study.walkthrough.working import Working
 
 MOST_WEIGHTS = 120  # of a network that is written out in full
 _MOST_LINKS = 40  # of one unit, in a bigger network
 
 
-class Walk:
+class Walk(Working):
     """The steps of one update, forward and then backward."""
 
     def __init__(self, update: Update, selected: int | None = None, source: int = BIAS) -> None:
@@ -56,13 +55,6 @@ class Walk:
         for write in (arithmetic.gradient, arithmetic.change):
             writers += [partial(write, weight_index) for weight_index in links]
         self._writers = [cache(write) for write in writers]
-
-    def __len__(self) -> int:
-        return len(self._writers)
-
-    def steps(self, count: int | None = None) -> list[Step]:
-        with np.errstate(all="ignore"):
-            return [write() for write in self._writers[:count]]
 
     @property
     def heading(self) -> str:
