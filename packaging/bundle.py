@@ -20,9 +20,12 @@ BUNDLE = ROOT / "dist" / "bpstudio"
 def main() -> None:
     WORK.mkdir(exist_ok=True)
     draw_icon(WORK / "app.ico")
-    command = [sys.executable, "-m", "PyInstaller", "--noconfirm", str(PARTS / "bundle.spec")]
-    if subprocess.call(command, cwd=ROOT) != 0:
-        sys.exit("The bundle was not built. The reason is above.")
+    for command in (
+        [str(PARTS / "precompiling.py"), str(WORK)],
+        ["-m", "PyInstaller", "--noconfirm", str(PARTS / "bundle.spec")],
+    ):
+        if subprocess.call([sys.executable, *command], cwd=ROOT) != 0:
+            sys.exit("The bundle was not built. The reason is above.")
     if sys.platform == "linux":
         strip_symbols()
     sources = (WORK / "bundled.txt").read_text("utf-8").splitlines()

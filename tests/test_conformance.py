@@ -14,8 +14,8 @@ from scipy.optimize import least_squares
 import bpstudio
 from bpstudio.core import acceleration
 from bpstudio.core.activations import ACTIVATIONS, Activation
-from bpstudio.core.kernels import dispatch
-from bpstudio.core.kernels.simd import load, store
+from bpstudio.core.kernels.loops import dispatch
+from bpstudio.core.kernels.loops.simd import load, store
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.losses.base import ResidualLoss
 from bpstudio.core.optimizers import OPTIMIZERS

@@ -1,6 +1,8 @@
 """Compiling the kernels before they are needed."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -15,18 +17,42 @@ from bpstudio.processes import ChildDied, call_in_child
 
 def use_every_kernel() -> None:
     """On a tiny problem. That compiles and caches them, or loads them from the cache."""
-    network = Network.layered((2, 2, 1))
-    objective = NetworkObjective(network, LOSSES["squared"], Rows.of(np.eye(4, 2), np.eye(4, 1)))
-    start, rng = Point(np.full(objective.size, 0.1), 0.0), np.random.default_rng(0)
-    for name in ("gd", "adam"):
-        for size in (1, 2):
-            OPTIMIZERS[name].of(batch_size=size).step(objective, start, {}, lambda: rng)
-    given = (objective, start.weights, start.weights, np.arange(4), rng, start.weights, 0.1)
-    accelerated(objective, lambda kernels: kernels.stochastic_delta_rule(*given), lambda: None)
+    for use in _USES:
+        use()
 
 
 def compile_elsewhere() -> None:
     """The slow part is left to another process, so that it holds up no thread of this one."""
     with suppress(ChildDied):
-        call_in_child(use_every_kernel)
-        use_every_kernel()
+        for use in _USES:
+            call_in_child(use)
+            use()
+
+
+def _tiny(outputs: int) -> NetworkObjective:
+    rows = Rows.of(np.eye(4, 2), np.eye(4, outputs))
+    return NetworkObjective(Network.layered((2, 2, outputs)), LOSSES["squared"], rows)
+
+
+def _take_an_epoch(optimizer: str, batch_size: int, outputs: int = 1) -> None:
+    objective = _tiny(outputs)
+    start = Point(np.full(objective.size, 0.1), 0.0)
+    OPTIMIZERS[optimizer].of(batch_size=batch_size).step(
+        objective, start, {}, lambda: np.random.default_rng(0)
+    )
+
+
+def _use_the_stochastic_delta_rule() -> None:
+    objective = _tiny(1)
+    values = np.full(objective.size, 0.1)
+    given = (objective, values, values, np.arange(4), np.random.default_rng(0), values, 0.1)
+    accelerated(objective, lambda kernels: kernels.stochastic_delta_rule(*given), lambda: None)
+
+
+_USES: tuple[Callable[[], None], ...] = (  # the likeliest first
+    partial(_take_an_epoch, "gd", 1),
+    partial(_take_an_epoch, "gd", 2),
+    partial(_take_an_epoch, "gd", 1, outputs=2),
+    partial(_take_an_epoch, "adam", 2),
+    _use_the_stochastic_delta_rule,
+)

@@ -1,4 +1,5 @@
-# PyInstaller runs this file; start it with packaging/bundle.py, which first draws the icon.
+# PyInstaller runs this file; start it with packaging/bundle.py, which first draws the icon and
+# compiles the kernels.
 import re
 import sys
 from pathlib import Path
@@ -8,9 +9,11 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 here = Path(SPECPATH)
 root = here.parent.parent
 
+_PRECOMPILED = "bpstudio.core.kernels.loops"
 analysis = Analysis(
     [str(here / "launch.py")],
     pathex=[str(root)],
+    binaries=[(str(path), "bpstudio/core/kernels") for path in (root / "build").glob("loops.*")],
     datas=[
         (str(root / "resources"), "bpstudio/_resources"),
         (str(root / "docs" / "*.md"), "bpstudio/_resources/manual"),
@@ -24,7 +27,8 @@ analysis = Analysis(
         "PySide6.QtOpenGL",  # pyqtgraph imports these two by name
         "PySide6.QtOpenGLWidgets",
         *collect_submodules("chardet"),  # compiled modules hide their imports
-        *collect_submodules("bpstudio"),  # tabs and exporters are imported by name
+        # Tabs and exporters are imported by name.
+        *collect_submodules("bpstudio", lambda name: not name.startswith(_PRECOMPILED)),
         *("ziamath.fonts", "ziafont.fonts"),
     ],
     # Optional imports of our dependencies, which a developer's environment happens to satisfy.
@@ -33,16 +37,13 @@ analysis = Analysis(
         *("pytest", "_pytest", "hypothesis", "mypy", "rich", "pygments", "narwhals"),
         *("setuptools", "tkinter", "readline", "pyqtgraph.examples"),
         *("torch", "cv2", "playwright", "openpyxl", "mkdocs", "jinja2", "yaml", "sympy"),
+        *(_PRECOMPILED, "numba", "llvmlite"),
         # Parts of our dependencies that the studio never loads.
         *("scipy.stats", "scipy.signal", "scipy.integrate", "scipy.interpolate", "scipy.ndimage"),
         *("scipy.io", "scipy.cluster", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtDBus"),
         *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
     ],
-    module_collection_mode={
-        "bpstudio": "pyz+py",  # the Python export copies a function's source
-        # numba names its cache after the source's true path
-        **{f"bpstudio.core.{name}": "py" for name in ("kernels", "activations", "losses")},
-    },
+    module_collection_mode={"bpstudio": "pyz+py"},  # the Python export copies a function's source
 )
 _UNUSED = re.compile(
     r"Qt/translations|/(tls|networkinformation|generic|egldeviceintegrations)/|libq(vnc|eglfs|linuxfb"

@@ -1,13 +1,24 @@
+from dataclasses import replace
+
 import numba
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from bpstudio.core import kernels
-from bpstudio.core.kernels.compiling import kernel
+from bpstudio.core.kernels.loops.compiling import kernel
+from bpstudio.core.losses import LOSSES
+from bpstudio.core.network import Network
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.optimizers import gradient_descent as twin
 from bpstudio.core.optimizers.batches import Batches
-from tests.random_networks import HIDDEN_ACTIVATIONS, OUTPUTS_AND_LOSSES, SHAPES, random_objective
+from tests.random_networks import (
+    HIDDEN_ACTIVATIONS,
+    OUTPUTS_AND_LOSSES,
+    SHAPES,
+    random_objective,
+    random_rows,
+)
 
 
 def arguments(rng, objective, weights, batch_size, rows=None):
@@ -60,6 +71,21 @@ def test_a_batch_may_straddle_checkpoints_and_the_arguments_stay_as_they_were(mo
     whole = np.array(kernels.descend(*given))
     monkeypatch.setattr("bpstudio.core.kernels.epoch._BLOCK_WORK", 1)
     assert np.array_equal(kernels.descend(*given), whole)
+
+
+@pytest.mark.parametrize("hidden", HIDDEN_ACTIVATIONS)
+@pytest.mark.parametrize(("output", "loss"), [p for p in OUTPUTS_AND_LOSSES if p[0] != "softmax"])
+def test_the_kernel_for_one_hidden_layer_matches_the_twin(output, loss, hidden, monkeypatch):
+    monkeypatch.setattr(kernels.loops, "online", None)
+    monkeypatch.setattr("bpstudio.core.kernels.epoch._BLOCK_WORK", 2**13)
+    rng = np.random.default_rng(6)
+    for sizes in ((1, 2, 1), (2, 8, 1), (9, 9, 1), (5, 23, 1)):
+        network = Network.layered(sizes, hidden, output)
+        mask = rng.random(len(network.weights)) < 0.9
+        network = replace(network, mask=mask, frozen=mask & (rng.random(len(mask)) < 0.1))
+        network = network.with_weights(rng.normal(0, 0.4, len(mask)))
+        objective = NetworkObjective(network, LOSSES[loss], random_rows(rng, network, 60), 0.01)
+        assert_matches_twin(arguments(rng, objective, network.weights[network.free], 1), 1e-11)
 
 
 @pytest.mark.parametrize("row", [-1, 23])

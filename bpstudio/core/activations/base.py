@@ -50,5 +50,8 @@ class Activation(ABC):
         """Returns f''(a), given z = f(a)."""
 
     def kernel_code(self, simd: Any) -> KernelCode | None:
-        """`simd` is the module `kernels.elementary`. With None, batches train by the NumPy loop."""
+        """Without any, batches train by the NumPy loop.
+
+        `simd` is the module `kernels.loops.elementary`, for use inside the functions alone.
+        """
         return None

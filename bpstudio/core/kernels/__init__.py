@@ -3,10 +3,7 @@
 Importing this package imports numba, which is slow, so reach it through `core.acceleration`.
 """
 
-from bpstudio.core.kernels.descent import descend
-from bpstudio.core.kernels.dispatch import covers
-from bpstudio.core.kernels.error import value
-from bpstudio.core.kernels.moments import adam
-from bpstudio.core.kernels.stochastic_delta import stochastic_delta_rule
+from bpstudio.core.kernels.numbering import covers
+from bpstudio.core.kernels.passes import adam, descend, stochastic_delta_rule, value
 
 __all__ = ["adam", "covers", "descend", "stochastic_delta_rule", "value"]

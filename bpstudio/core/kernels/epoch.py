@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.core.kernels.dispatch import ACTIVATION_NUMBERS, IDENTITY, LOSS_NUMBERS
-from bpstudio.core.kernels.simd import WIDTH, aligned_zeros, padded
+from bpstudio.core.kernels.numbering import ACTIVATION_NUMBERS, IDENTITY, LOSS_NUMBERS
+from bpstudio.core.kernels.vectors import WIDTH, aligned_zeros, padded
 from bpstudio.core.live_updates import show_weights
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective

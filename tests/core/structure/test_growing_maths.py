@@ -5,7 +5,7 @@ import pytest
 
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.backprop import forward, outputs
-from bpstudio.core.kernels.stochastic_delta import stochastic_delta_rule
+from bpstudio.core.kernels import stochastic_delta_rule
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective, Rows

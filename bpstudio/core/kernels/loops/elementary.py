@@ -6,9 +6,8 @@ last place, takes any argument, and turns NaN into NaN.
 
 import math
 
-from bpstudio.core.kernels.compiling import inlined
-from bpstudio.core.kernels.simd import (
-    WIDTH,
+from bpstudio.core.kernels.loops.compiling import inlined
+from bpstudio.core.kernels.loops.simd import (
     SimdVector,
     if_less,
     load,
@@ -17,6 +16,7 @@ from bpstudio.core.kernels.simd import (
     repeated,
     store,
 )
+from bpstudio.core.kernels.vectors import WIDTH
 
 __all__ = [
     "WIDTH",

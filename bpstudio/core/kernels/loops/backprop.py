@@ -5,10 +5,16 @@ what it reads there meets a weight or a rate of 0.
 """
 
 from bpstudio.arrays import Floats
-from bpstudio.core.kernels.compiling import ONE, ZERO, inlined, unsigned
-from bpstudio.core.kernels.dispatch import across_layer, activated, derivative, loss_derivative
 from bpstudio.core.kernels.epoch import Epoch
-from bpstudio.core.kernels.simd import WIDTH, SimdVector, load, prefetch, repeated, store, summed
+from bpstudio.core.kernels.loops.compiling import inlined
+from bpstudio.core.kernels.loops.dispatch import (
+    across_layer,
+    activated,
+    derivative,
+    loss_derivative,
+)
+from bpstudio.core.kernels.loops.simd import SimdVector, load, prefetch, repeated, store, summed
+from bpstudio.core.kernels.vectors import ONE, WIDTH, ZERO, unsigned
 
 _TWO, _THREE, _FOUR = unsigned(2), unsigned(3), unsigned(4)
 _AHEAD = 8  # rows
@@ -46,7 +52,7 @@ def _add(array: Floats, at: int, vector: SimdVector) -> None:
 
 
 @inlined
-def _forward(epoch: Epoch, row: int) -> SimdVector:
+def forward(epoch: Epoch, row: int) -> SimdVector:
     """Fill in z. A lone output is also returned, which is sooner than reading it back."""
     w, z, latest = epoch.weights, epoch.z, repeated(0.0)
     for i in range(unsigned(epoch.inputs.shape[1])):
@@ -111,8 +117,9 @@ def _backward(epoch: Epoch, row: int, share: float, output: SimdVector) -> None:
 
 
 @inlined
-def _send_for(epoch: Epoch, row: int) -> None:
+def send_for(epoch: Epoch, position: int) -> None:
     """Shuffled rows are seldom in the cache, and the wait can outlast the learning."""
+    row = epoch.order[min(position + _AHEAD, len(epoch.order) - 1)]
     inputs, outputs = unsigned(epoch.inputs.shape[1]), unsigned(epoch.targets.shape[1])
     for i in range(ZERO, inputs + WIDTH, WIDTH):
         prefetch(epoch.inputs, row * inputs + i)
@@ -124,9 +131,9 @@ def _send_for(epoch: Epoch, row: int) -> None:
 @inlined
 def backpropagate(epoch: Epoch, position: int, share: float) -> None:
     """Fill in z and δ for the row at this position of the order, which is `share` of its batch."""
-    _send_for(epoch, epoch.order[min(position + _AHEAD, len(epoch.order) - 1)])
+    send_for(epoch, position)
     row = epoch.order[position]
-    _backward(epoch, row, share, _forward(epoch, row))
+    _backward(epoch, row, share, forward(epoch, row))
 
 
 @inlined

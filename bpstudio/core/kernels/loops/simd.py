@@ -9,30 +9,13 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from bpstudio.arrays import Floats
-from bpstudio.core.kernels.compiling import unsigned
+from bpstudio.core.kernels.vectors import LANES
 
 SimdVector: TypeAlias = Any
-
-_LANES = 8
-WIDTH = unsigned(_LANES)
-
-
-def padded(count: int) -> int:
-    """Room for this many numbers, in whole vectors."""
-    return -(-count // _LANES) * _LANES
-
-
-def aligned_zeros(count: int, aligned_at: int = 0) -> Floats:
-    """Zeros whose element `aligned_at` begins a cache line. A vector across two costs double."""
-    room = np.zeros(count + _LANES)
-    skip = -(room.ctypes.data // room.itemsize + aligned_at) % _LANES
-    return room[skip : skip + count]
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
@@ -40,7 +23,7 @@ class _VectorType(types.Type):  # type: ignore[misc]
 
 
 _VECTOR = _VectorType("vector")
-_FLOATS, _BITS = ir.VectorType(ir.DoubleType(), _LANES), ir.VectorType(ir.IntType(64), _LANES)
+_FLOATS, _BITS = ir.VectorType(ir.DoubleType(), LANES), ir.VectorType(ir.IntType(64), LANES)
 register_model(_VectorType)(lambda manager, vector: models.PrimitiveModel(manager, vector, _FLOATS))
 
 
@@ -50,7 +33,7 @@ def _argument(context: Any, builder: Any, kind: Any, value: Any) -> Any:
         return context.make_array(kind)(context, builder, value).data
     if isinstance(kind, types.Float):
         first = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _LANES)(None))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
     return value
 
 
@@ -86,13 +69,13 @@ def _prefetch(builder: Any, array: Any, at: Any) -> None:
 
 def _summed(builder: Any, vector: Any) -> Any:
     for half in (4, 2, 1):
-        swapped = ir.VectorType(ir.IntType(32), _LANES)([lane ^ half for lane in range(_LANES)])
+        swapped = ir.VectorType(ir.IntType(32), LANES)([lane ^ half for lane in range(LANES)])
         vector = builder.fadd(vector, builder.shuffle_vector(vector, vector, swapped))
     return builder.extract_element(vector, ir.IntType(32)(0))
 
 
 def _on_bits(builder: Any, operation: Any, vector: Any, constant: int) -> Any:
-    bits = operation(builder.bitcast(vector, _BITS), _BITS([constant] * _LANES))
+    bits = operation(builder.bitcast(vector, _BITS), _BITS([constant] * LANES))
     return builder.bitcast(bits, _FLOATS)
 
 

@@ -3,11 +3,10 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
-
-import numpy as np
 
 from bpstudio.core.live_updates import busy
 
@@ -16,11 +15,6 @@ with busy(_REASON):
     import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-# Indices are unsigned throughout: the test for a negative index is slow.
-# A plain literal is signed, and would make any sum that it joins signed too.
-unsigned = cast(Callable[[int], int], np.uint64)
-ZERO, ONE = unsigned(0), unsigned(1)
 
 _OPTIONS = {
     "error_model": "numpy",  # x / 0 is infinite, not an exception
@@ -33,7 +27,7 @@ _INLINED = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 _SOURCES = b"".join(
     path.read_bytes()
     for package in ("kernels", "activations", "losses")
-    for path in sorted((Path(__file__).parents[1] / package).glob("*.py"))
+    for path in sorted((Path(__file__).parents[2] / package).rglob("*.py"))
 )
 _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
 
@@ -54,15 +48,22 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # nowhere is writable: compile at each start
         compiled.enable_caching()
 
+    @wraps(compiled, updated=())
     def call(*arguments: Any) -> Any:
         if not compiled.overloads:
             with busy(_REASON), suppress(OSError):  # a full disk: compiled, but not kept
-                try:
-                    return compiled(*arguments)
-                except (EOFError, UnpicklingError):  # a cache that a power cut left short
-                    compiled.recompile()  # empties it
-                except numba.core.errors.NumbaError as error:
-                    raise ImportError("it cannot compile the kernels") from error
+                _compile(compiled, tuple(map(numba.typeof, arguments)))
+            compiled.disable_compile()  # the bundle has each kernel for one signature alone
         return compiled(*arguments)
 
     return cast(Function, call)
+
+
+def _compile(compiled: Any, signature: tuple[Any, ...]) -> None:
+    try:
+        compiled.compile(signature)
+    except (EOFError, UnpicklingError):  # a cache that a power cut left short
+        compiled.recompile()  # empties it
+        compiled.compile(signature)
+    except numba.core.errors.NumbaError as error:
+        raise ImportError("it cannot compile the kernels") from error
