@@ -20,6 +20,7 @@ def main(arguments: Sequence[str] = ()) -> int:
         print(_NO_DISPLAY, file=sys.stderr)
         return 2
     limit_accelerate()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it looks through every package
     gc.disable()  # imports leave little to collect, and the window collects by its own timer
     try:
         from bpstudio.gui.app.application import run

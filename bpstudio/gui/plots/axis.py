@@ -1,12 +1,16 @@
 """An axis with few, plain ticks, on a linear or a logarithmic scale."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QGraphicsGridLayout
 
 from bpstudio.arrays import Floats
+from bpstudio.gui.widgets import theme
 from bpstudio.ticks import round_ticks
 
 
@@ -84,3 +88,47 @@ class Axis(pg.AxisItem):
             if len(set(texts)) == len(texts):
                 break
         return [text.replace("e-0", "e-").replace("e+0", "e").replace("-", "−") for text in texts]
+
+
+class Axes(pg.GraphicsWidget):
+    """A box of data with an axis on two sides. pyqtgraph's `PlotItem` is far slower to make."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.box = pg.ViewBox(parent=self, enableMenu=False)
+        self.box.disableAutoRange()
+        self._style: tuple[QFont, theme.Theme] | None = None
+        self.grid = QGraphicsGridLayout(self)
+        self.grid.setSpacing(0)
+        self.grid.setContentsMargins(0, 7, 12, 0)
+        self.grid.addItem(self.box, 0, 1)
+        self.grid.setRowStretchFactor(0, 1)
+        self.grid.setColumnStretchFactor(1, 1)
+
+    @cached_property
+    def pair(self) -> tuple[Axis, Axis]:
+        """x and y. They are made when first needed, as most of a tab's plots are hidden."""
+        pair = Axis("bottom"), Axis("left")
+        for axis, cell in zip(pair, ((1, 1), (0, 0)), strict=True):
+            axis.linkToView(self.box)
+            axis.linkedViewChanged(self.box)
+            self.grid.addItem(axis, *cell)
+            axis.setZValue(0.5)  # over pictures
+            axis.setCacheMode(axis.CacheMode.DeviceCoordinateCache)
+            self._dress(axis)
+        return pair
+
+    def restyle(self, font: QFont) -> None:
+        if self._style != (style := (font, theme.current())):
+            self._style = style
+            for axis in vars(self).get("pair", ()):
+                self._dress(axis)
+
+    def _dress(self, axis: Axis) -> None:
+        assert self._style
+        font, colours = self._style
+        axis.setPen(colours.rule)
+        axis.setTextPen(colours.quiet)
+        axis.setFont(font)
+        axis.setTickFont(font)
+        axis.label.setFont(font)

@@ -21,9 +21,9 @@ class ColourBar:
         self._axis = pg.AxisItem("right", linkView=self._box, maxTickLength=3)
         self._axis.setStyle(hideOverlappingLabels=False)
         self._axis.setCacheMode(self._axis.CacheMode.DeviceCoordinateCache)
-        layout = plot.getPlotItem().layout
-        layout.addItem(self._box, 2, 3)
-        layout.addItem(self._axis, 2, 4)
+        layout = plot.axes.grid
+        layout.addItem(self._box, 0, 3)
+        layout.addItem(self._axis, 0, 4)
         self.hide()
 
     def show(self, colours: theme.Pixels, ticks: Mapping[float, str], title: str) -> None:
@@ -49,6 +49,6 @@ class ColourBar:
         self._box.setVisible(bar > 0)
         self._axis.setVisible(bar > 0)
         self._axis.setWidth(labels)
-        layout = self._plot.getPlotItem().layout
+        layout = self._plot.axes.grid
         layout.setColumnFixedWidth(2, 6 if bar else 0)
         layout.setContentsMargins(0, 7, 2 if bar else 12, 0)

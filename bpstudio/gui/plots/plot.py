@@ -7,11 +7,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QGraphicsItem, QToolTip
+from PySide6.QtWidgets import QApplication, QGraphicsItem, QSizePolicy, QToolTip
 
 from bpstudio.arrays import Floats
 from bpstudio.clock import processor_seconds
-from bpstudio.gui.plots.axis import Axis
+from bpstudio.gui.plots.axis import Axes, Axis
 from bpstudio.gui.plots.drawn import Series, series_name, table_of
 from bpstudio.gui.plots.items import Curve, Dots, FewDots
 from bpstudio.gui.plots.notes import Note, Notes
@@ -27,7 +27,7 @@ _OUTLINE = "#ffffff"
 _REACH = 10  # pixels
 
 
-class Plot(pg.PlotWidget):
+class Plot(pg.GraphicsView):
     """Items are made on first use and reused, by key. `begin` and `end` hide those not drawn."""
 
     moved = Signal()  # the user panned, zoomed or put the view back
@@ -35,8 +35,11 @@ class Plot(pg.PlotWidget):
     drawing_ends = Signal()
 
     def __init__(self) -> None:
-        self.x_axis, self.y_axis = Axis("bottom"), Axis("left")
-        super().__init__(axisItems={"bottom": self.x_axis, "left": self.y_axis}, enableMenu=False)
+        super().__init__()
+        self.axes = Axes()
+        self.box = self.axes.box
+        self.setCentralItem(self.axes)
+        self.enableMouse(False)  # the box pans and zooms, not the whole scene
         self.describe: Callable[[float, float], str] | None = None  # the tooltip at a point
         self.held = False  # whether the user has chosen the range
         self.pinned = False  # whether something is being dragged, so that the range must stay
@@ -52,32 +55,29 @@ class Plot(pg.PlotWidget):
         self._names: tuple[str, str] | None = None
         self._ticks: dict[Axis, object] = {}
         self._home: tuple[Span, Span] = ((0, 1), (0, 1))
-        self.box = self.getPlotItem().getViewBox()
-        self.box.disableAutoRange()
         self.box.sigRangeChangedManually.connect(self._hold)
         self.scene().sigMouseClicked.connect(self._note_click)
         self._click = (0.0, 0.0)
         self._click_delay = QTimer(self, singleShot=True)
         self._click_delay.timeout.connect(lambda: self.clicked.emit(*self._click))
         self.moved.connect(self._click_delay.stop)
-        self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(0, 7, 12, 0)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(120, 100)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
-        for axis in (self.x_axis, self.y_axis):
-            axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.restyle()
 
+    @property
+    def x_axis(self) -> Axis:
+        return self.axes.pair[0]
+
+    @property
+    def y_axis(self) -> Axis:
+        return self.axes.pair[1]
+
     def restyle(self) -> None:
-        colours = theme.current()
-        self.setBackground(colours.paper)
-        for axis in (self.x_axis, self.y_axis):
-            axis.setPen(colours.rule)
-            axis.setTextPen(colours.quiet)
-            axis.setFont(self.font())
-            axis.setTickFont(self.font())
-            axis.label.setFont(self.font())
+        self.setBackground(theme.current().paper)
+        self.axes.restyle(self.font())
         self._names = None
 
     def name_axes(self, x: str, y: str) -> None:

@@ -182,10 +182,10 @@ class ProjectCommands(QObject):
 
     def offer_recovery(self) -> None:
         """In a bar of its own, which blocks nothing and stays until it is answered."""
-        from bpstudio.files.project import open_project
-
         if not (path := abandoned()):
             return
+        from bpstudio.files.project import open_project
+
         when = time.strftime("%d %b, %H:%M", time.localtime(path.stat().st_mtime))
         bar = described(QToolBar("Recovery", movable=False), "recovery")
         bar.toggleViewAction().setVisible(False)
