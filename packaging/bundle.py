@@ -1,12 +1,12 @@
 """Builds dist/bpstudio, a folder that runs without Python. See docs/installing.md."""
 
-import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from bundle_files.licences import write_licences
+from bundle_files.slimming import slim
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -27,21 +27,13 @@ def main() -> None:
         if subprocess.call([sys.executable, *command], cwd=ROOT) != 0:
             sys.exit("The bundle was not built. The reason is above.")
     if sys.platform == "linux":
-        strip_symbols()
+        slim(BUNDLE)
     sources = (WORK / "bundled.txt").read_text("utf-8").splitlines()
     write_licences({Path(source) for source in sources}, BUNDLE / "licences")
     shutil.copy(ICON, BUNDLE / "bpstudio.svg")
     if sys.platform == "linux":
         shutil.copy(PARTS / "bpstudio.desktop", BUNDLE)
     print(f"Built {BUNDLE}")
-
-
-def strip_symbols() -> None:
-    """Not those of the libraries that a wheel has patched, which stripping would break."""
-    for path in BUNDLE.rglob("*.so*"):
-        patched = path.parent.name.endswith(".libs") or re.search(r"-[0-9a-f]{8}|Qt|icu", path.name)
-        if not (path.is_symlink() or patched) and path.stat().st_size > 3_000_000:
-            subprocess.run(["strip", "--strip-unneeded", str(path)], check=True)
 
 
 def draw_icon(path: Path) -> None:

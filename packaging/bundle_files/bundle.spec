@@ -8,6 +8,8 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 
 here = Path(SPECPATH)
 root = here.parent.parent
+sys.path.insert(0, str(here))
+from slimming import without_orphans
 
 _PRECOMPILED = "bpstudio.core.kernels.loops"
 analysis = Analysis(
@@ -41,6 +43,8 @@ analysis = Analysis(
         # Parts of our dependencies that the studio never loads.
         *("scipy.stats", "scipy.signal", "scipy.integrate", "scipy.interpolate", "scipy.ndimage"),
         *("scipy.io", "scipy.cluster", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtDBus"),
+        *("ssl", "_ssl", "_hashlib", "sqlite3", "_sqlite3"),  # hashlib has its own SHA-256
+        *("onnx.reference", "onnx.backend", "numpy.f2py", "pydoc_data", "xmlrpc", "pydantic.v1"),
         *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
     ],
     module_collection_mode={"bpstudio": "pyz+py"},  # the Python export copies a function's source
@@ -48,8 +52,11 @@ analysis = Analysis(
 _UNUSED = re.compile(
     r"Qt/translations|/(tls|networkinformation|generic|egldeviceintegrations)/|libq(vnc|eglfs|linuxfb"
     r"|minimalegl|vkkhrdisplay|gtk3|webp|tiff)|Qt6(Qml|Quick|Pdf|VirtualKeyboard|EglF|Network)|libgtk"
+    r"|pyqtgraph/icons/peegee"
 )
 analysis.binaries = [each for each in analysis.binaries if not _UNUSED.search(each[0])]
+if sys.platform == "linux":
+    analysis.binaries = without_orphans(analysis.binaries)
 analysis.datas = [each for each in analysis.datas if not _UNUSED.search(each[0])]
 program = EXE(
     PYZ(analysis.pure),

@@ -13,16 +13,16 @@ from bpstudio.core.network import Network
 from bpstudio.gui.state.gil_throttle import GilThrottle
 from bpstudio.gui.state.workers import Worker
 from bpstudio.progress import check_cancelled
-from bpstudio.study.experiment.elsewhere import Elsewhere
 from bpstudio.study.experiment.training import one_blas_thread
-from bpstudio.study.workspace.activities.activity import Activity, Training
+from bpstudio.study.workspace.activities.activity import Activity
+from bpstudio.study.workspace.elsewhere import Elsewhere, Errand
 from bpstudio.study.workspace.workspace import Workspace
 
 # Steps a second, given how many have been taken.
 Pace = Callable[[int], float]
 
 _SHORT_STEP = 0.002  # seconds of processor time. A longer one leaves the GIL free for most of it.
-_QUICK_EPOCH, _BRIEF_RUN = 0.03, 0.05  # seconds. A longer run of such goes to another process.
+_QUICK_STEP, _BRIEF_RUN = 0.03, 0.05  # seconds. A longer run of such goes to another process.
 
 
 def gathering_pace(steps: int) -> float:
@@ -71,12 +71,12 @@ class Trainer(Worker):
         self._elsewhere.close()
         super().close()
 
-    def _hurried(self, state: Workspace, box: _Published) -> Workspace:
+    def _hurried(self, errand: Errand, state: Workspace, box: _Published) -> Workspace:
         try:
-            with closing(self._elsewhere.stretch(state.experiment)) as stretch:
-                for experiment in stretch:
+            with closing(self._elsewhere.stretch(errand, state)) as stretch:
+                for later in stretch:
                     self.shares_the_gil = False
-                    box.state = state = state.with_experiment(experiment)
+                    box.state = state = later
                     check_cancelled()
                     if self.pace:
                         break
@@ -94,14 +94,10 @@ class Trainer(Worker):
                 box.state, box.partial_network = state, None
                 steps += 1
                 check_cancelled()
-                short = processor_seconds() - used < _QUICK_EPOCH
-                if (
-                    short
-                    and not self.pace
-                    and type(activity) is Training
-                    and time.monotonic() > long_from
-                ):
-                    state = self._hurried(state, box)
+                quick = processor_seconds() - used < _QUICK_STEP
+                hurry = quick and not self.pace and time.monotonic() > long_from
+                if hurry and (errand := activity.errand(state)):
+                    state = self._hurried(errand, state, box)
                 if processor_seconds() - used < _SHORT_STEP:
                     self._throttle.between_steps()
                     check_cancelled()

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 
 from bpstudio.core.run import begin
+from bpstudio.study.experiment.snapshots import caught_up, epochs_of
 from bpstudio.study.experiment.training import why_stopped
+from bpstudio.study.workspace.elsewhere import Errand
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure
 
@@ -38,6 +40,10 @@ class Activity(ABC):
     def advice(self, state: Workspace) -> str:
         """Why it ended, or what to do next."""
 
+    def errand(self, state: Workspace) -> Errand | None:
+        """The steps from here on, if another process can take them."""
+        return None
+
     def rewound(self, state: Workspace) -> Workspace:
         """Where a recording starts."""
         return self.reset(state)
@@ -69,6 +75,11 @@ class Training(Activity):
 
     def advance(self, state: Workspace) -> Workspace:
         return state.with_experiment(state.experiment.advance())
+
+    def errand(self, state: Workspace) -> Errand | None:
+        if not (epochs := epochs_of(state.experiment)):
+            return None
+        return Errand(epochs, lambda s, later: s.with_experiment(caught_up(s.experiment, later)))
 
     def finished(self, state: Workspace) -> bool:
         return state.experiment.finished

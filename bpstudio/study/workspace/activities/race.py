@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bpstudio.study.race.race import RaceSetup
+from bpstudio.study.race.snapshots import caught_up, rounds_of
 from bpstudio.study.workspace.activities.activity import Activity
+from bpstudio.study.workspace.elsewhere import Errand
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted, figure
 
@@ -19,6 +21,11 @@ class Racing(Activity):
 
     def advance(self, state: Workspace) -> Workspace:
         return replace(state, raced=state.race.advance())
+
+    def errand(self, state: Workspace) -> Errand | None:
+        if not (rounds := rounds_of(state.race)):
+            return None
+        return Errand(rounds, lambda s, later: replace(s, raced=caught_up(s.race, later)))
 
     def finished(self, state: Workspace) -> bool:
         return state.race.finished

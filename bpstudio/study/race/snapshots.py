@@ -1,0 +1,45 @@
+"""A race as a stream of snapshots, each of which holds only what is new."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from bpstudio.core.network_objective import NetworkObjective
+from bpstudio.core.run import Run
+from bpstudio.study.experiment.snapshots import MOST_BYTES, SLICE
+from bpstudio.study.race.entrant import Mark
+from bpstudio.study.race.race import Race
+
+Snapshot = list[tuple[Run, tuple[Mark, ...]]]  # each entrant's marks from the last that was sent
+
+
+def rounds_of(race: Race) -> Callable[[], Iterator[Snapshot]] | None:
+    """For another process to run."""
+    objective = race.problem.objective
+    large = isinstance(objective, NetworkObjective) and objective.rows.inputs.nbytes > MOST_BYTES
+    return None if large or race.finished else partial(_snapshots, _at_last_marks(race))
+
+
+def caught_up(race: Race, snapshot: Snapshot) -> Race:
+    entrants = (
+        each if each.finished else replace(each, run=run, marks=each.marks[:-1] + marks)
+        for each, (run, marks) in zip(race.entrants, snapshot, strict=True)
+    )
+    return replace(race, entrants=tuple(entrants))
+
+
+def _at_last_marks(race: Race) -> Race:
+    """A step reads and replaces no earlier mark."""
+    entrants = (replace(each, marks=each.marks[-1:]) for each in race.entrants)
+    return replace(race, entrants=tuple(entrants))
+
+
+def _snapshots(race: Race) -> Iterator[Snapshot]:
+    race.advance()  # and dropped, so that no entrant is charged for imports
+    while not race.finished:
+        due = time.perf_counter() + SLICE
+        while not race.finished and time.perf_counter() < due:
+            race = race.advance()
+        yield [(each.run, each.marks) for each in race.entrants]
+        race = _at_last_marks(race)

@@ -1,0 +1,60 @@
+"""Steps in another process are the very steps that this one would take."""
+
+import time
+from contextlib import closing
+
+import pytest
+
+from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.experiment.training import train_to_end
+from bpstudio.study.race.problems import PROBLEMS, RaceSettings
+from bpstudio.study.race.race import RaceSetup, racer
+from bpstudio.study.workspace.activities.activity import Training
+from bpstudio.study.workspace.activities.race import Racing
+from bpstudio.study.workspace.elsewhere import Elsewhere
+from bpstudio.study.workspace.workspace import Workspace
+
+
+@pytest.fixture(scope="module")
+def elsewhere():
+    with closing(Elsewhere()) as elsewhere:
+        yield elsewhere
+
+
+def handed_over_twice(elsewhere, activity, state):
+    state = activity.advance(state)
+    while not (first := next(stretch := elsewhere.stretch(activity.errand(state), state), None)):
+        time.sleep(0.05)
+    stretch.close()
+    errand = activity.errand(first)
+    return [first, *(elsewhere.stretch(errand, first) if errand else ())][-1]
+
+
+@pytest.mark.parametrize(("optimizer", "epochs"), [("gd", 800), ("lbfgs", 150)])
+def test_a_run_ends_alike(optimizer, epochs, csv_of, elsewhere):
+    start = experiment_from(
+        csv_of("penguins"),
+        {"optimizer": optimizer, "epochs": epochs, "patience": 0, "tolerance": 0},
+    )
+    experiment = handed_over_twice(elsewhere, Training(), Workspace(start)).experiment
+    assert experiment.run.epoch == epochs - 1
+    one, other = (train_to_end(each).run for each in (experiment, start))
+    assert one.weights.tobytes() == other.weights.tobytes()
+    assert one.history.records.tobytes() == other.history.records.tobytes()
+    assert b"".join(one.history.path) == b"".join(other.history.path)
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_a_race_ends_alike(problem, elsewhere):
+    def marks(race):
+        return [
+            (each.run.stop, [(m.step, m.value, m.weights.tobytes(), m.cost) for m in each.marks])
+            for each in race.entrants
+        ]
+
+    entrants = (racer("gd", rate=1e-4), racer("adam"), racer("lbfgs"))
+    setup = RaceSetup(RaceSettings(problem=problem, steps=600), entrants)
+    start = Workspace.of_example("xor").with_race_setup(setup)
+    assert marks(handed_over_twice(elsewhere, Racing(), start).race) == marks(
+        start.race.advance(600)
+    )
