@@ -16,7 +16,7 @@ from bpstudio.progress import check_cancelled
 
 _COLUMNS = 60  # that are looked at
 _HEADER_ROWS = 6
-MARK = r"^\s*(#( |$)|[#%!;'*>]+ ?[^\d.\s]|%|//)"  # of a comment
+COMMENT_MARK = r"^\s*(#( |$)|[#%!;'*>]+ ?[^\d.\s]|%|//)"
 _UNIT_CELL = re.compile(
     rf"[\[(].*[\])]|{UNIT}|{CURRENCY}|(?i:units?|deg ?\w?|sec(ond)?s?|counts?|volts?|-)"
     r"|[A-Z]|.{1,6}[/°%²³].{0,5}"
@@ -130,7 +130,7 @@ def _heads(grid: Grid, kinds: Kinds, top: int, row: int, set_apart: bool) -> boo
         or len(set(names)) == len(names)
     )
     first = top <= kinds.first_valued
-    whole &= not re.match(MARK, names[0]) or bool(kinds.word[top - 1, 0])
+    whole &= not re.match(COMMENT_MARK, names[0]) or bool(kinds.word[top - 1, 0])
     return (whole or first) and unlike and (set_apart or over > 1)
 
 

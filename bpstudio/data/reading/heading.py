@@ -64,6 +64,13 @@ class Heading:
     units: int | None = None
     doubtful: bool = False
 
+    @property
+    def named(self) -> bool:
+        return self.names < self.data
+
+    def sure_units(self, grid: Grid) -> list[str]:
+        return [] if self.units is None or self.doubtful else grid.row(self.units)
+
 
 def find_heading(grid: Grid, kinds: Kinds, shape: Shape, rows: range) -> Heading:
     options, known = grid.options, grid.known.names

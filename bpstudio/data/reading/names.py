@@ -1,9 +1,54 @@
-"""Gives every column a name of its own."""
+"""Reads the names and units from a header, and gives every column a name of its own."""
 
+import re
 import unicodedata
 from collections import Counter
 
+import numpy as np
+
+from bpstudio.data.doubts import Doubt
+from bpstudio.data.reading.grid import Grid
+from bpstudio.data.reading.heading import Heading, Shape, grouped
 from bpstudio.wording import joined, quoted
+
+
+def names_and_units(grid: Grid, shape: Shape, heading: Heading) -> tuple[list[str], list[str]]:
+    """Both are empty without a header. The grid gets a note on each line that is passed over."""
+    line = int(grid.lines[heading.start])
+    if not grid.options.first_line:
+        grid.options = grid.options.changed(header=heading.named, skip_rows=line - 1)
+    grid.skip(np.arange(heading.start), "the text above the table")
+    if not heading.named:
+        if heading.doubtful or len(grid) == 1:
+            grid.notes.append(
+                Doubt(
+                    f"Line {line} looks like data, so the columns are named column_1, column_2 "
+                    "and so on. Turn the header on if that line holds their names."
+                )
+            )
+        return [], []
+    names, below = grid.row(heading.names), np.arange(heading.names + 1, heading.data)
+    grid.raw = grid.raw._replace(
+        names=tuple(grid.lines[heading.start : heading.names + 1].tolist()),
+        units=tuple(grid.lines[below].tolist()),
+    )
+    if heading.doubtful and heading.units is None:
+        grid.notes.append(
+            Doubt(
+                f"Took line {line}, {quoted(grid.row_text(heading.names))}, for the column names. "
+                "Turn the header off if it is data."
+            )
+        )
+    grid.skip(below, "the units or second header", heading.doubtful)
+    if heading.start == heading.names - 1:
+        pairs = zip(grouped(grid.row(heading.start)), grid.row(heading.start), names, strict=True)
+        names = [f"{group} {name}".strip() if name else own for group, own, name in pairs]
+    if re.fullmatch(r"#+|\S+:", names[0]) and grid.widths[heading.names] == shape.width + 1:
+        names = names[1:]  # a word that labels the line, as NumPy writes a header
+    mark = r"^[#%] +|^#(?=[A-Za-z]+$)" if grid.options.delimiter == "whitespace" else r"^[#%] +"
+    names[0] = re.sub(mark, "", names[0])
+    units = heading.sure_units(grid)
+    return names, [re.sub(r"^[\[(](.*)[\])]$|^-$|^#", r"\1", unit) for unit in units]
 
 
 def distinct_names(written: list[str]) -> tuple[list[str], list[str]]:
