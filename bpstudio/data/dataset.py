@@ -134,11 +134,8 @@ class Dataset:
             notes.append("Every row trains, so nothing measures the error on new rows.")
         for code, column in zip(self.encoders, self.inputs, strict=False):
             if isinstance(code, CategoryInput) and self.known is not None:
-                codes = np.unique(
-                    column.codes[self.split.train][
-                        recode(column, code.levels)[self.split.train] < 0
-                    ]
-                )
+                train = self.split.train
+                codes = np.unique(column.codes[train][recode(column, code.levels)[train] < 0])
                 if new := [column.levels[index] for index in codes if index >= 0]:
                     notes.append(
                         f'"{code.name}": the network has no input for {listed(new)}, which is '

@@ -47,9 +47,8 @@ def group_spellings(
     usage: dict[str, Counter[str]] = {}
     for (key, spelling), count in zip(tidy, counts, strict=True):
         usage.setdefault(key, Counter())[spelling] += count
-    apart = {key for key, n in Counter(map(level_key, known)).items() if n > 1} | _meant_cases(
-        usage
-    )
+    apart = {key for key, n in Counter(map(level_key, known)).items() if n > 1}
+    apart |= _meant_cases(usage)
     # Ties go by the alphabet, so that a name does not depend on the order of the rows.
     names = [
         (k, s if k in apart else max(sorted(usage[k]), key=usage[k].__getitem__)) for k, s in tidy

@@ -59,7 +59,6 @@ class Column:
     source: CellSource = field(default_factory=CellSource)
     # The rows whose cells were stray or in doubt, in order. The notes say why.
     doubtful: Ints = field(default_factory=lambda: np.empty(0, np.int64))
-
     unit: str = ""
 
     @property

@@ -51,19 +51,18 @@ def _readings(column: Column) -> list[Floats]:
     """The times under each format that fits every cell."""
     import polars as pl
 
-    if column.cells is None or column.missing.all():
+    if (every := column.cells) is None or column.missing.all():
         return []
-    written = column.cells.filter(~column.missing).str.strip_chars()
+    written = every.filter(~column.missing).str.strip_chars()
     cells = written.str.replace(r"(\d)T(\d)", "$1 $2").str.replace_all(r"[-/.,:\s]+", " ")
     dated = ["".join(parts) for parts in product(_ORDERS, _CLOCKS)]
     full_year = cells.str.contains(r"\d{4}").all()
     trials = [(cells, form if full_year else form.replace("%Y", "%y")) for form in dated]
     trials += [(cells + " 1", f"{form} %d") for form in _MONTHS if full_year]
     digits = written.str.replace_all(r"\D", "")
-    if digits.str.len_bytes().n_unique() == 1 and len(digits[0]) in (8, 10, 12, 14):
-        trials += [(digits.str.pad_end(14, "0"), "%Y%m%d%H%M%S")] * bool(
-            re.match(r"(19|20)\d\d", written[0])
-        )
+    packed = digits.str.len_bytes().n_unique() == 1 and len(digits[0]) in (8, 10, 12, 14)
+    if packed and re.match(r"(19|20)\d\d", written[0]):
+        trials.append((digits.str.pad_end(14, "0"), "%Y%m%d%H%M%S"))
     trials += [
         (written, form)
         for form in ("%+", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f", "%a %b %e %H:%M:%S %Y")

@@ -19,10 +19,8 @@ _GLUED = re.compile(r"(?<!\S)[-+]?[\d.,]+ +[-+]?[\d.,]+(?!\S)")
 def cut_at_spaces(records: pl.Series, typical: str, quote: str) -> pl.Series:
     """With `NO_DELIMITER` between the cells. `typical` is one of the table's rows."""
     words = records.str.extract_all(rf"{quoted_cell(quote)}|[^ \t]+")
-    counts, values = (
-        words.list.len().to_numpy(),
-        records.str.count_matches(r"(^|\s)[-+.]*\d").to_numpy(),
-    )
+    counts = words.list.len().to_numpy()
+    values = records.str.count_matches(r"(^|\s)[-+.]*\d").to_numpy()
     inside = int((records == typical).arg_true()[0])
     is_row = (
         (values > 0)
@@ -36,10 +34,8 @@ def cut_at_spaces(records: pl.Series, typical: str, quote: str) -> pl.Series:
     first = min(
         first, next((int(r) for r in np.flatnonzero(is_row & (counts == counts[inside]))), first)
     )
-    rows, above = (
-        first + np.flatnonzero(is_row[first:]),
-        [r for r in range(max(first - _HEADER_LINES, 0), first) if counts[r]],
-    )
+    rows = first + np.flatnonzero(is_row[first:])
+    above = [r for r in range(max(first - _HEADER_LINES, 0), first) if counts[r]]
     cut = words.list.join(NO_DELIMITER)
     if not len(rows) or len({*counts[rows].tolist(), *counts[above[-1:]].tolist()}) == 1:
         return cut
@@ -55,23 +51,11 @@ def cut_at_spaces(records: pl.Series, typical: str, quote: str) -> pl.Series:
                 NO_DELIMITER
             )
         return cut
-    named = max(
-        (_placed(records[r], spans) for r in reversed(above)),
-        key=lambda n: sum(map(bool, n)),
-        default=[],
-    )
-    for index in range(len(spans) - 1, 0, -1) if 2 * sum(map(bool, named)) >= len(spans) else ():
-        if spans[index][0] - spans[index - 1][1] == 1 and not (named[index] and named[index - 1]):
-            both = (spans[index - 1][0], spans[index][1])
-            if not _glues(sample, [both]):
-                spans[index - 1 : index + 1], named[index - 1 : index + 1] = (
-                    [both],
-                    [named[index - 1] + named[index]],
-                )
-    edges = [0, *(end for _, end in spans[:-1]), 1 << 30]
-    cells = (pl.first().str.slice(a, b - a).str.strip_chars() for a, b in pairwise(edges))
+    spans = _joined_by_names(spans, [records[row] for row in above], sample)
     if len(spans) < 2:
         return cut
+    edges = [0, *(end for _, end in spans[:-1]), 1 << 30]
+    cells = (pl.first().str.slice(a, b - a).str.strip_chars() for a, b in pairwise(edges))
     parted = pl.all_horizontal(
         pl.first().str.slice(edge, 1).is_in([" ", ""]) for edge in edges[1:-1]
     )
@@ -96,6 +80,22 @@ def _spans(lines: Sequence[str]) -> list[Span]:
     ).any(axis=0)
     edges = np.flatnonzero(np.diff(ink, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _joined_by_names(spans: list[Span], above: Sequence[str], sample: Sequence[str]) -> list[Span]:
+    """Two spans one space apart are one column, unless the header names both."""
+    placed = (_placed(line, spans) for line in reversed(above))
+    named = max(([bool(name) for name in names] for names in placed), key=sum, default=[])
+    if 2 * sum(named) < len(spans):
+        return spans
+    spans = spans.copy()
+    for right in range(len(spans) - 1, 0, -1):
+        left = right - 1
+        both, close = (spans[left][0], spans[right][1]), spans[right][0] - spans[left][1] == 1
+        if close and not (named[left] and named[right]) and not _glues(sample, [both]):
+            spans[left : right + 1] = [both]
+            named[left : right + 1] = [named[left] or named[right]]
+    return spans
 
 
 def _glues(lines: Sequence[str], spans: Sequence[Span]) -> bool:

@@ -10,11 +10,7 @@ from bpstudio.data.reading.identifiers import why_numbers_are_unfit
 from bpstudio.data.reading.layout import cut_to_data
 from bpstudio.data.reading.names import distinct_names
 from bpstudio.data.reading.numbers import guess_decimal
-from bpstudio.data.reading.table_notes import (
-    mark_far_values,
-    missing_tokens,
-    table_notes,
-)
+from bpstudio.data.reading.table_notes import mark_far_values, missing_tokens, table_notes
 from bpstudio.data.table import CellSource, Column, Table
 
 
@@ -36,15 +32,12 @@ def table_from_grid(grid: Grid) -> Table:
             columns.append(category_column(name, cells, source, levels))
         else:
             column = typed_column(name, cells, source)
-            columns.append(
-                replace(column, unit=column.unit or units[index] * (column.type == "number"))
-            )
+            unit = units[index] if column.type == "number" else ""
+            columns.append(replace(column, unit=column.unit or unit))
     columns, notes = finished(columns, written)
     progress.check_cancelled(1.0)
-    options, notes = (
-        options.changed(decimal=decimal),
-        [*grid.notes, *name_notes, *decimal_notes, *notes],
-    )
+    options = options.changed(decimal=decimal)
+    notes = [*grid.notes, *name_notes, *decimal_notes, *notes]
     return Table(
         grid.name, tuple(columns), tuple(notes), options, grid.lines, grid.sheets, preview=grid.raw
     )
@@ -65,11 +58,11 @@ def finished(columns: list[Column], written_names: list[str]) -> tuple[list[Colu
             columns[index] = category_column(
                 column.name, cells, replace(column.source, gaps=spelled)
             )
-    columns = mark_identifiers(list(map(mark_far_values, columns)), written_names)
+    columns = _mark_identifiers(list(map(mark_far_values, columns)), written_names)
     return columns, table_notes(columns)
 
 
-def mark_identifiers(columns: list[Column], written_names: list[str]) -> list[Column]:
+def _mark_identifiers(columns: list[Column], written_names: list[str]) -> list[Column]:
     # Of two nameless columns, one that counts up is the x of a curve.
     if len(columns) <= 2 and not any(written_names):
         return columns

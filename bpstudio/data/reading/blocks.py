@@ -81,9 +81,9 @@ class Block:
 def blocks_of(grid: Grid, kinds: Kinds) -> list[Block]:
     """Each begins where a row has words above the values of the rows that follow."""
     valued, headers = np.flatnonzero(kinds.values), dict[int, int]()
-    for before, row in pairwise(
-        [-1, *valued.tolist()] if np.diff(valued, prepend=-1).max(initial=0) > 1 else []
-    ):
+    previous = np.r_[-1, valued][:-1]
+    below_words = valued > previous + 1
+    for before, row in np.column_stack([previous, valued])[below_words].tolist():
         near = range(row - 1, max(before, row - _HEADER_ROWS), -1)
         if any(
             _heads(grid, kinds, top, row, before < 0 or top > before + 1 or kinds.after_gap[top])
@@ -99,10 +99,8 @@ def blocks_of(grid: Grid, kinds: Kinds) -> list[Block]:
     blocks = []
     for start, stop in pairwise(sorted({0, *headers, len(grid)})):
         header = tuple(filter(None, grid.row(headers[start]))) if start in headers else ()
-        weight, size = (
-            float(kinds.weights[start:stop].sum()),
-            int(np.count_nonzero(kinds.values[start:stop])),
-        )
+        weight = float(kinds.weights[start:stop].sum())
+        size = int(np.count_nonzero(kinds.values[start:stop]))
         cells = kinds.filled[start:stop][kinds.values[start:stop] > 0].sum(axis=1)
         ragged = not size or 10 * np.count_nonzero(cells > len(header) + 1) > size or not header
         if ragged and stop < len(grid) and 2 * kinds.word[start:stop, 0].sum() > size:

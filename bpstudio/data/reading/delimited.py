@@ -54,7 +54,8 @@ def read_delimited(name: str, content: bytes, options: ReadOptions) -> Grid:
     if separator == " ":
         records, separator = cut_at_spaces(records, typical[len(typical) // 2], quote), NO_DELIMITER
     elif not separator.isascii():  # polars splits on one byte
-        records = records.str.replace_all(separator, separator := NO_DELIMITER, literal=True)
+        records = records.str.replace_all(separator, NO_DELIMITER, literal=True)
+        separator = NO_DELIMITER
 
     lines = np.arange(len(records)) + skipped + 1
     records, lines = regular_records(name, records, lines, separator, quote, notes)

@@ -43,15 +43,12 @@ class Shape:
             body = np.arange(rich[len(rich) // 2], rich[-1] + 1)
         body = body[grid.widths[body] == width] if (grid.widths[body] == width).any() else body
         values, words = kinds.value[body].sum(axis=0), kinds.word[body].sum(axis=0)
-        measured, used = (
-            (values > 0) & (values >= words),
-            2 * kinds.filled[body].sum(axis=0) >= len(body),
-        )
-        own = [kind[:, measured].sum(axis=1) for kind in (kinds.value, kinds.word)]
+        measured = (values > 0) & (values >= words)
+        used = 2 * kinds.filled[body].sum(axis=0) >= len(body)
+        row_values, row_words = (k[:, measured].sum(axis=1) for k in (kinds.value, kinds.word))
         wide = (grid.widths >= width - 1) & (2 * kinds.filled[:, used].sum(axis=1) > used.sum())
-        return cls(
-            width, used, measured, own[0], own[1], wide & ((own[0] > own[1]) | (not measured.any()))
-        )
+        fits = wide & ((row_values > row_words) | (not measured.any()))
+        return cls(width, used, measured, row_values, row_words, fits)
 
 
 @dataclass(frozen=True)
@@ -131,9 +128,8 @@ def find_heading(grid: Grid, kinds: Kinds, shape: Shape, rows: range) -> Heading
             has_header, doubtful = _judged(grid, shape, start)
             has_header &= not (options.first_line and start == first)
         data = first if options.first_line else start + has_header
-        return Heading(
-            start if has_header else data, start if has_header else data, data, None, doubtful
-        )
+        names = start if has_header else data
+        return Heading(names, names, data, None, doubtful)
     data, units = names + 1, None
     while data < min(first, names + _MOST_ROWS) and _describes(grid, kinds, shape, data, names):
         units = data if units is None or unit_share(grid, data) > unit_share(grid, units) else units

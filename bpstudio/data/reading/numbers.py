@@ -17,6 +17,7 @@ from bpstudio.wording import counted, quoted
 _MARK_NAMES = {".": "point", ",": "comma"}
 _SAMPLE_CELLS = 200_000
 _MARKED_CELLS = 20_000
+_FORTRAN_EXPONENT = r"(\.\d*)[dD](\d+)$|(\d)[dD]([+-]\d+)$"
 _DRESSED = (
     rf"^(?<open>\()?(?<sign>[+-])?(?<before>{patterns.CURRENCY})?\s?(?<inner>\()?"
     rf"(?<digits>[+-]?[0-9.,](?:[0-9.,{patterns.GROUP_MARKS}]*[0-9.,])?(?:[eE][+-]?[0-9]+)?)"
@@ -64,9 +65,8 @@ def guess_decimal(
     return mark, [
         Doubt(
             f"Nothing shows whether the mark in numbers such as {quoted(example)} is for "
-            "decimals or "
-            f"thousands. Read it as {value:.12g}; if that is wrong, set the decimal mark to "
-            f'"{_other(mark)}".'
+            f"decimals or thousands. Read it as {value:.12g}; if that is wrong, set the decimal "
+            f'mark to "{_other(mark)}".'
         )
     ]
 
@@ -144,20 +144,17 @@ def _parse_dressed(cells: pl.Series, source: CellSource) -> ParsedNumbers:
         # A cell in another unit, or a rare "5 m" among bare numbers, is on no known scale.
         known = re.fullmatch(f"{patterns.UNIT}|{patterns.CURRENCY}", unit)
         share = (written == unit).sum() / len(units)
-        if share < (
-            0.5 * unit.isalpha()
-            if known
-            else 0.8
-            if len(units) > 1 or " " in "".join(cells.drop_nulls().head(1))
-            else 2
-        ):
+        if known:
+            rare = unit.isalpha() and share < 0.5
+        else:  # a single cell shows a unit only by setting it apart
+            rare = share < 0.8 or (len(units) == 1 and " " not in cells.drop_nulls()[0])
+        if rare:
             unit = ""
         else:
             remarks.append(f"the numbers are read as written, without their {quoted(unit)}")
         values[~parts["unit"].is_in(["", unit]).to_numpy()] = np.nan
-    values[cells.str.strip_chars().str.contains(patterns.INFINITE).fill_null(False).to_numpy()] = (
-        np.inf
-    )
+    infinite = cells.str.strip_chars().str.contains(patterns.INFINITE).fill_null(False)
+    values[infinite.to_numpy()] = np.inf
     strays = np.isnan(values) & ~is_no_value(cells, source).to_numpy()
     return ParsedNumbers(values, strays, tuple(remarks), unit)
 
@@ -165,9 +162,7 @@ def _parse_dressed(cells: pl.Series, source: CellSource) -> ParsedNumbers:
 def _undress(cells: pl.Series) -> pl.DataFrame:
     """Each cell's digits (null if it is no number), its unit, and whether to negate it."""
     cells = cells.str.strip_chars().str.replace_all("[−–]", "-")
-    cells = cells.str.replace(
-        r"(\.\d*)[dD](\d+)$|(\d)[dD]([+-]\d+)$", "${1}${3}e${2}${4}"
-    )  # Fortran
+    cells = cells.str.replace(_FORTRAN_EXPONENT, "${1}${3}e${2}${4}")
     if cells.str.contains("[０-９]").any():
         cells = cells.str.normalize("NFKC")
     part = pl.col

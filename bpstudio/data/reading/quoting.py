@@ -59,8 +59,7 @@ def regular_records(
         notes.append(
             Doubt(
                 f"A quoted cell that starts on {on_lines(lines[suspects])} runs over the lines "
-                "below "
-                "it. If those are rows of their own, remove the quote."
+                "below it. If those are rows of their own, remove the quote."
             )
         )
     if not rewritten:

@@ -16,13 +16,9 @@ _OTHER_FIXES = (
 )
 
 
-def usual_width(grid: Grid) -> int:
-    return int(np.bincount(grid.widths).argmax())
-
-
 def even_out_rows(grid: Grid, header: list[str], header_width: int) -> list[str]:
     """Cut the grid to the table's width, and return that many names."""
-    usual = usual_width(grid)
+    usual = int(np.bincount(grid.widths).argmax())
     named = max((index + 1 for index, name in enumerate(header) if name), default=0)
     if header and named == usual - 1 and header_width == named and _has_row_labels(grid, usual):
         grid.notes.append(

@@ -87,8 +87,7 @@ def _likely_codes(columns: Sequence[Column]) -> list[str]:
     return [
         Doubt(
             f"{code} lies far from the other values of {listed(names, 5)}, and may be a code for "
-            "missing. "
-            f"It is read as a number; add {code} to the tokens for missing if it is one.",
+            f"missing. It is read as a number; add {code} to the tokens for missing if it is one.",
             code,
             names,
         )

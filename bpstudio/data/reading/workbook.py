@@ -80,11 +80,10 @@ def _choose_sheet(
     name: str, archive: ZipFile, sheets: list[str], asked: str | None
 ) -> tuple[str, Survey]:
     if asked is None:
-        # Covers, settings and summaries are far smaller than the table. A hidden sheet is no
-        # default.
-        surveys = {
-            s: survey_sheet(archive, s) for s in sheets if s not in hidden_sheets(archive)
-        } or {sheets[0]: survey_sheet(archive, sheets[0])}
+        hidden = hidden_sheets(archive)
+        shown = [sheet for sheet in sheets if sheet not in hidden] or [sheets[0]]
+        surveys = {sheet: survey_sheet(archive, sheet) for sheet in shown}
+        # Covers, settings and summaries are far smaller than the table.
         sizes = {s: each.rows * (min(each.columns, 3) - 0.99) for s, each in surveys.items()}
         return next(item for item in surveys.items() if 2 * sizes[item[0]] >= max(sizes.values()))
     places = {str(place): sheet for place, sheet in enumerate(sheets, 1)}

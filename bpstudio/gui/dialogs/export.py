@@ -55,10 +55,8 @@ class ExportDialog(QDialog):
         self.finished.connect(self._worker.close)
 
         places = {name: each.destination for name, each in exports.FORMATS.items()}
-        self.where, self.style_choice = (
-            Choice(places | {_EQUATION: "An equation, to copy"}),
-            Choice(_STYLES),
-        )
+        self.where = Choice(places | {_EQUATION: "An equation, to copy"})
+        self.style_choice = Choice(_STYLES)
         self.where.show_value("xlsx")
         self.form = SettingsForm(ExportSettings)
         self.form.add(
@@ -138,12 +136,8 @@ class ExportDialog(QDialog):
         self.found.setText("Copied.")
 
     def _save(self) -> None:
-        format, settings, model, sources = (
-            self.where.value,
-            self._chosen(),
-            self._model,
-            self._sources,
-        )
+        format, settings = self.where.value, self._chosen()
+        model, sources = self._model, self._sources
         kind = exports.FORMATS[format]
         if not (
             path := messages.ask_to_save(self, "Export", self._stem, {kind.extension: kind.title})

@@ -28,9 +28,8 @@ class HomeworkDialog(QDialog):
         self.form.edited.connect(self._edit)
         about = plain_label(
             "Five problems with different numbers for each student: a forward pass, "
-            "backpropagation, "
-            "descent on a parabola, a Newton step and Optimal Brain Damage. A new folder gets a "
-            "sheet for each, a key with the working, and the answers as CSV."
+            "backpropagation, descent on a parabola, a Newton step and Optimal Brain Damage. "
+            "A new folder gets a sheet for each, a key with the working, and the answers as CSV."
         )
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         add_button(buttons, "homework_save", "Save…", self._save)

@@ -113,9 +113,8 @@ class DataPanel(DocumentWidget):
         text = "\n".join(notes) or "Nothing was guessed or changed."
         self.doubts.show_notes(notes)
         self.unfold.setText("About" if example else f"Notes ({len(notes)})")
-        if (
-            example is not self._example
-        ):  # an example's account is worth reading; routine notes fold
+        # An example's account is worth reading. Routine notes stay folded.
+        if example is not self._example:
             self._example = example
             self.unfold.setChecked(bool(example))
         if text != self.notes.toPlainText():

@@ -49,11 +49,8 @@ class SelectionPanel(DocumentWidget):
         self.activation, self.biases = Choice(), QCheckBox()
         self.delete = described(QPushButton("Delete"), help="Remove what is selected")
         self.restore = described(QPushButton("Restore"), help="Bring the missing links back")
-        self.weight, self.frozen, self.advice = (
-            NumberBox(step=0.1),
-            QCheckBox(),
-            plain_label(quiet=True),
-        )
+        self.weight, self.frozen = NumberBox(step=0.1), QCheckBox()
+        self.advice = plain_label(quiet=True)
         units, weight, rate = _Typed.declarations()
         form.add("weight", weight.title, weight.help, self.weight)
         form.add("units", units.title, units.help, self.units)
@@ -101,10 +98,8 @@ class SelectionPanel(DocumentWidget):
     def start_typing(self) -> None:
         """Enter gives the keyboard back to where it was."""
         self.draw(self.document.state)
-        field, before = (
-            self.weight if self.weight.isVisible() else self.rate,
-            self.window().focusWidget(),
-        )
+        field = self.weight if self.weight.isVisible() else self.rate
+        before = self.window().focusWidget()
         if field.isVisible() and before:
             field.setFocus()
             field.selectAll()

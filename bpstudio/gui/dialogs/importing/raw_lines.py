@@ -48,25 +48,19 @@ class LinesView(QWidget):
             "units": colours.others[0],
             "skipped": colours.negative,
         }
-        rows = set() if data is None else set(np.intersect1d(data, list(raw.texts)).tolist())
+        rows = [] if data is None else np.intersect1d(data, list(raw.texts)).tolist()
+        taken = {"units": raw.units, "names": raw.names, "data": rows}
+        roles = {line: role for role, lines in taken.items() for line in lines}
+        otherwise = "" if data is None else "skipped"
         first = min((*raw.names, *rows), default=0)
         self.lines.clear()
         self._numbers = list(raw.texts)
         for number, text in raw.texts.items():
-            role = "preamble" if number < first else "skipped" if data is not None else ""
-            role = (
-                "data"
-                if number in rows
-                else "names"
-                if number in raw.names
-                else "units"
-                if number in raw.units
-                else role
-            )
+            role = roles.get(number, "preamble" if number < first else otherwise)
             item = QListWidgetItem(f"{number:>6}  {role:<8}  {text.expandtabs(12)}", self.lines)
             if role in tints:
                 item.setBackground(theme.faded(tints[role], 0.25))
-        self.lines.setCurrentRow(chosen if chosen >= 0 else -1)
+        self.lines.setCurrentRow(chosen)
         if chosen < 0 and first in raw.texts:
             self.lines.scrollToItem(
                 self.lines.item(self._numbers.index(first)), QListWidget.ScrollHint.PositionAtCenter

@@ -66,9 +66,8 @@ class Attempt:
 
         if self.schema:
             return self.schema.source.preview or RawLines({})
-        return (
-            top_lines(self.source.path, self.source.options) if self.source.path else RawLines({})
-        )
+        path = self.source.path
+        return top_lines(path, self.source.options) if path else RawLines({})
 
     @classmethod
     def of_source(cls, source: Source, earlier: Schema | None = None) -> Self:
