@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bpstudio.data.doubts import Doubt
-from bpstudio.data.reading import ReadOptions, quick, read_table
+from bpstudio.data.reading import ReadOptions, read_table
 from bpstudio.errors import StudioError
 
 X = (np.random.default_rng(0).random((24, 3)) * [40, 90, 9] + 1).round(1).tolist()
@@ -224,56 +224,3 @@ def test_lines_can_be_pointed_at(tmp_path):
     assert read(table=2) == read(names_line=27) == ("u", 28, 51)
     assert read(names_line=27, first_line=30, last_line=-4) == ("u", 30, 49)
     assert read(table=2, keep_line=(52,))[2] == 52
-
-
-def described(table):
-    columns = [
-        (
-            c.name,
-            c.type,
-            c.unfit,
-            c.unit,
-            c.levels,
-            c.codes.tobytes(),
-            c.numbers.tobytes(),
-            c.text(len(c.missing) // 2),
-        )
-        for c in table.columns
-    ]
-    return columns, table.notes, table.lines.tolist()
-
-
-def both_ways(path, monkeypatch):
-    careful = described(read_table(path))
-    with monkeypatch.context() as patch:
-        patch.setattr(quick, "LEAST_BYTES", 0)
-        patch.setattr(quick, "_TOP_BYTES", max(path.stat().st_size // 2, 1))
-        table = read_table(path)
-    assert described(table) == careful, path
-    return any(isinstance(column.written, quick.FileCells) for column in table.columns)
-
-
-@pytest.mark.parametrize(
-    ("line", "is_quick"),
-    [
-        ("1,2,a", True),
-        ('1,oops,"a,b"', False),
-        ("1,,NA", True),
-        ("Reset", False),
-        ("x,y,k", False),
-        (",,", False),
-        ("1,2", False),
-    ],
-)
-def test_the_quick_way_reads_as_the_careful_one(line, is_quick, tmp_path, monkeypatch):
-    body = rows("{},{},a") * 10
-    (path := tmp_path / "a.csv").write_text(f"Title\nx,y,k\n{body}{body}{line}\n{body}")
-    assert both_ways(path, monkeypatch) == is_quick
-
-
-@pytest.mark.slow
-def test_the_quick_way_on_every_collected_file(shared_data, monkeypatch):
-    paths = [
-        p for p in shared_data.rglob("*.*") if p.suffix in (".csv", ".tsv", ".txt", ".dat", ".data")
-    ]
-    assert sum(both_ways(path, monkeypatch) for path in paths) > 10

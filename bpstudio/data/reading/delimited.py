@@ -69,7 +69,7 @@ def read_delimited(name: str, content: bytes, options: ReadOptions) -> Grid:
     )
     cells = _split(records, width, separator, quote)
     options = options.changed(encoding=encoding, delimiter=delimiter)
-    return Grid(name, cells, lines, widths, options, notes, raw=raw)
+    return Grid(name, cells, lines, widths, options, notes, raw=raw, quote=quote)
 
 
 def _count_fields(records: pl.Series, separator: str, quote: str) -> Ints:

@@ -50,6 +50,7 @@ class Grid:
     declared: tuple[Declared, ...] = ()
     known: KnownColumns = NOTHING_KNOWN
     raw: RawLines = field(default_factory=lambda: RawLines({}))
+    quote: str = '"'  # of delimited text
 
     def __len__(self) -> int:
         return len(self.lines)

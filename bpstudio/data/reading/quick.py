@@ -8,9 +8,10 @@ from typing import overload
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from bpstudio import progress
-from bpstudio.arrays import Ints
+from bpstudio.arrays import Ints, Mask
 from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading.assembly import finished, table_from_grid
 from bpstudio.data.reading.columns import typed_column
@@ -43,11 +44,21 @@ class FileCells:
     def __getitem__(self, rows: slice) -> pl.Series: ...
     def __getitem__(self, rows: int | slice) -> str | pl.Series:
         if isinstance(rows, slice):
-            return self.parsed(rows, {self.column: pl.String()}).to_series()
+            return self._parsed(rows, {self.column: pl.String()}).to_series()
         line = self.content[self.starts[rows] : self.starts[rows + 1]].decode().rstrip("\r\n")
         return next(csv.reader([line], delimiter=self.separator))[self.column]
 
-    def parsed(
+    def numbers(self, rows: slice, columns: Sequence[int], decimal: str | None) -> pl.DataFrame:
+        """Null where a cell is not a bare number with this decimal mark."""
+        first, end, _ = rows.indices(len(self.starts) - 1)
+        if decimal != "," or self.content.find(b".", self.starts[first], self.starts[end]) < 0:
+            return self._parsed(rows, dict.fromkeys(columns, pl.Float64()), decimal == ",")
+        # Beside decimal commas, polars would take the point in 1.234 for one more.
+        cells = pl.all().str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
+        texts = self._parsed(rows, dict.fromkeys(columns, pl.String()))
+        return texts.select(cells.str.strip_chars().cast(pl.Float64, strict=False))
+
+    def _parsed(
         self, rows: slice, types: Mapping[int, pl.DataType], comma: bool = False
     ) -> pl.DataFrame:
         first, end, _ = rows.indices(len(self.starts) - 1)
@@ -98,13 +109,14 @@ def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
     unsure = any(isinstance(note, Doubt) and "decimal" in note for note in top.notes)
     if (
         unsure
+        or grid.quote != '"'
         or separator not in tuple(",;|\t")
         or (grid.widths != width).any()
         or not (content.isascii() or (options.encoding or "").startswith("utf-8"))
         or width < 2
     ):
         return None
-    if (starts := _row_starts(content, first, separator, width, False)) is None:
+    if (starts := _row_starts(content, first, separator, width, each=False)) is None:
         return None
     cells, rows = FileCells(content, starts, separator, width), len(starts) - 1
     plain = [
@@ -113,15 +125,11 @@ def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
     numbers, step = {i: np.empty(rows) for i in plain}, rows * _BLOCK_BYTES // len(content) + 1
     for start in range(0, rows if plain else 0, step):
         progress.check_cancelled(0.8 * start / rows)
-        frame = cells.parsed(
-            slice(start, start + step), dict.fromkeys(plain, pl.Float64()), options.decimal == ","
-        )
+        frame = cells.numbers(slice(start, start + step), plain, options.decimal)
         for index, parsed in zip(plain, frame, strict=True):
             numbers[index][start : start + step] = parsed.to_numpy()
-    source, columns = (
-        replace(top.columns[0].source, lines=np.arange(rows) + first, gaps=frozenset()),
-        [],
-    )
+    source = replace(top.columns[0].source, lines=np.arange(rows) + first, gaps=frozenset())
+    columns = []
     for index, sampled in enumerate(top.columns):
         progress.check_cancelled(0.8 + 0.2 * index / width)
         own, values = replace(cells, column=index), numbers.pop(index, None)
@@ -133,7 +141,8 @@ def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
     if [c.type for c in columns] != [c.type for c in top.columns] or _has_other_lines(columns):
         return None
     # One row too short and another too long would balance out, but leave a gap in the last column.
-    if columns[-1].missing.any() and _row_starts(content, first, separator, width, True) is None:
+    gap = columns[-1].missing.any()
+    if gap and _row_starts(content, first, separator, width, each=True) is None:
         return None
     written = ["" if re.fullmatch(r"column_\d+", c.name) else c.name for c in columns]
     columns, notes = finished(columns, written)
@@ -165,8 +174,9 @@ def _row_starts(content: bytes, first: int, separator: str, width: int, each: bo
         block = letters[edges[0] : edges[-1]]
         parts = block == ord(separator)
         if content.find(b'"', edges[0], edges[-1]) >= 0:
-            inside = np.bitwise_xor.accumulate(block == ord('"'))
-            if inside[edges[1:] - edges[0] - 1].any():
+            quotes = block == ord('"')
+            inside = np.bitwise_xor.accumulate(quotes)
+            if inside[edges[1:] - edges[0] - 1].any() or _quoted_loosely(block, quotes, separator):
                 return None
             parts &= ~inside
         if np.count_nonzero(parts) != (len(edges) - 1) * (width - 1) or (
@@ -175,6 +185,16 @@ def _row_starts(content: bytes, first: int, separator: str, width: int, each: bo
         ):
             return None
     return starts
+
+
+def _quoted_loosely(letters: NDArray[np.uint8], quotes: Mask, separator: str) -> bool:
+    """Whether a quote opens or closes in the middle of a cell, as after a space."""
+    outside = np.flatnonzero(quotes)
+    outside[::2] -= 1
+    outside[1::2] += 1
+    is_edge = np.zeros(256, bool)
+    is_edge[list(f'{separator}"\r\n'.encode())] = True
+    return not is_edge[letters.take(outside, mode="clip")].all()
 
 
 def _has_other_lines(columns: Sequence[Column]) -> bool:
@@ -187,7 +207,7 @@ def _has_other_lines(columns: Sequence[Column]) -> bool:
     if present.min() == 0 or (present[strays] <= 1).any() or len(columns[0].doubtful):
         return True
     with np.errstate(all="ignore"):
-        if any(abs(c.numbers[-1]) > 10 * np.nanmax(np.abs(c.numbers[:-1])) for c in numbers):
+        if any(abs(c.numbers[-1]) > 10 * np.fmax.reduce(np.abs(c.numbers[:-1])) for c in numbers):
             return True
     first, ends = columns[0], [c for c in columns if c.type == "category"]
     rare = any(c.codes[-1] >= 0 and np.count_nonzero(c.codes == c.codes[-1]) == 1 for c in ends)
