@@ -48,7 +48,8 @@ def test_labelled_rows_under_the_names_are_not_data():
 
 @pytest.mark.parametrize("code", ["+9.9E+37", "-127"])
 def test_a_fault_that_comes_often_is_in_doubt(code):
-    assert code in read("a,b\n" + rows_of(300, "{x},{i}") + f"{code},1\n" * 12)[1]
+    doubts = read("a,b\n" + rows_of(300, "{x},{i}") + f"{code},1\n" * 12)[1]
+    assert code in doubts and "and 7 more" in doubts
 
 
 def test_sums_beside_the_table_are_no_columns():

@@ -33,8 +33,8 @@ def mark_far_values(column: Column) -> Column:
         )
     if column.type != "number" or not len(rows := _far_rows(column.numbers)):
         return column
-    shown = [f"{column.text(r).strip()} on {column.source.place(r)}" for r in rows[:10].tolist()]
-    examples = joined(shown + [f"{len(rows) - 10:,} more"] * (len(rows) > 10))
+    shown = [f"{column.text(r).strip()} on {column.source.place(r)}" for r in rows[:5].tolist()]
+    examples = joined(shown, len(rows))
     note = f"In {quoted(column.name)}, far outside the other values: {examples}. Check for a slip."
     doubt = Doubt(note, column.text(int(rows[0])).strip(), [column.name])
     return replace(column, doubtful=np.union1d(column.doubtful, rows), notes=(*column.notes, doubt))
@@ -120,7 +120,7 @@ def _lookalike_levels(columns: Sequence[Column]) -> list[str]:
     for column in columns:
         spellings = defaultdict(list)
         for level in column.levels:
-            spellings[level.casefold().strip(" .,;:")].append(quoted(level))
+            spellings[level.casefold().strip(" .,;:\0")].append(quoted(level))
         if alike := next((group for group in spellings.values() if len(group) > 1), None):
             notes.append(
                 Doubt(
