@@ -7,6 +7,7 @@ import numpy as np
 from bpstudio import limits
 from bpstudio.arrays import Ints
 from bpstudio.data.data_settings import DataSettings
+from bpstudio.data.doubts import Doubt
 from bpstudio.data.reading import retype, with_missing
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Column, Table
@@ -48,11 +49,17 @@ def _appended(table: Table, settings: DataSettings, other: Table) -> tuple[Table
         file=None,
         columns=tuple(replace(c, source=replace(c.source, lines=lines)) for c in columns),
         lines=lines,
-        file_notes=(*table.file_notes, *(f"{other.name}: {note}" for note in notes)),
+        file_notes=(*table.file_notes, *(_note_from(other, note) for note in notes)),
     )
     # The other rows must not sway the guesses, so those are settled now.
     targets = tuple(column.name for column in schema.with_role("target"))
     return joined, settings.changed(target=targets, task=schema.task)
+
+
+def _note_from(other: Table, note: str) -> str:
+    """A doubt stays one, but its lines and rows are no longer the table's to keep or show."""
+    text = f"{other.name}: {note}"
+    return Doubt(text, note.missing) if isinstance(note, Doubt) else text
 
 
 def without_test_rows(table: Table, settings: DataSettings) -> tuple[Table, DataSettings]:
@@ -64,10 +71,10 @@ def without_test_rows(table: Table, settings: DataSettings) -> tuple[Table, Data
     return own, settings.changed(test_file=None, test_start=None, leave_out=leave_out)
 
 
-def _joined(own: Column, test: Table) -> Column:
+def _joined(own: Column, table: Table) -> Column:
     import polars as pl
 
-    other = test.find(own.name) or Column.of_numbers(own.name, np.full(test.rows, np.nan))
+    other = table.find(own.name) or Column.of_numbers(own.name, np.full(table.rows, np.nan))
     other = with_missing(other, own.source.missing)
     first, second = retype(own, "text").cells, retype(other, "text").cells
     assert first is not None and second is not None
@@ -101,6 +108,7 @@ def _rows(table: Table, rows: Ints) -> Table:
             codes=np.where(codes < 0, -1, np.searchsorted(seen, codes)),
             written=None if (cells := column.cells) is None else cells[rows],
             source=replace(column.source, lines=lines),
+            doubtful=np.flatnonzero(np.isin(rows, column.doubtful)),
         )
 
     return replace(table, columns=tuple(map(taken, table.columns)), lines=lines, file=None)
