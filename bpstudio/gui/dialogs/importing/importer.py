@@ -53,8 +53,7 @@ class Importer(QObject):
             table = None
             try:
                 table = source.table()
-                self._sources[table] = source  # before its doubts are drawn, with their cures
-                return Workspace.of_table(table, DataSettings())
+                return self._traced(Workspace.of_table(table, DataSettings()), source)
             except StudioError as error:
                 read = Attempt.of_table(source, table, DataSettings()) if table else Attempt(source)
                 refused.append(replace(read, problem=str(error)))
@@ -63,21 +62,21 @@ class Importer(QObject):
         self._document.open(
             source.name,
             change,
-            then=lambda: self._offer_preview(refused[0]) if refused else self._note(source),
+            then=lambda: self._offer_preview(refused[0]) if refused else self._announce(source),
         )
 
     def train_further(self, model: Model, path: Path, then: Callable[[], object]) -> None:
         source = Source.of_file(path, model.known)
 
+        def change(_: Workspace) -> Workspace:
+            experiment = experiment_from_model(model, source.table())
+            return self._traced(Workspace.of_experiment(experiment), source)
+
         def finish() -> None:
-            self._note(source)
+            self._announce(source)
             then()
 
-        self._document.open(
-            source.name,
-            lambda _: Workspace.of_experiment(experiment_from_model(model, source.table())),
-            then=finish,
-        )
+        self._document.open(source.name, change, then=finish)
 
     def review(self) -> None:
         """The preview of the open table; of a file to be chosen, if that came from none."""
@@ -140,7 +139,6 @@ class Importer(QObject):
     def _accept(self, attempt: Attempt) -> None:
         source, schema = attempt.source, attempt.schema
         assert schema is not None
-        self._sources.setdefault(schema.source, source)
         if source.path and not source.as_before:
             remember(source.path, source.options, schema.source)
 
@@ -150,13 +148,19 @@ class Importer(QObject):
                 return state
             if (known := self._sources.get(before.source)) and known.read is source.read:
                 dataset = Dataset.of(schema.source, schema.settings)
-                return state.with_experiment(state.experiment.with_dataset(dataset))
-            return Workspace.of_table(schema.source, schema.settings)
+                after = state.with_experiment(state.experiment.with_dataset(dataset))
+            else:
+                after = Workspace.of_table(schema.source, schema.settings)
+            return self._traced(after, source)
 
-        self._document.edit(f"Import {source.name}", change, then=lambda: self._note(source))
+        self._document.edit(f"Import {source.name}", change, then=lambda: self._announce(source))
 
-    def _note(self, source: Source) -> None:
-        self._sources[self._document.experiment.dataset.schema.source] = source
+    def _traced(self, state: Workspace, source: Source) -> Workspace:
+        """Records where its table came from, before its doubts are drawn with their cures."""
+        self._sources[state.experiment.dataset.schema.source] = source
+        return state
+
+    def _announce(self, source: Source) -> None:
         if source.path:
             self.paths.append(source.path)
             self.opened.emit(source.path)
