@@ -38,7 +38,7 @@ class DataPanel(DocumentWidget):
         self.example = SettingsForm(ExampleChoice, ("size", "noise"))
         self.settings = SettingsForm(DataSettings, _SHOWN)
         never_clip(self.settings, self.settings.fields["task"])
-        self.split = SplitControls(document)
+        self.split = SplitControls(document, importer)
         self.rare = SettingsForm(DataSettings, _FOLDED)
         self.rare.rows.addRow(self.split.test_file)
         help = "Missing cells, scaling, and a test file"

@@ -87,6 +87,17 @@ def test_export_does_not_overwrite_the_data(studio, table_file):
     assert table_file.read_bytes() == content
 
 
+def test_saving_does_not_overwrite_the_test_file(studio, table_file, tmp_path):
+    (path := tmp_path / "held.csv").write_bytes(content := table_file.read_bytes())
+    studio.open_data(table_file)
+    studio.answer_file_dialog(path)
+    studio.window.data.split.test_file.click()
+    studio.settle()
+    studio.press("save_data")
+    assert "overwrite" in studio.dismiss_message()
+    assert path.read_bytes() == content
+
+
 def test_names_stay_text(studio, tmp_path):
     path = tmp_path / "R&D.csv"
     rows = "".join(f"{i / 3},{i * 7 % 5 / 2},{('<i>no', 'a&lt;b')[i % 2]}\n" for i in range(12))
