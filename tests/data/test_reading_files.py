@@ -171,7 +171,7 @@ def test_doubtful_first_rows_are_noted(read, content, rows, first_name):
         (["1", "2", "3+"] * 3, ["1", "2", "3+"] * 3, '"3+" on line 4'),
         (["Yes", " YES ", "Yes", "no"], ["Yes", "Yes", "Yes", "no"], "merged"),
         (["yes", "no", "Yes."], ["yes", "no", "Yes."], "different levels"),
-        (["yes", "no", "yes\0"] * 9, ["yes", "no", "yes\0"] * 9, "different levels"),
+        (["yes", "no"] * 20 + ["no\0"], ["yes", "no"] * 20 + ["no\0"], "different levels"),
         (["EU", "NA", "AS"], ["EU", "NA", "AS"], "code"),
         (["M", "NA", "F"], ["M", None, "F"], ""),
         (["None", "Low", "High"], ["None", "Low", "High"], ""),
