@@ -38,7 +38,7 @@ class DataPanel(DocumentWidget):
         self.example = SettingsForm(ExampleChoice, ("size", "noise"))
         self.settings = SettingsForm(DataSettings, _SHOWN)
         never_clip(self.settings, self.settings.fields["task"])
-        self.split = SplitControls(document)
+        self.split = SplitControls(document, importer)
         self.rare = SettingsForm(DataSettings, _FOLDED)
         self.rare.rows.addRow(self.split.test_file)
         help = "Missing cells, scaling, and a test file"
@@ -113,9 +113,8 @@ class DataPanel(DocumentWidget):
         text = "\n".join(notes) or "Nothing was guessed or changed."
         self.doubts.show_notes(notes)
         self.unfold.setText("About" if example else f"Notes ({len(notes)})")
-        if (
-            example is not self._example
-        ):  # an example's account is worth reading; routine notes fold
+        # An example's account is worth reading. Routine notes stay folded.
+        if example is not self._example:
             self._example = example
             self.unfold.setChecked(bool(example))
         if text != self.notes.toPlainText():
