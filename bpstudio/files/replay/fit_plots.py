@@ -1,0 +1,77 @@
+"""A replay's plot of the network's answers beside the training rows."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+
+from bpstudio.files.replay.axes import GREY, Axes
+from bpstudio.files.replay.film import Film
+from bpstudio.files.svg_charts import COLOURS
+from bpstudio.study.evaluation.scores import answers
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.pictures import fit
+from bpstudio.study.pictures.score_charts import span_of
+
+_FIELD_SIDE, _MOST_DOTS = 40, 250
+_CLASS_COLOURS = (COLOURS[1], COLOURS[0], *COLOURS[2:])
+
+
+def add_fit(film: Film, title: str, frames: Sequence[Experiment]) -> None:
+    inputs = fit.drawable_inputs(frames[0])
+    if inputs == 2 and frames[0].dataset.task == "classification":
+        _add_field(film, title, frames)
+    elif inputs == 1:
+        _add_curve(film, title, frames)
+    else:
+        _add_rows(film, title, frames)
+
+
+def _add_field(film: Film, title: str, frames: Sequence[Experiment]) -> None:
+    """The classes' probabilities as tints over two inputs."""
+    dataset, grid = frames[0].dataset, fit.field(frames[0], _FIELD_SIDE)
+    target, (across, up) = dataset.targets[0], dataset.inputs
+    rows = dataset.split.train[fit.spread_rows(len(dataset.split.train), _MOST_DOTS)]
+    axes = Axes((grid.xs[0], grid.xs[-1]), (grid.ys[0], grid.ys[-1]))
+    key, dots = dict(zip(target.levels, cycle(_CLASS_COLOURS))), ""
+    for code, colour in enumerate(key.values()):
+        members = rows[target.codes[rows] == code]
+        dots += axes.dots(across.numbers[members], up.numbers[members], colour)
+    tints = np.array([list(bytes.fromhex(each[1:])) for each in key.values()]) * 0.45 + 140
+    shapes = ([axes.picture(fit.field(each, _FIELD_SIDE).answers @ tints)] for each in frames)
+    film.add(axes.figure(title, (across.name, up.name), key, over=dots), shapes)
+
+
+def _add_curve(film: Film, title: str, frames: Sequence[Experiment]) -> None:
+    """The first target, or the last class's probability, against the one input."""
+    dataset = frames[0].dataset
+    target, across = dataset.targets[0], dataset.inputs[0]
+    rows = dataset.split.train[fit.spread_rows(len(dataset.split.train), _MOST_DOTS)]
+    if dataset.task == "classification":
+        answer, name = len(target.levels) - 1, f"p({target.levels[-1]})"
+        y = (target.codes[rows] == answer).astype(float)
+    else:
+        answer, name, y = 0, target.name, target.numbers[rows]
+    x = across.numbers[rows]
+    axes = Axes(span_of(x), span_of(y))
+    curves = (fit.curve(each, shares=False, band=False) for each in frames)
+    shapes = ([axes.line(c.xs[::3], c.answers[::3, answer], COLOURS[0])] for c in curves)
+    film.add(axes.figure(title, (across.name, name), {}, under=axes.dots(x, y, GREY)), shapes)
+
+
+def _add_rows(film: Film, title: str, frames: Sequence[Experiment]) -> None:
+    """A dot for each row: its answer against the truth, or its own class's probability."""
+    dataset = frames[0].dataset
+    some = fit.spread_rows(len(dataset.split.train), _MOST_DOTS)
+    pairs = [answers(each, each.encoded.train[some]) for each in frames]
+    actual = pairs[0][1]
+    if dataset.task == "classification":
+        order = np.argsort(actual.argmax(axis=1), kind="stable")
+        x = np.arange(1.0, len(order) + 1)
+        ys = [(said * true).sum(axis=1)[order] for said, true in pairs]
+        axes, names = Axes(span_of(x), (-0.04, 1.04)), ("training rows, by class", "p(true class)")
+    else:
+        x, ys = actual[:, 0], [said[:, 0] for said, _ in pairs]
+        axes = Axes(span_of(x), span_of(x))
+        names = f"actual {dataset.targets[0].name}", "predicted"
+    film.add(axes.figure(title, names, {}), ([axes.dots(x, y, COLOURS[0], 4)] for y in ys))
