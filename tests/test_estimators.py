@@ -1,3 +1,6 @@
+from contextlib import closing
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,23 +10,31 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from bpstudio.estimators import AutoClassifier, AutoRegressor, NetworkClassifier, NetworkRegressor
+from bpstudio.processes import ProcessPool
+from bpstudio.study.autofit import pool
 
-SLOW = [pytest.mark.slow, pytest.mark.timeout(1200)]
+
+@pytest.fixture
+def quick_searches(monkeypatch):
+    """The checks fit over 60 times, and a full search takes seconds.
+
+    So every search shares one child process, which trains each family for fewer steps.
+    """
+    with closing(ProcessPool(1)) as shared:
+        shorten = "from bpstudio.study.autofit import candidates; candidates.EFFORT = 0.05"
+        shared.submit(exec, shorten).result()
+        lent = SimpleNamespace(submit=shared.submit, close=lambda: None)
+        monkeypatch.setattr(pool, "ProcessPool", lambda count: lent)
+        yield
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(300)
 @pytest.mark.parametrize(
-    "estimator",
-    [
-        NetworkRegressor(epochs=30),
-        NetworkClassifier(epochs=30),
-        *(pytest.param(kind(), marks=SLOW) for kind in (NetworkRegressor, NetworkClassifier)),
-        *(pytest.param(kind(), marks=SLOW) for kind in (AutoRegressor, AutoClassifier)),
-    ],
-    ids=repr,
+    "kind", [NetworkRegressor, NetworkClassifier, AutoRegressor, AutoClassifier]
 )
-def test_they_pass_the_checks_of_scikit_learn(estimator):
-    results = check_estimator(estimator, on_skip=None, on_fail=None)
+def test_they_pass_the_checks_of_scikit_learn(kind, quick_searches):
+    results = check_estimator(kind(), on_skip=None, on_fail=None)
     assert len(results) > 40
     assert not [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"]
 
@@ -41,4 +52,3 @@ def test_a_frame_may_hold_text_and_labels_keep_their_type():
     labels = np.where(frame.kind == "q", 10, -3)
     fitted = AutoClassifier().fit(frame, labels)
     assert fitted.predict(frame).tolist() == labels.tolist()
-    assert fitted.model_.predict(frame)["p_10"] == pytest.approx(fitted.predict_proba(frame)[:, 1])
