@@ -22,14 +22,14 @@ from sklearn.utils.validation import (
 from bpstudio import api
 from bpstudio.data.levels import level_key
 from bpstudio.data.outputs import chosen_classes
+from bpstudio.data.reading import ReadOptions, with_missing
 from bpstudio.data.reading.known import NOTHING_KNOWN
-from bpstudio.data.reading.options import ReadOptions
 from bpstudio.data.table import Column, Table, loose_name
 from bpstudio.errors import StudioError
 from bpstudio.files.exports.naming import Names
 from bpstudio.settings import Settings
 from bpstudio.study.autofit.reporting import FIT_OPTIONS
-from bpstudio.study.experiment.options import TRAIN_OPTIONS, table_from
+from bpstudio.study.experiment.options import TRAIN_OPTIONS, pick, table_from
 
 __all__ = ["AutoClassifier", "AutoRegressor", "NetworkClassifier", "NetworkRegressor"]
 
@@ -37,7 +37,7 @@ __all__ = ["AutoClassifier", "AutoRegressor", "NetworkClassifier", "NetworkRegre
 _SETTLED = {"target", "task", "test_file", *ReadOptions.model_fields} - {"missing"}
 
 
-def _taking(*kinds: type[Settings], also: tuple[str, ...] = ()) -> Callable[..., None]:
+def _init_taking(*kinds: type[Settings], also: tuple[str, ...] = ()) -> Callable[..., None]:
     """An `__init__` with a keyword for each setting, where scikit-learn looks for them."""
     declared = (each.name for kind in kinds for each in kind.declarations())
     defaults = {
@@ -69,26 +69,21 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _table(self, X: Any, reset: bool) -> Table:
-        is_frame = hasattr(X, "columns")
-        if not is_frame or not all(isinstance(name, str) for name in X.columns):
-            X, is_frame = (
-                check_array(X, dtype=np.float64, ensure_all_finite="allow-nan", estimator=self),
-                False,
-            )
+        is_frame = hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
+        if not is_frame:
+            X = check_array(X, dtype=np.float64, ensure_all_finite="allow-nan", estimator=self)
         validate_data(self, X, reset=reset, skip_check_array=True)
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        reading = {"missing": self.missing}
         if not is_frame:
-            return Table("X", tuple(map(Column.of_numbers, names, X.T)))
-        known = NOTHING_KNOWN if reset else self.model_._model.known
-        table = table_from(X, {"missing": self.missing}, known)
-        if not reset and not hasattr(self, "feature_names_in_"):
-            table = replace(
-                table,
-                columns=tuple(
-                    replace(c, name=n) for c, n in zip(table.columns, names, strict=True)
-                ),
-            )
-        return table
+            tokens, columns = pick(ReadOptions, reading).missing, map(Column.of_numbers, names, X.T)
+            return Table("X", tuple(with_missing(column, tokens) for column in columns))
+        table = table_from(X, reading, NOTHING_KNOWN if reset else self.model_._model.known)
+        if reset or hasattr(self, "feature_names_in_"):
+            return table
+        # It learned from an array, so the frame's columns go by place.
+        pairs = zip(table.columns, names, strict=True)
+        return replace(table, columns=tuple(replace(column, name=name) for column, name in pairs))
 
     def _fit(self, table: Table, targets: list[Column], task: str) -> Self:
         names = Names(loose_name(column.name) for column in table.columns)
@@ -110,7 +105,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.model_._model.answer(self._table(X, reset=False)).answers
 
-    def _checked(self, X: Any, y: Any) -> Table:
+    def _training_table(self, X: Any, y: Any) -> Table:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
@@ -128,7 +123,7 @@ class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from rows X and their numbers y, which may have a column for each target."""
-        table = self._checked(X, y)
+        table = self._training_table(X, y)
         y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
         self._flat, columns = y.ndim == 1, y.reshape(len(y), -1).T
         names = ["y"] if len(columns) == 1 else [f"y{i}" for i in range(len(columns))]
@@ -143,7 +138,7 @@ class _Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from rows X and their labels y."""
-        table = self._checked(X, y)
+        table = self._training_table(X, y)
         y = column_or_1d(check_array(y, dtype=None, ensure_2d=False, input_name="y"), warn=True)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -163,12 +158,12 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
 
 class _Network:
-    __init__ = _taking(*TRAIN_OPTIONS, also=("optimizer",))
+    __init__ = _init_taking(*TRAIN_OPTIONS, also=("optimizer",))
     _learn = api.train
 
 
 class _Auto:
-    __init__ = _taking(*FIT_OPTIONS)
+    __init__ = _init_taking(*FIT_OPTIONS)
     _learn, _defaults = api.auto_fit, {"smaller": False}
 
 

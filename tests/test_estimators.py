@@ -52,3 +52,14 @@ def test_a_frame_may_hold_text_and_labels_keep_their_type():
     labels = np.where(frame.kind == "q", 10, -3)
     fitted = AutoClassifier().fit(frame, labels)
     assert fitted.predict(frame).tolist() == labels.tolist()
+    assert fitted.model_.predict(frame)["p_10"] == pytest.approx(fitted.predict_proba(frame)[:, 1])
+
+
+@pytest.mark.parametrize("held_as", [np.array, lambda x: pd.DataFrame(x, columns=["a", "b"])])
+def test_a_code_for_missing_counts_as_nan(held_as):
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    y, coded, blank = x.sum(axis=1), x.copy(), x.copy()
+    coded[:4, 0], blank[:4, 0] = -999, np.nan
+    told = NetworkRegressor(missing="-999", epochs=5).fit(held_as(coded), y)
+    plain = NetworkRegressor(epochs=5).fit(held_as(blank), y)
+    assert told.predict(held_as(coded)) == pytest.approx(plain.predict(held_as(blank)))
