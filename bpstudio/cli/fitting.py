@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
 from bpstudio.cli import printing
 from bpstudio.cli.flags import PATH, data_argument, flags, json_flag
@@ -40,8 +39,8 @@ def fit(
         check_outputs(path, sets_out, data, options["test_file"])
     if out and out_smallest and out.resolve() == out_smallest.resolve():
         raise click.UsageError("Give --out and --out-smallest different files.")
-    with tqdm(total=100, bar_format="{l_bar}{bar}", leave=False, disable=None) as bar:
-        fitted = fit_from(data, options, lambda now: bar.update(int(100 * now.done) - bar.n))
+    with printing.percent_bar() as show_done:
+        fitted = fit_from(data, options, lambda now: show_done(now.done))
     save_outputs(fitted.best, out, sets_out)
     if out_smallest:
         exports.save(Model.of(fitted.smallest or fitted.best), out_smallest)

@@ -2,9 +2,11 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import click
+from tqdm import tqdm
 
 from bpstudio.study.evaluation.report import Report
 from bpstudio.wording import counted, figure
@@ -21,6 +23,13 @@ def show(report: Report, as_json: bool, readable: Callable[[Report], Iterable[st
 def show_notes(notes: Iterable[str]) -> None:
     for note in notes:
         click.echo(note, err=True)
+
+
+@contextmanager
+def percent_bar() -> Iterator[Callable[[float], object]]:
+    """Gives a function to call with the share that is done. Only a terminal shows the bar."""
+    with tqdm(total=100, bar_format="{l_bar}{bar}", leave=False, disable=None) as bar:
+        yield lambda done: bar.update(int(100 * done) - bar.n)
 
 
 def _finite(value: object) -> object:
@@ -45,6 +54,10 @@ def records(entries: Sequence[Report], *keys: str) -> list[str]:
     return aligned(keys, ([entry[key] for key in keys] for entry in entries))
 
 
+def main_measure(report: Report) -> str:
+    return "accuracy" if report["task"] == "classification" else "rmse"
+
+
 def table_text(report: Report) -> list[str]:
     columns = records(report["columns"], "name", "type", "role", "missing", "mean")
     return [f"{counted(report['rows'], 'row')}, {report['task']}", "", *columns]
@@ -52,7 +65,7 @@ def table_text(report: Report) -> list[str]:
 
 def training_text(report: Report) -> list[str]:
     parts = {part: report[part] for part in ("train", "validation", "test") if report[part]}
-    measure = "accuracy" if report["task"] == "classification" else "rmse"
+    measure = main_measure(report)
     targets = list(report["train"].get("rmse_by_target", ()))
     rows = (
         [part, s["rows"], s["loss"], s[measure], *(s["rmse_by_target"][t] for t in targets)]

@@ -83,13 +83,8 @@ def prune(
         if objection := pruner.needs_training_reason(experiment):
             done = "It was trained further first." if train_first else "It was pruned as it stood."
             notes.append(f"{objection} {done}")
-        _finish(
-            Session.start(pruner, experiment, train_first=train_first),
-            notes,
-            out,
-            sets_out,
-            as_json,
-        )
+        session = Session.start(pruner, experiment, train_first=train_first)
+        _finish(session, notes, out, sets_out, as_json)
 
 
 @click.command()
@@ -141,7 +136,7 @@ def _finish(
 
 
 def _text(report: Report) -> list[str]:
-    measure = "accuracy" if report["task"] == "classification" else "rmse"
+    measure = printing.main_measure(report)
     parts = [part for part in ("train", "validation") if report[part]]
     header = ["change", "weights", "units", *(f"{part} {measure}" for part in parts), ""]
     rows = [

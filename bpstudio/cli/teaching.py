@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
+from bpstudio.cli import printing
 from bpstudio.cli.flags import PATH, flags
 from bpstudio.errors import StudioError
 from bpstudio.files.atomic import check_destination, replacing, write_folder
@@ -51,26 +51,24 @@ def record(
     "course" makes one of the bundled lessons.
     """
     FRAMES.check(frames, "This recording")
-    with tqdm(total=100, bar_format="{l_bar}{bar}", leave=False, disable=None) as bar:
+    with printing.percent_bar() as show_done:
 
         def follow(done: float | None) -> None:
             if done is not None:
-                bar.update(int(100 * done) - bar.n)
+                show_done(done)
                 if shares:
                     print(f"{done:.3f}", flush=True)
 
         with watched(follow):
-            if source.is_dir() or (str(source) == "course" and not source.exists()):
-                _site(
-                    sorted(source.glob("*.toml")) if source.is_dir() else bundled_lessons(),
-                    out,
-                    frames,
-                )
+            if source.is_dir():
+                _record_site(sorted(source.glob("*.toml")), out, frames)
+            elif str(source) == "course" and not source.exists():
+                _record_site(bundled_lessons(), out, frames)
             else:
-                _one(source, out, step, view, frames, FigureSize.of(size))
+                _record_file(source, out, step, view, frames, FigureSize.of(size))
 
 
-def _one(
+def _record_file(
     source: Path, out: Path, step: int | None, view: str, frames: int, size: FigureSize
 ) -> None:
     from bpstudio.gui.app.recording import recorder
@@ -89,12 +87,10 @@ def _one(
     with recorder(lesson, view) as made:
         if extension == ".html":
             content = made.replay([index] if step else range(len(lesson.step)), frames)
+        elif extension == ".gif":
+            content = made.gif(index, frames)
         else:
-            content = (
-                made.gif(index, frames)
-                if extension == ".gif"
-                else made.figure(index, extension, size)
-            )
+            content = made.figure(index, extension, size)
     with replacing(out) as file:
         file.write(content)
 
@@ -109,7 +105,7 @@ def _lesson(source: Path) -> Lesson:
     return checked_lesson(source if source.exists() else bundled.get(str(source), source))
 
 
-def _site(paths: Sequence[Path], folder: Path, frames: int) -> None:
+def _record_site(paths: Sequence[Path], folder: Path, frames: int) -> None:
     from bpstudio.files.replay import course_index
     from bpstudio.gui.app.recording import recorder
 
