@@ -9,7 +9,7 @@ import numpy as np
 
 from bpstudio import limits
 from bpstudio.errors import StudioError
-from bpstudio.files.checks import current, first_problem
+from bpstudio.files.checks import first_problem, up_to_date
 from bpstudio.files.formats.model.convert import from_record, to_record
 from bpstudio.files.formats.model.migrations import STEPS
 from bpstudio.files.formats.model.schema import ModelRecord
@@ -43,7 +43,7 @@ def model_document(model: Model) -> dict[str, Any]:
 
 
 def model_from(document: object, name: str) -> Model:
-    document = current(document, name, "model", STEPS)
+    document = up_to_date(document, name, "model", STEPS)
     try:
         with np.errstate(all="ignore"):
             return from_record(ModelRecord.model_validate(document))

@@ -12,7 +12,7 @@ import numpy as np
 from bpstudio import limits
 from bpstudio.errors import StudioError
 from bpstudio.files.atomic import replacing
-from bpstudio.files.checks import current, first_problem
+from bpstudio.files.checks import first_problem, up_to_date
 from bpstudio.files.formats.project.archive import Archive
 from bpstudio.files.formats.project.convert import from_record, to_record
 from bpstudio.files.formats.project.migrations import STEPS
@@ -70,4 +70,4 @@ def _whole_number(digits: str) -> int:
 def _record(zip: ZipFile, name: str) -> ProjectRecord:
     text = zip.read(_ROOT) if _ROOT in zip.namelist() else b"null"
     document = json.loads(text, parse_int=_whole_number)
-    return ProjectRecord.model_validate(current(document, name, "project", STEPS))
+    return ProjectRecord.model_validate(up_to_date(document, name, "project", STEPS))

@@ -1,12 +1,12 @@
 """What every export format takes and gives."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import model_validator
 
+from bpstudio.files.exports.naming import C_PREFIX
 from bpstudio.settings import Settings, setting
 from bpstudio.study.model.model import Model
 from bpstudio.wording import quoted
@@ -25,7 +25,7 @@ class ExportSettings(Settings):
 
     @model_validator(mode="after")
     def _name_is_an_identifier(self) -> Self:
-        if self.name is not None and not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,30}", self.name):
+        if self.name is not None and not C_PREFIX.fullmatch(self.name):
             raise ValueError(
                 f"{quoted(self.name)} cannot begin a name in C. Use up to 31 plain letters, digits "
                 "and underscores, with a letter first, such as mix."

@@ -8,6 +8,7 @@ from bpstudio.data.outputs import ClassOutputs
 from bpstudio.files.csv_text import write_csv
 from bpstudio.files.exports.base import Exported, ExportSettings
 from bpstudio.files.exports.naming import Names
+from bpstudio.files.exports.weights_csv import named_links
 from bpstudio.study.experiment.names import unit_names
 from bpstudio.study.model.model import Model
 
@@ -41,13 +42,8 @@ def _rows(model: Model) -> Iterator[tuple[str, str, str, object]]:
     for layer in network.layers[1:]:
         for unit in layer.units:
             yield "unit", names[unit], "activation", layer.activation
-    topology = network.topology
-    links = (
-        each[network.mask].tolist()
-        for each in (topology.targets, topology.sources, network.weights)
-    )
-    for target, source, weight in zip(*links, strict=True):
-        yield "weight", names[target], names[source], weight
+    for source, target, weight in named_links(network, names):
+        yield "weight", target, source, weight
     for index, unit in enumerate(network.layers[-1].units):
         if isinstance(coding, ClassOutputs):
             own = {

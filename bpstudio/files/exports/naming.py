@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+C_PREFIX = re.compile("[A-Za-z][A-Za-z0-9_]{0,30}")
 _LONGEST = 56  # C99 tells identifiers apart by their first 63 characters
 # Beyond plain ASCII: the quote, the backslash, trigraphs, and the two ends of a comment.
 _UNSAFE_IN_C = re.compile(r'[^ -~]|["\\]|(?<=\?)\?|(?<=/)\*|\*(?=/)')

@@ -195,11 +195,8 @@ def make(model: Model, settings: ExportSettings, stem: str) -> Exported:
         return [probes.verdict(np.reshape(found, probes.answers.shape), "Run")]
 
     name = stem if stem.isidentifier() else "model"
-    usage = (
-        "import "
-        f"{name}\n{example_rows(model)}\n{name}.predict{'_interval' * settings.interval}(rows)"
-    )
-    return Exported(text, usage, check)
+    function = "predict_interval" if settings.interval else "predict"
+    return Exported(text, f"import {name}\n{example_rows(model)}\n{name}.{function}(rows)", check)
 
 
 def example_rows(model: Model) -> str:

@@ -67,9 +67,8 @@ def course_index(lessons: Mapping[str, Lesson]) -> bytes:
 
 def _section(number: int, step: Step, film: Film, words: Callable[[str], str]) -> str:
     def said(lead: str, text: str) -> str:
-        return "".join(f"<p>{p}</p>" for p in (lead + words(text.strip())).split("\n\n")) * bool(
-            text
-        )
+        parts = (lead + words(text.strip())).split("\n\n") if text else []
+        return "".join(f"<p>{part}</p>" for part in parts)
 
     outcome = said("<b>Answer.</b> ", step.answer) + said("<b>Look.</b> ", step.look)
     if step.ask:

@@ -27,7 +27,7 @@ from bpstudio.study.model.reopening import experiment_from_model
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted, file_name
 
-_LATER = "Run it in the folder that holds these two files."
+_WHERE_TO_RUN = "Run it in the folder that holds these two files."
 
 
 def save_evaluation(
@@ -79,7 +79,7 @@ def save_report(state: Workspace, path: Path) -> list[Path]:
     _write(
         path,
         experiment.dataset.table,
-        [*parts, *_command(beside[0].name, data_file.name, table), paragraphs([_LATER])],
+        [*parts, *_command(beside[0].name, data_file.name, table), paragraphs([_WHERE_TO_RUN])],
     )
     return beside
 

@@ -22,20 +22,13 @@ _MOST_PROFILES, _MOST_LISTED = 12, 30
 def making(model: Model) -> Iterator[str]:
     network, made = model.network, model.provenance
     layers = [f"{len(each.units):,} {each.activation}" for each in network.layers[1:]]
+    trained = f"Trained for {counted(made.epochs, 'epoch')}." if made.epochs else "Not trained yet."
     rows = [
         ("Layers", " → ".join([counted(network.topology.inputs, "input"), *layers])),
         ("Weights", f"{network.size:,}"),
         ("Loss", model.loss),
         ("Trained on", made.table or "an unnamed table"),
-        *(
-            ("How it was made", step)
-            for step in made.made_by
-            or [
-                "Not trained yet."
-                if not made.epochs
-                else f"Trained for {counted(made.epochs, 'epoch')}."
-            ]
-        ),
+        *(("How it was made", step) for step in made.made_by or [trained]),
     ]
     # The settings for training had no part in weights that a search or a pruning left.
     by_train = made.epochs and (not made.made_by or made.made_by[-1].startswith("Trained"))
@@ -116,19 +109,9 @@ def _profiles(model: Model) -> Iterator[str]:
             if model.bars:
                 ends = np.concatenate([each.lower[:, group[0]], each.upper[::-1, group[0]]])
                 series["95% interval"] = np.concatenate([steps, steps[::-1]]), ends
-            note = f"Unfamiliar over {each.unfamiliar.mean():.0%} of this range." * bool(
-                each.unfamiliar.any()
-            )
-            axes, across = (
-                (code.name, names[group[0]] if model.bars else "probability"),
-                span_of(steps),
-            )
-            chart = Chart(
-                axes,
-                (across, up),
-                (across, (np.nan, np.nan)),
-                note,
-                {} if levels else series,
-                series if levels else {},
-            )
+            unfamiliar, across = each.unfamiliar.mean(), span_of(steps)
+            note = f"Unfamiliar over {unfamiliar:.0%} of this range." if unfamiliar else ""
+            axes = code.name, names[group[0]] if model.bars else "probability"
+            lines, dots = ({}, series) if levels else (series, {})
+            chart = Chart(axes, (across, up), (across, (np.nan, np.nan)), note, lines, dots)
             yield svg_figure(code.name, chart, levels)

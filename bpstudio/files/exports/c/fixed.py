@@ -72,6 +72,12 @@ def _held(values: Floats | float, shift: int) -> Ints:
     return np.where(np.isnan(whole), -MOST - 1, whole).astype(np.int64)
 
 
+def _rounded(values: Floats, shifts: Sequence[int]) -> Floats:
+    """Each column to the nearest value that its shift can hold."""
+    rounded: Floats = np.ldexp(np.rint(np.ldexp(values, shifts)), np.negative(shifts))
+    return rounded
+
+
 def _at(value: _Whole, shift: int) -> _Whole:
     if value.exactly is not None:
         return _Whole(str(held := _held(value.exactly, shift)), held, shift, value.exactly)
@@ -91,14 +97,8 @@ class Fixed(Arithmetic):
             written = cls(program, probes, weights, bits)
             if probes.share(written.answers) < TOLERANCES["fixed"] / 5:
                 break
-        rows = np.ldexp(
-            np.rint(np.ldexp(probes.rows, written.input_shifts)), np.negative(written.input_shifts)
-        )
-        answers = np.ldexp(
-            np.rint(np.ldexp(probes.answers, written.output_shifts)),
-            np.negative(written.output_shifts),
-        )
-        probes.refuse_lossy(rows, answers, "fixed")
+        rows = _rounded(probes.rows, written.input_shifts)
+        probes.refuse_lossy(rows, _rounded(probes.answers, written.output_shifts), "fixed")
         return written
 
     def __init__(self, program: Program, probes: Probes, weight_type: str, bits: int) -> None:

@@ -14,7 +14,7 @@ from bpstudio.files.exports.base import Exported, ExportSettings
 from bpstudio.files.exports.c.fixed import Fixed
 from bpstudio.files.exports.c.floating import Floating
 from bpstudio.files.exports.c.unit import FLASH, Arithmetic, Tables, called, read, size_of
-from bpstudio.files.exports.naming import Names, c_identifier, c_string
+from bpstudio.files.exports.naming import C_PREFIX, Names, c_identifier, c_string
 from bpstudio.files.exports.probes import TOLERANCES, Probes
 from bpstudio.files.exports.recipes import program_of
 from bpstudio.study.explore.rows import codes_of, row_of
@@ -40,7 +40,7 @@ def make(model: Model, settings: ExportSettings, stem: str) -> Exported:
     precision = settings.precision or "double"
     name = settings.name
     if not name and precision != "double":
-        name = stem if re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,30}", stem) else "model"
+        name = stem if C_PREFIX.fullmatch(stem) else "model"
     if name and re.search(r'["\\\x00-\x1f]|\?\?', stem):
         raise StudioError(f"C cannot include a header named {quoted(stem)}. Choose a plainer name.")
     if settings.interval and precision == "fixed":
@@ -74,7 +74,7 @@ class _Source:
 
     def __init__(self, model: Model, main: Arithmetic, name: str) -> None:
         self._model, self._main, self._name = model, main, name
-        self._p, self._upper = (f"{name}_", f"{name.upper()}_") if name else ("", "")
+        self._prefix, self._upper = (f"{name}_", f"{name.upper()}_") if name else ("", "")
         self._names, self._helpers = Names(), dict(main.helpers)
         self._public: list[str] = []
         self._definitions: list[str] = []
@@ -120,7 +120,7 @@ class _Source:
         self._public.append(f"enum {{\n{lines}}};\n{total}")
 
     def _array(self, type: str, name: str, count: str, items: Iterable[object]) -> None:
-        declared = f"const {type} {self._p}{name}[{self._upper}{count}]"
+        declared = f"const {type} {self._prefix}{name}[{self._upper}{count}]"
         self._public.append(f"extern {declared};\n")
         self._definitions.append(
             f"{declared} = {{\n{''.join(f'    {item},{chr(10)}' for item in items)}}};\n"
@@ -154,7 +154,7 @@ class _Source:
         self._function(
             (about if program.ends else "The answers for one row.")
             + " Returns 0, or flags." * bool(self._name),
-            f"{'int' if self._name else 'void'} {self._p}{name}(const {type} *inputs, {arrays})",
+            f"{'int' if self._name else 'void'} {self._prefix}{name}(const {type} *inputs, {arrays})",
             [*lines, *["return status;"] * bool(self._name)],
         )
 
@@ -191,8 +191,8 @@ class _Source:
         if len(coding.classes) == 2:
             lines = [f"return outputs[1] > {self._main.answer_text(1, self._model.threshold)};"]
         self._function(
-            f"The answer for those outputs, as an index into {self._p}class_names.",
-            f"int {self._p}predicted_class(const {self._main.type} *outputs)",
+            f"The answer for those outputs, as an index into {self._prefix}class_names.",
+            f"int {self._prefix}predicted_class(const {self._main.type} *outputs)",
             lines,
         )
 
@@ -207,14 +207,14 @@ class _Source:
         entry = read(main.type, "at++")
         self._function(
             "0 if some built-in rows get the studio's answers; else how many answers differ.",
-            f"int {self._p}self_test(void)",
+            f"int {self._prefix}self_test(void)",
             [
                 f"const {main.type} *at = {main.tables.add('test_rows', main.type, numbers)};",
                 f"{main.type} inputs[{upper}N_INPUTS], outputs[{upper}N_OUTPUTS];",
                 "int wrong = 0;",
                 f"for (int row = 0; row < {min(_TEST_ROWS, len(probes.rows))}; row++) {{",
                 f"    for (int i = 0; i < {upper}N_INPUTS; i++) inputs[i] = {entry};",
-                f"    {self._p}predict(inputs, outputs);",
+                f"    {self._prefix}predict(inputs, outputs);",
                 f"    for (int i = 0; i < {upper}N_OUTPUTS; i++) {{",
                 f"        {main.type} low = {entry};",
                 f"        {main.type} high = {entry};",
@@ -229,7 +229,7 @@ class _Source:
         """The header, which is empty without a prefix, and the source."""
         fixed = isinstance(self._main, Fixed)
         about = _ABOUT.format(
-            p=self._p,
+            p=self._prefix,
             P=self._upper,
             missing=f"{self._upper}NO_VALUE" if self._name else "NAN",
             precision=_FIXED if fixed else _FLOATING,
@@ -254,8 +254,8 @@ class _Source:
         stack = self._values * size_of(main.type) + _FRAMES
         return (
             f"Flash: {main.tables.bytes:,} bytes of tables, and roughly {round(code, -2):,} of "
-            "code on "
-            f"an 8-bit AVR. Stack: about {stack:,} bytes. It keeps nothing in RAM between calls."
+            f"code on an 8-bit AVR. Stack: about {stack:,} bytes. It keeps nothing in RAM between "
+            "calls."
         )
 
     def usage(self, stem: str) -> str:
@@ -269,5 +269,5 @@ class _Source:
         return (
             f'#include "{stem}.{"h" if self._name else "c"}"\n'
             f"{type} inputs[{upper}N_INPUTS] = {{{values}}}, outputs[{upper}N_OUTPUTS];\n"
-            f"{'int status = ' * bool(self._name)}{self._p}predict(inputs, outputs);{after}"
+            f"{'int status = ' * bool(self._name)}{self._prefix}predict(inputs, outputs);{after}"
         )

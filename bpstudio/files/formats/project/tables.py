@@ -85,9 +85,8 @@ def table_from(record: TableRecord, archive: Archive) -> Table:
         elif c.type == "category" and c.values:
             codes = archive.get(c.values, "i", record.rows)
             column = replace(column, levels=c.levels, codes=codes)
-            sound = ((codes == -1) == missing).all() and -2 < codes.min() <= codes.max() < len(
-                c.levels
-            )
+            in_range = codes.min() >= -1 and codes.max() < len(c.levels)
+            sound = in_range and ((codes == -1) == missing).all()
         else:
             sound = np.bool_(c.has_cells and c.type in ("text", "date"))
         if not sound:
