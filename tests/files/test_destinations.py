@@ -369,6 +369,7 @@ def test_an_option_that_a_format_lacks_is_refused(tmp_path):
     model = bpstudio.Model(replace(trained("plain")))
     for name, options in [
         ("m.py", {"name": "mix"}),
+        ("m.py", {"name": "double"}),
         ("m.c", {"name": "1 x"}),
         ("m.c", {"format": "torch"}),
     ]:

@@ -63,7 +63,8 @@ _PLAIN = ExportSettings.model_construct()
 def made(model: Model, format: str, settings: ExportSettings, stem: str) -> Exported:
     chosen = FORMATS[format]
     for option, value in settings:
-        if value and option not in chosen.takes and value != "double":
+        is_usual = not value or (option, value) == ("precision", "double")
+        if not is_usual and option not in chosen.takes:
             takers = [name for name, each in FORMATS.items() if option in each.takes]
             raise StudioError(
                 f"The {format} export has no option {option}. It is for {joined(takers)}."
