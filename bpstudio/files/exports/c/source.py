@@ -150,11 +150,12 @@ class _Source:
         arrays = ", ".join(
             f"{type} *{each}" for each in ("outputs", "lower", "upper")[: 3 if program.ends else 1]
         )
+        returned = "int" if self._name else "void"
         about = "The answers, and the ends of their 95% intervals: NAN if an input is missing."
         self._function(
             (about if program.ends else "The answers for one row.")
             + " Returns 0, or flags." * bool(self._name),
-            f"{'int' if self._name else 'void'} {self._prefix}{name}(const {type} *inputs, {arrays})",
+            f"{returned} {self._prefix}{name}(const {type} *inputs, {arrays})",
             [*lines, *["return status;"] * bool(self._name)],
         )
 
