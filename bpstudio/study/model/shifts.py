@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bpstudio.data.encoding import CategoryInput, column_inputs
+from bpstudio.data.encoding import CategoryInput, NumberInput, column_inputs
 from bpstudio.data.levels import recode
 from bpstudio.data.scaling import logged, unlogged
-from bpstudio.data.table import Table
+from bpstudio.data.table import Column, Table
 from bpstudio.wording import figure
 
 if TYPE_CHECKING:
@@ -28,26 +28,36 @@ class Shift(NamedTuple):
 
 def input_shifts(model: "Model", table: Table) -> list[Shift]:
     """The largest first."""
-    found = []
-    for code, column in zip(column_inputs(model.inputs), model.input_columns(table), strict=True):
-        if not (count := int((~column.missing).sum())):
-            continue
-        if isinstance(code, CategoryInput):
-            codes, before = recode(column, code.levels)[~column.missing], np.array([0, *code.fill])
-            now = np.bincount(codes + 1, minlength=len(before)) / count
-            sizes = np.abs(now - before) / np.sqrt(np.maximum(before * (1 - before), 0.05))
-            level = ("a new level", *code.levels)[at := int(sizes.argmax())]
-            size, how = sizes[at], f"{level} is {now[at]:.0%} of the rows, and was {before[at]:.0%}"
-        else:
-            with np.errstate(all="ignore"):
-                values = logged(column.numbers, code.log_shift)
-                values = np.append(
-                    values[np.isfinite(values)], [code.fill] * (not np.isfinite(values).any())
-                )
-                mean, spread = values.mean(), code.spread or 1e-12 * max(abs(code.fill), 1)
-                size = abs(mean - logged(np.array([code.fill]), code.log_shift)[0]) / spread
-                average = float(unlogged(mean, code.log_shift))
-            how = f"its average is {figure(average)}, and was {figure(code.fill)}"
-        clear = size > max(_LARGE, _SURE / math.sqrt(count))
-        found.append(Shift(code.name, float(size), how, bool(clear)))
-    return sorted(found, key=lambda each: -each.size)
+    pairs = zip(column_inputs(model.inputs), model.input_columns(table), strict=True)
+    with np.errstate(all="ignore"):
+        found = [
+            _of_levels(code, column) if isinstance(code, CategoryInput) else _of_mean(code, column)
+            for code, column in pairs
+            if not column.missing.all()
+        ]
+    return sorted(filter(None, found), key=lambda each: -each.size)
+
+
+def _of_levels(code: CategoryInput, column: Column) -> Shift:
+    codes, before = recode(column, code.levels)[~column.missing], np.array([0, *code.fill])
+    now = np.bincount(codes + 1, minlength=len(before)) / len(codes)
+    sizes = np.abs(now - before) / np.sqrt(np.maximum(before * (1 - before), 0.05))
+    level = ("a new level", *code.levels)[at := int(sizes.argmax())]
+    how = f"{level} is {now[at]:.0%} of the rows, and was {before[at]:.0%}"
+    return _judged(code.name, float(sizes[at]), how, len(codes))
+
+
+def _of_mean(code: NumberInput, column: Column) -> Shift | None:
+    """A value with no logarithm counts as missing, as it does for the network."""
+    values = logged(column.numbers, code.log_shift)
+    if not len(values := values[np.isfinite(values)]):
+        return None
+    mean, spread = values.mean(), code.spread or 1e-12 * max(abs(code.fill), 1)
+    size = abs(mean - logged(np.array([code.fill]), code.log_shift)[0]) / spread
+    average = float(unlogged(mean, code.log_shift))
+    how = f"its average is {figure(average)}, and was {figure(code.fill)}"
+    return _judged(code.name, float(size), how, len(values))
+
+
+def _judged(name: str, size: float, how: str, rows: int) -> Shift:
+    return Shift(name, size, how, size > max(_LARGE, _SURE / math.sqrt(rows)))

@@ -5,6 +5,7 @@ from bpstudio.data.reading import table_from_columns
 from bpstudio.errors import StudioError
 from bpstudio.study.experiment.options import experiment_from, table_from
 from bpstudio.study.model.model import Model
+from bpstudio.study.model.shifts import input_shifts
 
 COLUMNS = {"x": [1, 2, 3, 4], "c": ["NA", "EU", "AS", "NA"], "t": [10, 2, 10, 2]}
 
@@ -58,3 +59,10 @@ def test_the_users_tokens_for_missing_travel_with_the_model(tmp_path, from_file)
     data = tmp_path / "new.csv" if from_file else {"x": [-200, None], "c": ["EU", "EU"]}
     coded, empty = model.predict(table_from(data, {})).columns["p_10"]
     assert coded == pytest.approx(empty)
+
+
+def test_values_with_no_logarithm_count_as_missing_in_a_shift():
+    model = Model.of(experiment_from({"x": [10, 20, 40, 80], "y": [1.5, 2, 3.5, 4]}, {"log": "x"}))
+    assert not input_shifts(model, table_from({"x": [-1.0] * 100}, {}))
+    (shift,) = input_shifts(model, table_from({"x": [80.0, *[-1.0] * 99]}, {}))
+    assert shift.how.startswith("its average is 80,") and not shift.clear
