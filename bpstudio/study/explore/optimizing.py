@@ -288,7 +288,7 @@ def _clash(rules: list[str], space: SearchSpace) -> str:
 
 def _notes(model: Model, question: Question, row: Floats, found: Estimate) -> Iterator[str]:
     value = question.aimed_values(model, row[None], found.answers)[0]
-    name = question.target or answer_names(model)[question.aimed_at(model)]
+    name = question.aimed_name(model)
     if question.aim == "match" and not math.isclose(
         value, question.value, rel_tol=1e-3, abs_tol=1e-6
     ):

@@ -42,9 +42,8 @@ class Question(Settings):
     aim: Literal["maximize", "minimize", "match"] = setting(
         "maximize", "Aim", "What to do with the answer."
     )
-    target: str | None = (
-        None  # a target, or p_<class>; None is the first, or the later of two classes
-    )
+    # One of `aim_names`. None is the first target, or the later of two classes.
+    target: str | None = None
     value: float = setting(0.0, "Value", "The value to come closest to.")
     limits: dict[str, Limits] = Field(default_factory=dict)
     rules: tuple[str, ...] = ()
@@ -69,6 +68,12 @@ class Question(Settings):
         names = answer_names(model)
         usual = int(isinstance(model.outputs, ClassOutputs) and len(names) == 2)
         return names.index(self.target) if self.target in names else usual
+
+    def aimed_name(self, model: Model | Encoded) -> str:
+        """Of the answer or the input that is optimised."""
+        if self.target and self.target in aim_names(model):
+            return self.target
+        return answer_names(model)[self.aimed_at(model)]
 
     def aimed_values(self, model: Model, rows: Floats, answers: Floats) -> Floats:
         inputs = [code.name for code in codes_of(model)]
@@ -145,9 +150,8 @@ def _several(texts: Iterable[str] | str) -> tuple[str, ...]:
 def _pairs(given: Pairs) -> list[tuple[str, Any]]:
     if isinstance(given, Mapping):
         return list(given.items())
-    if lacking := [text for text in _several(given) if "=" not in text]:
+    texts = _several(given)
+    if lacking := [text for text in texts if "=" not in text]:
         raise StudioError(f"Write {quoted(lacking[0])} as NAME=VALUE.")
-    return [
-        (name.strip(), value.strip())
-        for name, _, value in (t.rpartition("=") for t in _several(given))
-    ]
+    parts = (text.rpartition("=") for text in texts)
+    return [(name.strip(), value.strip()) for name, _, value in parts]

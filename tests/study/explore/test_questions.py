@@ -9,6 +9,10 @@ from click.testing import CliRunner
 
 import bpstudio
 from bpstudio.cli import main
+from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.explore.optimizing import optimize
+from bpstudio.study.explore.question import Question
+from bpstudio.study.model.model import Model
 
 
 def generated(seed, inputs=2, rows=300):
@@ -59,6 +63,17 @@ def test_fixed_whole_and_matched(model):
     assert found["predicted"]["cost"]["value"] == pytest.approx(9, abs=1e-3)
     assert (inputs["kind"], inputs["x1"] % 1) == ("q", 0)
     assert inputs["x2"] + inputs["x3"] == pytest.approx(4.5, abs=1e-5)
+
+
+def test_options_may_come_from_an_iterator(model):
+    found = model.optimize(maximize="y", fix=(f"{name}=2" for name in ("x0", "x1")))
+    assert (found["inputs"]["x0"], found["inputs"]["x1"]) == (2, 2)
+
+
+def test_a_note_names_the_answer_that_stood_in_for_another_models():
+    model = Model.of(experiment_from({"x": [1, 2, 3, 4], "y": [2.5, 4, 6.5, 8]}, {}))
+    best = optimize(model, Question(aim="match", target="price", value=1000))
+    assert best.notes[0].startswith("y cannot reach")
 
 
 @pytest.mark.parametrize(

@@ -82,15 +82,9 @@ class OptimisePanel(DocumentWidget):
         self.form.show_only("value", question.aim == "match")
         self.where.show_values(question)
         offer(self.target, names)
-        self.target.setCurrentIndex(
-            names.index(question.target)
-            if question.target in names
-            else question.aimed_at(coding_of(state))
-        )
-        self.rules.setPlaceholderText(
-            "One to a line, such "
-            f"as\n{names[-1] if names[-1].isidentifier() else f'`{names[-1]}`'} <= 10"
-        )
+        self.target.show_value(question.aimed_name(coding_of(state)))
+        example = names[-1] if names[-1].isidentifier() else f"`{names[-1]}`"
+        self.rules.setPlaceholderText(f"One to a line, such as\n{example} <= 10")
         if question.rules not in (self._shown, self._sent):  # changed elsewhere, as by Undo
             with QSignalBlocker(self.rules):
                 self.rules.setPlainText("\n".join(question.rules))
