@@ -17,16 +17,13 @@ from bpstudio.study.explore.rows import (
 from bpstudio.study.model.model import Model
 from bpstudio.wording import figure
 
-_MOST_INPUTS = 200
+_MOST_INPUTS, _MOST_ANSWERS = 200, 10
 
 
 def comparison(model: Model, question: Question, dataset: Dataset | None) -> dict[str, list[str]]:
     """Columns of text: the names, the held row, each kept one, and the nearest real rows."""
-    codes, names, held = (
-        codes_of(model)[:_MOST_INPUTS],
-        answer_names(model)[:10],
-        row_of(model, question.held),
-    )
+    codes, names = codes_of(model)[:_MOST_INPUTS], answer_names(model)[:_MOST_ANSWERS]
+    held = row_of(model, question.held)
     rows = {"held": held} | {each.name: row_of(model, each.cells) for each in question.kept}
     found, has_bars = estimate(model, np.array(list(rows.values()))), model.bars is not None
     classes = model.outputs.classes if isinstance(model.outputs, ClassOutputs) else ()
@@ -46,8 +43,9 @@ def comparison(model: Model, question: Question, dataset: Dataset | None) -> dic
             "no" if found.unfamiliar[at] else "yes",
             *(cell_text(cell_of(code, value)) for code, value in zip(codes, row, strict=False)),
         ]
-    for row in nearest_rows(model, held, dataset).tolist() if dataset else ():
-        assert dataset
+    if dataset is None:
+        return columns
+    for row in nearest_rows(model, held, dataset).tolist():
         measured = [target.text(row) for target in dataset.targets][: len(names)]
         columns[f"real row {row + 1:,}"] = [
             *measured,

@@ -1,6 +1,7 @@
 """What is asked of a model on the Explore tab, and by `optimize`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import inf
 from typing import Any, Literal, Self
 
 from pydantic import Field
@@ -26,6 +27,11 @@ class Limits(Settings):
     low: float | None = None  # None is the training range's end
     high: float | None = None
     whole: bool = False
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """Infinite at an end that is not given."""
+        return -inf if self.low is None else self.low, inf if self.high is None else self.high
 
 
 class Kept(Settings):

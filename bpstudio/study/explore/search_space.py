@@ -49,11 +49,7 @@ class SearchSpace:
         rules = tuple(Rule(text, each) for text in texts for each in parsed_rule(model, text))
         ends = []
         for code, own, value in zip(codes, limits, held, strict=True):
-            bounds = (
-                -np.inf if own.low is None else own.low,
-                np.inf if own.high is None else own.high,
-            )
-            if own.fixed and not bounds[0] <= value <= bounds[1]:
+            if own.fixed and not own.bounds[0] <= value <= own.bounds[1]:
                 raise StudioError(
                     f"{quoted(code.name)} is fixed at {figure(value, 6)}, outside its own "
                     "bounds. Change one."
@@ -135,10 +131,7 @@ def margins(
 
 def _ends(code: NumberInput, own: Limits, rules: Sequence[Comparison]) -> tuple[float, float]:
     """The training range stands in for an end that is not given, unless that leaves no room."""
-    low, high = (
-        (-np.inf if own.low is None else own.low),
-        (np.inf if own.high is None else own.high),
-    )
+    low, high = own.bounds
     for left, relation, right in rules:
         for one, other, less in ((left, right, "<" in relation), (right, left, ">" in relation)):
             if one.head == code.name and not one.arguments and isinstance(other.head, float):

@@ -91,9 +91,10 @@ def explanation_report(model: Model, table: Table, settings: ExplainSettings) ->
     """What `explain --json` prints."""
     found, notes = model.answer(table), []
     rows = [asdict(each) for each in explain(model, model.input_columns(table), settings)]
-    if not all([row.pop("exact") for row in rows]):  # noqa: C419  every row must lose the key
+    if not all(row["exact"] for row in rows):
         notes.append(f"With over {MOST_EXACT} columns, the shares are sampled. They still add up.")
     for row, unfamiliar in zip(rows, found.details["unfamiliar"].tolist(), strict=True):
+        del row["exact"]
         row["unfamiliar"] = bool(unfamiliar)
     return {"rows": rows, "notes": [*found.notes, *notes]}
 
