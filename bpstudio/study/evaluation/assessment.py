@@ -7,8 +7,9 @@ import numpy as np
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.data.outputs import chosen_classes
+from bpstudio.data.split import PARTS
 from bpstudio.study.evaluation import measures
-from bpstudio.study.evaluation.baselines import PARTS, Answers, baselines, truth
+from bpstudio.study.evaluation.baselines import Answers, baselines, truth
 from bpstudio.study.evaluation.scores import answers, has_rare_class
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.wording import figure
@@ -38,6 +39,9 @@ class Assessment:
 
     def rows(self, part: str) -> Ints:
         return list(self.experiment.dataset.split)[PARTS.index(part)]
+
+    def _chosen(self, part: str) -> Ints:
+        return chosen_classes(self.predicted[part], self.experiment.setup.threshold)
 
     def table(self, column: int = 0) -> list[list[str]]:
         """Under `HEADINGS`. The threshold is the network's own; the baselines keep ½."""
@@ -80,7 +84,7 @@ class Assessment:
         }
 
     def by_class(self, part: str) -> dict[str, dict[str, float]]:
-        said = chosen_classes(self.predicted[part], self.experiment.setup.threshold)
+        said = self._chosen(part)
         return {
             name: measures.class_measures(said == index, self.actual[part][:, index] == 1)
             for index, name in enumerate(self.classes)
@@ -105,8 +109,7 @@ class Assessment:
 
     def rows_answered(self, part: str, actual: int, answer: int) -> Ints:
         """Those in one cell of the confusion matrix."""
-        said = chosen_classes(self.predicted[part], self.experiment.setup.threshold)
-        in_cell = (self.actual[part].argmax(axis=1) == actual) & (said == answer)
+        in_cell = (self.actual[part].argmax(axis=1) == actual) & (self._chosen(part) == answer)
         return self.rows(part)[np.flatnonzero(in_cell)]
 
     def rows_like(self, row: int | None) -> Ints:
@@ -115,7 +118,7 @@ class Assessment:
             return np.array([] if row is None else [row], np.int64)
         part = [p for p in self.predicted if row is None or row in self.rows(p)][-1]
         rows, actual = self.rows(part), self.actual[part].argmax(axis=1)
-        said = chosen_classes(self.predicted[part], self.experiment.setup.threshold)
+        said = self._chosen(part)
         if row is None:
             return rows[np.flatnonzero(said != actual)]
         others = self.rows_answered(part, actual[rows == row][0], said[rows == row][0])

@@ -12,9 +12,9 @@ from bpstudio.data.basis import Ramp, SoftClip
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoding import encode_inputs, input_labels
 from bpstudio.data.scaling import logged, unlogged
+from bpstudio.data.split import PARTS
 
 Answers = dict[str, Floats]  # for each part: rows × targets, or each class's probability
-PARTS = ("train", "validation", "test")
 _known: WeakKeyDictionary[Dataset, dict[str, Answers]] = WeakKeyDictionary()
 
 

@@ -60,19 +60,14 @@ def coefficients(experiment: Experiment, raw: bool = True) -> list[Coefficient]:
         return []
     (center,), (scale,) = output_scaling(experiment) if raw else ((0.0,), (1.0,))
     uncertainty = _uncertainty(experiment)
-    places = {int(weight_index): place for place, weight_index in enumerate(network.free)}
+    places = {int(link): place for place, link in enumerate(network.free)}
 
     def std_error(mix: dict[int, float]) -> float | None:
-        free = [
-            weight_index for weight_index in mix if weight_index in places and mix[weight_index]
-        ]
+        free = [link for link in mix if link in places and mix[link]]
         if not (uncertainty and free):
             return None
         covariance, null, _ = uncertainty
-        at, shares = (
-            [places[weight_index] for weight_index in free],
-            np.array([mix[weight_index] for weight_index in free]),
-        )
+        at, shares = [places[link] for link in free], np.array([mix[link] for link in free])
         if np.linalg.norm(shares @ null[at]) >= 1e-6 * np.linalg.norm(shares):
             return None
         return float(scale * np.sqrt(shares @ covariance[np.ix_(at, at)] @ shares))
@@ -81,12 +76,12 @@ def coefficients(experiment: Experiment, raw: bool = True) -> list[Coefficient]:
     mixes = input_mixes(encoded.inputs) if raw else [{i: 1.0} for i in range(len(names))]
     freedom = uncertainty[2] if uncertainty else None
     intercept, found = len(names) - 1, []
-    for weight_index in (intercept, *range(intercept)):
-        value = scale * sum(share * network.weights[i] for i, share in mixes[weight_index].items())
-        value += center if weight_index == intercept else 0
-        if network.mask[weight_index] or value:
-            error = std_error(mixes[weight_index]) if weight_index in places else None
-            found.append(Coefficient(names[weight_index], float(value), error, freedom))
+    for link in (intercept, *range(intercept)):
+        value = scale * sum(share * network.weights[i] for i, share in mixes[link].items())
+        value += center if link == intercept else 0
+        if network.mask[link] or value:
+            error = std_error(mixes[link]) if link in places else None
+            found.append(Coefficient(names[link], float(value), error, freedom))
     return found
 
 

@@ -13,6 +13,7 @@ from bpstudio.study.evaluation.caveats import caveats
 from bpstudio.study.evaluation.coefficients import coefficients
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.scores import scores
+from bpstudio.study.evaluation.thresholds import THRESHOLD_STEP
 from bpstudio.study.evaluation.uncertainty import evidence_report, noise_report
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.training import one_blas_thread, training_notes, why_stopped
@@ -23,14 +24,16 @@ Report = dict[str, Any]
 
 def table_report(schema: Schema) -> Report:
     def describe(column: Column, role: Role) -> Report:
-        entry: Report = {"name": column.name, "type": column.type, "role": role}
-        entry["missing"] = int(column.missing.sum())
         has_mean = column.type == "number" and not column.missing.all()
-        entry |= {
+        return {
+            "name": column.name,
+            "type": column.type,
+            "role": role,
+            "missing": int(column.missing.sum()),
             "levels": len(column.levels) if column.type == "category" else None,
             "unit": column.unit,
+            "mean": _mean(column) if has_mean else None,
         }
-        return entry | {"mean": _mean(column) if has_mean else None}
 
     return {
         "rows": schema.table.rows,
@@ -80,7 +83,7 @@ def training_report(experiment: Experiment) -> Report:
             *dataset.schema.guesses,
             *leak_notes(dataset),
             *caveats(experiment),
-            *(step for step in experiment.made_by if step.startswith("The threshold")),
+            *(step for step in experiment.made_by if step.startswith(THRESHOLD_STEP)),
             *notes,
         ],
     }

@@ -42,12 +42,16 @@ class Score:
         return figure(self.rmse or 0.0) if share is None else f"{share:.1%}"
 
 
-def answers(experiment: Experiment, rows: Rows) -> tuple[Floats, Floats]:
-    """Predicted and actual: the targets' values, or each class's probability."""
-    network, coding = experiment.network, experiment.encoded.outputs
+def answers_to(experiment: Experiment, inputs: Floats) -> Floats:
+    """For encoded inputs: the targets' values, or each class's probability."""
+    network = experiment.network
     with np.errstate(all="ignore"):  # a diverged network may overflow
-        predicted = coding.decode(outputs(network.topology, network.weights, rows.inputs))
-    return predicted, coding.decode(rows.targets)
+        return experiment.encoded.outputs.decode(outputs(network.topology, network.weights, inputs))
+
+
+def answers(experiment: Experiment, rows: Rows) -> tuple[Floats, Floats]:
+    """Predicted and actual."""
+    return answers_to(experiment, rows.inputs), experiment.encoded.outputs.decode(rows.targets)
 
 
 def score(experiment: Experiment, rows: Rows) -> Score | None:

@@ -13,6 +13,8 @@ from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.settings import ThresholdGoal
 from bpstudio.wording import counted, figure
 
+THRESHOLD_STEP = "The threshold"  # how the record of such a choice begins
+
 
 def with_threshold_for(experiment: Experiment, goal: ThresholdGoal) -> Experiment:
     """Unchanged if there is no goal. The choice is put on record with how the model was made."""
@@ -35,33 +37,32 @@ def with_threshold_for(experiment: Experiment, goal: ThresholdGoal) -> Experimen
     # Half way to the next row, so that the rows which were counted are above it.
     threshold = float(least[index] + np.append(least, 0)[index + 1]) / 2
     sentence = (
-        f"The threshold {figure(threshold, 3)} was chosen on {source}, {int(positive.sum()):,} "
-        "of them "
-        f"positive, where recall is {recall[index]:.0%} and precision {precision[index]:.0%}."
+        f"{THRESHOLD_STEP} {figure(threshold, 3)} was chosen on {source}, "
+        f"{int(positive.sum()):,} of them positive, where recall is {recall[index]:.0%} and "
+        f"precision {precision[index]:.0%}."
     )
     chosen = experiment.with_threshold(threshold).closed()
-    steps = (*(s for s in chosen.origin.steps if not s.startswith("The threshold")), sentence)
-    kept = (
-        experiment.origin.fold_answers if experiment.run.epoch == experiment.origin.epoch else None
-    )
+    steps = (*(s for s in chosen.origin.steps if not s.startswith(THRESHOLD_STEP)), sentence)
+    kept = _fold_answers(experiment)
     return replace(chosen, origin=replace(chosen.origin, steps=steps, fold_answers=kept))
 
 
+def _fold_answers(experiment: Experiment) -> Floats | None:
+    """Auto Fit's, unless the network has trained since."""
+    origin = experiment.origin
+    return origin.fold_answers if experiment.run.epoch == origin.epoch else None
+
+
 def _held_out(experiment: Experiment) -> tuple[Floats, Mask, str]:
-    coding, origin, rows = (
-        experiment.encoded.outputs,
-        experiment.origin,
-        experiment.encoded.validation,
-    )
+    """Each row's probability, whether it is positive, and what rows those are."""
+    coding = experiment.encoded.outputs
     if not (isinstance(coding, ClassOutputs) and len(coding.classes) == 2):
         raise StudioError("A threshold needs a target with two classes. Leave it out.")
-    if origin.fold_answers is not None and experiment.run.epoch == origin.epoch:
-        (chance, actual), kind = origin.fold_answers.T, "out-of-fold row"
+    if (folds := _fold_answers(experiment)) is not None:
+        (chance, actual), kind = folds.T, "out-of-fold row"
     else:
-        (chance, actual), kind = (
-            (each[:, 1] for each in answers(experiment, rows)),
-            "validation row",
-        )
+        chance, actual = (each[:, 1] for each in answers(experiment, experiment.encoded.validation))
+        kind = "validation row"
     if not (actual == 1).any():
         raise StudioError(
             f'A threshold is chosen on validation rows, and none of them is "{coding.classes[1]}". '

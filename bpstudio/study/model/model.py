@@ -144,14 +144,10 @@ class Model:
                 "answer is only that of an average row, and is not scored."
             )
         if count := int(found.unfamiliar.sum()):
+            old = "" if self.familiar else " This file is too old to tell more than the ranges."
             notes.append(
                 f"Unfamiliar: {counted(count, 'row')} of {table.rows:,}, unlike those that the "
-                "model trained on. Its answer there is a guess."
-                + (
-                    " This file is too old to tell more than the ranges."
-                    if not self.familiar
-                    else ""
-                )
+                f"model trained on. Its answer there is a guess.{old}"
             )
         if isinstance(self.outputs, ClassOutputs):
             named, details = self._class_columns(self.outputs, found.answers), {}
@@ -171,7 +167,8 @@ class Model:
         with np.errstate(all="ignore"):
             matrix = encode_inputs(self.inputs, columns)
             raw = outputs(self.network.topology, self.network.weights, matrix)
-            answers, excess = self.outputs.decode(raw), self.excess(matrix)
+            answers = self.outputs.decode(raw)
+            excess = self.familiar.excess(matrix) if self.familiar else np.zeros(len(matrix))
             unfamiliar = excess > 0
             for code, column in zip(column_inputs(self.inputs), columns, strict=True):
                 if code.name in self.needed_columns:
@@ -188,10 +185,6 @@ class Model:
             return Estimate(
                 answers, spread * self.outputs.slopes(answers), lower, upper, unfamiliar
             )
-
-    def excess(self, matrix: Floats) -> Floats:
-        """How far each encoded row is past the familiar ones."""
-        return self.familiar.excess(matrix) if self.familiar else np.zeros(len(matrix))
 
     @cached_property
     def needed_columns(self) -> frozenset[str]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.core.backprop import forward, outputs
+from bpstudio.core.backprop import forward
 from bpstudio.data.encoding import NumberInput, column_inputs, encode_inputs
 from bpstudio.data.outputs import ClassOutputs, chosen_classes
 from bpstudio.data.table import Column
-from bpstudio.study.evaluation.scores import answers
+from bpstudio.study.evaluation.scores import answers, answers_to
 from bpstudio.study.evaluation.uncertainty import interval, posterior_curves
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import names_of
@@ -90,21 +90,15 @@ def encoded_grid(experiment: Experiment, points: int) -> tuple[list[Floats], Flo
     return axes, encode_inputs(experiment.encoded.inputs, made)
 
 
-def _decoded(experiment: Experiment, inputs: Floats) -> Floats:
-    network = experiment.network
-    with np.errstate(all="ignore"):
-        return experiment.encoded.outputs.decode(outputs(network.topology, network.weights, inputs))
-
-
 def curve(
     experiment: Experiment, shares: bool = True, band: bool = True, samples: bool = False
 ) -> Curve:
     (xs,), inputs = encoded_grid(experiment, 240)
-    answers, trained = _decoded(experiment, inputs), experiment.trained
+    heights, trained = answers_to(experiment, inputs), experiment.trained
     return Curve(
         xs,
-        answers,
-        _shares(experiment, inputs, float(answers.mean())) if shares else {},
+        heights,
+        _shares(experiment, inputs, float(heights.mean())) if shares else {},
         interval(experiment, inputs) if band and trained else None,
         posterior_curves(experiment, inputs, _DRAWS) if samples and trained else None,
     )
@@ -128,9 +122,8 @@ def _shares(experiment: Experiment, inputs: Floats, level: float) -> dict[str, F
 
 def field(experiment: Experiment, points: int) -> Field:
     (xs, ys), inputs = encoded_grid(experiment, points)
-    return Field(
-        xs, ys, _decoded(experiment, inputs).reshape(points, points, -1), experiment.setup.threshold
-    )
+    grid = answers_to(experiment, inputs).reshape(points, points, -1)
+    return Field(xs, ys, grid, experiment.setup.threshold)
 
 
 def agreement(experiment: Experiment) -> Agreement:

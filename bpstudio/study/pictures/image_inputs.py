@@ -5,10 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.core.backprop import outputs
 from bpstudio.data.encoding import NumberInput, encode_inputs
 from bpstudio.data.outputs import chosen_classes
 from bpstudio.data.scaling import unlogged
+from bpstudio.study.evaluation.scores import answers_to
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.pictures.fit import spread_rows
@@ -80,13 +80,8 @@ def labelled_pictures(
     truths = [target.text(row) for row in rows.tolist()]
     if experiment.dataset.task != "classification":
         return pictures, truths, []
-    network, inputs = (
-        experiment.network,
-        encode_inputs(encoded.inputs, encoded.dataset.inputs, rows),
-    )
-    with np.errstate(all="ignore"):
-        chances = encoded.outputs.decode(outputs(network.topology, network.weights, inputs))
-    given = chosen_classes(chances, experiment.setup.threshold)
+    inputs = encode_inputs(encoded.inputs, encoded.dataset.inputs, rows)
+    given = chosen_classes(answers_to(experiment, inputs), experiment.setup.threshold)
     wrong: list[bool] = (given != target.codes[rows]).tolist()
     labels = [
         f"{truth}→{target.levels[answer]}" if is_wrong else truth

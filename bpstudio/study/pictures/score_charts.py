@@ -1,6 +1,6 @@
 """The charts of a network's scores, as numbers that the window and the report both draw."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -39,17 +39,11 @@ def agreement(found: Assessment, target: int) -> Chart:
 
 
 def residuals(found: Assessment, target: int) -> Chart:
-    pairs, rows, note = _sample(found, target)
-    dots = {part: (said, actual - said) for part, (actual, said) in pairs.items()}
-    xs, ys = zip(*dots.values(), strict=True)
-    across, up = span_of(*xs), span_of(*ys, np.zeros(1))
-    names = (f"predicted {found.experiment.dataset.targets[target].title}", "actual − predicted")
-    return Chart(names, (across, up), (across, (0, 0)), note, dots=dots, rows=rows)
+    return _residuals(found, target, f"predicted {found.experiment.dataset.targets[target].title}")
 
 
 def drift(found: Assessment, target: int, against: Column | None) -> Chart:
     """Residuals against a column; without one, against the rows' order."""
-    pairs, rows, note = _sample(found, target)
     places: Floats = np.arange(1.0, found.experiment.dataset.table.rows + 1)
     name = against.name if against else "row"
     if against and against.type == "number":
@@ -58,17 +52,24 @@ def drift(found: Assessment, target: int, against: Column | None) -> Chart:
         places = np.where(against.missing, np.nan, against.codes)
     elif against:
         microseconds = times_of(against)
-        places, name = (
-            (microseconds - np.nanmin(microseconds)) / 86_400e6,
-            f"days since the first {name}",
-        )
-    dots = {part: (places[rows[part]], actual - said) for part, (actual, said) in pairs.items()}
+        places = (microseconds - np.nanmin(microseconds)) / 86_400e6
+        name = f"days since the first {name}"
+    chart = _residuals(found, target, name, places)
+    note = f"A slope or a step is drift that the model does not follow. {chart.note}"
+    return replace(chart, note=note)
+
+
+def _residuals(found: Assessment, target: int, name: str, places: Floats | None = None) -> Chart:
+    """Against a place for each row of the table, or else against the predictions."""
+    pairs, rows, note = _sample(found, target)
+    dots = {
+        part: (said if places is None else places[rows[part]], actual - said)
+        for part, (actual, said) in pairs.items()
+    }
     xs, ys = zip(*dots.values(), strict=True)
     across, up = span_of(*xs), span_of(*ys, np.zeros(1))
-    note = f"A slope or a step is drift that the model does not follow. {note}"
-    return Chart(
-        (name, "actual − predicted"), (across, up), (across, (0, 0)), note, dots=dots, rows=rows
-    )
+    names = (name, "actual − predicted")
+    return Chart(names, (across, up), (across, (0, 0)), note, dots=dots, rows=rows)
 
 
 def precision_recall(found: Assessment, index: int) -> Chart:
@@ -78,10 +79,8 @@ def precision_recall(found: Assessment, index: int) -> Chart:
         if positive.any() and np.isfinite(chance).all():
             precision, recall, _ = measures.precision_recall(chance, positive)
             some = spread_rows(len(recall), _MOST_CORNERS)
-            lines[part], now = (
-                (recall[some], precision[some]),
-                found.by_class(part)[found.classes[index]],
-            )
+            lines[part] = recall[some], precision[some]
+            now = found.by_class(part)[found.classes[index]]
             dots[part] = np.array([now["recall"]]), np.array([now["precision"]])
             areas.append(f"{part} {figure(measures.average_precision(chance, positive), 3)}")
     share = float(found.actual["train"][:, index].mean())
