@@ -5,6 +5,7 @@ def test_compare_then_save_and_open_new_rows(studio, tmp_path):
     studio.settle()
     assert "Mean of 3 splits" in page.curves.caption.text()
     assert "Naive Bayes" in page.boundaries.caption.text()
+    assert "Gaussian discriminant" in page.boundaries.numbers()["series"]
 
     studio.type("sample_rows", "40")
     studio.settle()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.errors import StudioError
+from bpstudio.gui.plots.shading import boundaries
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.compare.curves import model_colours
@@ -117,16 +118,17 @@ class BoundariesView(_PlaneView):
 
     def prepare(self, state: Workspace, cases: Cases) -> Drawing:
         plane = Plane.of(cases, state.compare_settings.shared_variances)
+        lines = {name: boundaries(plane.xs, plane.ys, each) for name, each in plane.scores.items()}
         inputs = len(state.experiment.dataset.inputs)
         fitted = f"Refitted on just these 2 of the {inputs} inputs." if inputs > 2 else ""
 
         def drawing() -> None:
             key = self.scatter(cases.numbers, cases.labels, cases.classes)
             for (name, colour), width in zip(model_colours().items(), (4, 2.6, 1.6), strict=True):
-                x, y = plane.boundaries[name].T
+                x, y = lines[name].T
                 self.plot.line(TITLES[name], x, y, colour, width, thinned=False)
                 key[TITLES[name]] = colour
-            for k, ring in enumerate(list(plane.ellipses.values())[self.gaussians.currentIndex()]):
+            for k, ring in enumerate(plane.ellipses[self.gaussians.value]):
                 name, colour = f"Gaussian {cases.classes[k]}", theme.current().series(k)
                 self.plot.line(name, ring[:, 0], ring[:, 1], colour, 1.5, dashed=True)
             rings = "Dashed: each Gaussian at 2 standard deviations."
