@@ -81,9 +81,8 @@ _NETWORK = (
 def _forward(rng: np.random.Generator) -> Task:
     update, given, _ = _one_row(rng, "tanh", "linear")
     done = update.over(update.shown_row)
-    answers = dict(zip(("z_{h1}", "z_{h2}", "y"), done.z[2:, 0].tolist(), strict=True)) | {
-        "E": float(done.errors[0])
-    }
+    answers = dict(zip(("z_{h1}", "z_{h2}", "y"), done.z[2:, 0].tolist(), strict=True))
+    answers["E"] = float(done.errors[0])
     question = "Find each hidden unit's value, the output and the error."
     return Task(
         "Forward pass",
@@ -92,14 +91,13 @@ def _forward(rng: np.random.Generator) -> Task:
         given,
         question,
         answers,
-        Walk(update).steps(7),
+        Walk(update).steps(7),  # three sums, three activations and the error
     )
 
 
 def _backpropagation(rng: np.random.Generator) -> Task:
-    update, given, symbols = _one_row(
-        rng, "sigmoid", "sigmoid", rate := float(rng.choice([0.5, 1, 2]))
-    )
+    rate = float(rng.choice([0.5, 1, 2]))
+    update, given, symbols = _one_row(rng, "sigmoid", "sigmoid", rate)
     deltas = update.over(update.shown_row).delta[2:, 0].tolist()
     answers = dict(zip(("δ_{h1}", "δ_{h2}", "δ_{y}"), deltas, strict=True))
     answers |= zip(
@@ -109,10 +107,10 @@ def _backpropagation(rng: np.random.Generator) -> Task:
         "Find each unit's δ, and every weight after one step of gradient descent at the rate η."
     )
     formulas = ["E = ½ (y − t)^{2}", "δ = ∂E/∂a"]
-    setting = _NETWORK.format("sigmoid", "sigmoid") + " A unit's weighted sum is a."
+    situation = _NETWORK.format("sigmoid", "sigmoid") + " A unit's weighted sum is a."
     return Task(
         "Backpropagation",
-        setting,
+        situation,
         formulas,
         given | {"η": rate},
         question,
@@ -125,24 +123,16 @@ def _parabola(rng: np.random.Generator) -> Task:
     k, (centre, offset) = float(rng.choice([0.5, 1, 2, 2.5, 4, 5, 8, 10])), _some(rng, 2, 9, 1)
     rate = round(float(rng.choice([0.1, 0.2, 0.4, 0.6, 0.8])) / k, 6)
     objective = Quadratic(np.array([[2 * k]]), np.array([centre]))
-    run, descent = (
-        begin(objective, np.array([centre + offset]), 0),
-        GradientDescent(rate=rate, momentum=0, batch_size=0),
-    )
+    run = begin(objective, np.array([centre + offset]), 0)
+    descent = GradientDescent(rate=rate, momentum=0, batch_size=0)
     given, answers, working = {"k": k, "c": centre, "x_{0}": centre + offset, "η": rate}, {}, []
     for step in range(1, 4):
         x, slope = float(run.point.weights[0]), float(objective.gradient_at(run.point)[0])
         run = advance(run, objective, descent, Stopping(epochs=9, tolerance=0))
         answers[f"x_{{{step}}}"] = after = float(run.point.weights[0])
         formula = f"x_{{{step}}} = x_{{{step - 1}}} − η × 2k (x_{{{step - 1}}} − c)"
-        working.append(
-            Step(
-                f"Step {step}",
-                formula,
-                (f"= {number(x)} − {product(rate, slope)} = {number(after)}",),
-                after,
-            )
-        )
+        filled = f"= {number(x)} − {product(rate, slope)} = {number(after)}"
+        working.append(Step(f"Step {step}", formula, (filled,), after))
     answers["η_{max}"] = edge = 2 / float(objective.hessian(run.point.weights)[0, 0])
     note = "Each step multiplies the distance from c by 1 − 2kη, which must lie between −1 and 1."
     working.append(
@@ -164,31 +154,25 @@ def _parabola(rng: np.random.Generator) -> Task:
 
 def _irls(rng: np.random.Generator) -> Task:
     xs = np.sort(rng.choice(np.arange(-3.0, 4), 3, replace=False)).tolist()
-    targets, weights = (
-        [[0.0, 1.0, 0.0], [1.0, 0.0, 1.0]][rng.integers(2)],
-        [*_some(rng, 1, 0.5, 0.1), *_some(rng, 1, 0.8, 0.1)],
-    )
+    targets = [[0.0, 1.0, 0.0], [1.0, 0.0, 1.0]][rng.integers(2)]
+    weights = [*_some(rng, 1, 0.5, 0.1), *_some(rng, 1, 0.8, 0.1)]
     shape = ExerciseShape.of(inputs=1, hidden=0, loss="cross-entropy")
     experiment, _ = _with_weights(
         shape, [list(row) for row in zip(xs, targets, strict=True)], weights
     )
-    walk = NewtonWalk(
-        Update(
-            experiment.with_settings(experiment.setup.requested, Newton(damped=False)),
-            WalkSettings(),
-        )
-    )
+    undamped = experiment.with_settings(experiment.setup.requested, Newton(damped=False))
+    walk = NewtonWalk(Update(undamped, WalkSettings()))
     given = {
         f"{name}_{{{n + 1}}}": float(own[n])
         for n in range(3)
         for name, own in (("x", xs), ("t", targets))
     }
     answers = dict(zip(("w′", "b′"), walk.applied().run.weights.tolist(), strict=True))
-    setting = "A logistic regression has three rows, and its error is their mean cross-entropy."
+    situation = "A logistic regression has three rows, and its error is their mean cross-entropy."
     question = "Take one whole step of Newton's method, which here is IRLS. Find the new w and b."
     return Task(
         "A Newton step",
-        setting,
+        situation,
         ["y = 1 / (1 + exp(−(w x + b)))"],
         given | {"w": weights[0], "b": weights[1]},
         question,
@@ -229,14 +213,16 @@ def _brain_damage(rng: np.random.Generator) -> Task:
     working.append(
         Step("The least salient", f"q = {least}", (), least, f"So weight {least} is removed.")
     )
-    setting = "A linear unit with no bias fits four rows exactly. The first index of x is its row."
+    situation = (
+        "A linear unit with no bias fits four rows exactly. The first index of x is its row."
+    )
     question = "Find each weight's saliency. Which weight, q, does Optimal Brain Damage remove?"
     formulas = [
         "y_{n} = Σ_{i} w_{i} x_{n,i}",
         "E = (Σ_{n} ½ (y_{n} − t_{n})^{2}) / N",
         "s_{i} = ½ H_{ii} w_{i}^{2}",
     ]
-    return Task("Optimal Brain Damage", setting, formulas, given, question, answers, working)
+    return Task("Optimal Brain Damage", situation, formulas, given, question, answers, working)
 
 
 _MAKERS = (_forward, _backpropagation, _parabola, _irls, _brain_damage)

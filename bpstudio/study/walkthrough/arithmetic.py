@@ -26,7 +26,7 @@ class Arithmetic:
         ids = topology.unit_ids.tolist()
         self._at = {unit: index for index, unit in enumerate(ids)}
         self._outputs = topology.layers[-1].units
-        self._sign = 1 if update.settings.sign == "∂E/∂a" else -1
+        self._sign = update.settings.delta_sign
         self._weight = float(update.shown_row.sample_weight[0])
         with np.errstate(all="ignore"):
             done = update.over(update.shown_row)
@@ -38,13 +38,8 @@ class Arithmetic:
         return self._topology.blocks[self._topology.place(unit)[0] - 1].activation
 
     def _a(self, unit: int) -> float:
-        weights = self._network.weights
-        return float(
-            sum(
-                weights[s] * self._z[self._topology.ends(s)[0]]
-                for s in self._network.entering(unit)
-            )
-        )
+        weights, entering = self._network.weights, self._network.entering(unit)
+        return float(sum(weights[s] * self._z[self._topology.ends(s)[0]] for s in entering))
 
     def weighted_sum(self, unit: int) -> Step:
         entering, w, a = self._network.entering(unit), self._network.weights, self._a(unit)
@@ -70,7 +65,10 @@ class Arithmetic:
             f"Weighted sum of {self._symbols.names[unit]}",
             f"a_{{{self._symbols.tag(unit)}}} = {' + '.join(symbols)}",
             (f"= {' + '.join(numbers)}", f"= {number(a)}"),
-            *(a, note.strip(), (unit,), tuple(entering)),
+            a,
+            note.strip(),
+            (unit,),
+            tuple(entering),
             finds="a",
         )
 
@@ -88,7 +86,9 @@ class Arithmetic:
             f"Activation of {self._symbols.names[unit]}",
             f"{self._symbols.z(unit)} = {formula}",
             tuple(dict.fromkeys((f"= {filled}", f"= {number(z)}"))),
-            *(z, f"This is a {f.name} unit.", (unit,)),
+            z,
+            f"This is a {f.name} unit.",
+            (unit,),
             finds="z",
         )
 
@@ -144,7 +144,10 @@ class Arithmetic:
             f"δ of {self._symbols.names[unit]}",
             f"δ_{{{tag}}} = {formula}{slope.format(z=self._symbols.z(unit))}",
             (f"= {filled}{slope.format(z=factor(z))}", f"= {number(self._delta[unit])}"),
-            *(self._delta[unit], note, (unit,), tuple(leaving)),
+            self._delta[unit],
+            note,
+            (unit,),
+            tuple(leaving),
             finds="delta",
         )
 
@@ -196,32 +199,24 @@ class Arithmetic:
             ),
             value,
             f"The last line is the finite-difference estimate, with ε = {NUDGE:.5f}.",
-            *((target,), (weight_index,), estimate),
+            (target,),
+            (weight_index,),
+            estimate,
         )
 
     def change(self, weight_index: int) -> Step:
-        update, w, weight = (
-            self.update,
-            self._symbols.w(weight_index),
-            self._network.weights[weight_index],
-        )
-        title, lit = (
-            f"Change of {self._symbols.link_name(weight_index)}",
-            (self._topology.ends(weight_index)[1],),
-        )
+        update, w = self.update, self._symbols.w(weight_index)
+        weight, lit = self._network.weights[weight_index], (self._topology.ends(weight_index)[1],)
+        title = f"Change of {self._symbols.link_name(weight_index)}"
         if self._network.frozen[weight_index]:
             working = (f"{w} = {number(weight)}",)
             return Step(title, f"Δ{w} = 0", working, 0.0, "It is frozen.", lit, (weight_index,))
-        rate, change, momentum = (
-            update.rates[weight_index],
-            update.change[weight_index],
-            update.descent.momentum,
-        )
+        rate, change = update.rates[weight_index], update.change[weight_index]
         terms = [("−η ∂E/∂" + w, "−", [rate, update.gradient[weight_index]])]
         notes = ["η is the learning rate"]
         if rate != update.descent.learning_rate:
             notes[0] += f", times {rate / update.descent.learning_rate:.5g} for this unit"
-        if momentum:
+        if momentum := update.descent.momentum:
             terms.append((f" + μ Δ{w}^{{last}}", " + ", [momentum, update.velocity[weight_index]]))
             notes.append("μ is the momentum")
         if update.decays[weight_index]:
@@ -239,5 +234,8 @@ class Arithmetic:
                 f"{each}= {number(change)}",
                 f"{w} ← {number(weight)} + {factor(change)} = {number(weight + change)}",
             ),
-            *(float(change), "; ".join(notes) + ".", lit, (weight_index,)),
+            float(change),
+            "; ".join(notes) + ".",
+            lit,
+            (weight_index,),
         )

@@ -31,7 +31,7 @@ class RowFlow:
             done = update.over(update.shown_row)
             z = done.z[:, 0]
             a = [np.append(z[b.sources], 1) @ b.matrix(network.weights) for b in topology.blocks]
-        sign, first = 1 if update.settings.sign == "∂E/∂a" else -1, topology.inputs
+        sign, first = update.settings.delta_sign, topology.inputs
 
         def shown(name: Quantity, values: Floats) -> dict[int, float]:
             pairs = zip(ids[first:], values.tolist(), strict=True)

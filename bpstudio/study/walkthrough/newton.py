@@ -135,10 +135,8 @@ class NewtonWalk(Working):
         working = f"g = {matrix(self._g)}"
         if self._is_irls:
             (c, decay, note), (_, y, t) = self._irls_terms(" + λw"), self._first_rows
-            formula, working = (
-                f"g = X^{{T}}{c}(y − t) / N{decay}",
-                f"y − t = {matrix(y - t)} {working}",
-            )
+            formula = f"g = X^{{T}}{c}(y − t) / N{decay}"
+            working = f"y − t = {matrix(y - t)} {working}"
         note = f"{note} Its length is {figure(size := float(np.linalg.norm(self._g)))}."
         return self._step("Gradient", formula, [working], size, note.strip())
 

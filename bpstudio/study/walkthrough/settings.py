@@ -32,5 +32,10 @@ class WalkSettings(Settings):
     momentum: float | None = None
 
     @property
+    def delta_sign(self) -> int:
+        """What ∂E/∂a is multiplied by to give δ."""
+        return 1 if self.sign == "∂E/∂a" else -1
+
+    @property
     def row_by_row(self) -> bool:
         return (self.method, self.rows) == ("backprop", "this-row")
