@@ -107,11 +107,8 @@ class NetworkCanvas(QWidget):
             return "Click to select this layer, or drag to a later one to connect them"
         if (unit := diagram.unit_at(point)) is not None:
             return self._describe_unit(unit)
-        return (
-            ""
-            if (weight_index := diagram.weight_at(point)) is None
-            else self._describe_link(weight_index)
-        )
+        weight_index = diagram.weight_at(point)
+        return "" if weight_index is None else self._describe_link(weight_index)
 
     def _describe_unit(self, unit: int) -> str:
         network, insight = self.network, self.insight
@@ -128,11 +125,10 @@ class NetworkCanvas(QWidget):
         return "\n".join(lines)
 
     def _describe_link(self, weight_index: int) -> str:
-        network, topology = self.network, self.network.topology
-        ends = (self.names[int(end[weight_index])] for end in (topology.sources, topology.targets))
-        value = f"{figure(network.weights[weight_index])} for {self.units_name}" + (
-            ", frozen" if network.frozen[weight_index] else ""
-        )
+        network = self.network
+        ends = (self.names[unit] for unit in network.topology.ends(weight_index))
+        value = f"{figure(network.weights[weight_index])} for {self.units_name}"
+        value += ", frozen" if network.frozen[weight_index] else ""
         if self.marks.values is not None and not np.isnan(self.marks.values[weight_index]):
             value += f"\ncoloured by {figure(self.marks.values[weight_index])}"
         return f"{' → '.join(ends)}\n{value if network.mask[weight_index] else 'missing'}"

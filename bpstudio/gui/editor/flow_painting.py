@@ -26,10 +26,10 @@ def paint_flow(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     topology, links = network.topology, np.flatnonzero(network.mask).tolist()
     few = len(links) <= _MOST_WEIGHTS_WRITTEN
+    lit = {unit for link in marked[:8] for unit in topology.ends(link)}
     taken: list[QRectF] = []
     for index, layer in enumerate(network.layers):
         roomy = geometry.pitches[index] >= 2 * geometry.radii[index] + line
-        lit = {topology.ends(each)[end] for each in marked[:8] for end in (0, 1)}
         for unit in geometry.in_sight(u for u in layer.units if roomy or u in lit):
             box, f = geometry.box(unit), ACTIVATIONS[layer.activation]
             above = [f"a={_short(flow.a[unit])}"] if unit in flow.a else []

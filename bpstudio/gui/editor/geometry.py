@@ -11,7 +11,6 @@ from PySide6.QtGui import QFontMetrics
 from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.core.editing import links_at
 from bpstudio.core.network import Network
-from bpstudio.core.topology import BIAS
 from bpstudio.gui.editor.viewport import Viewport
 from bpstudio.gui.state.selection import Selection
 
@@ -68,14 +67,8 @@ class Geometry:
         margin = 5 + self._largest
         left = area.left() + self.label_room[0] + margin
         right = area.right() - self.label_room[1] - margin
-        if self.staircase:
-            self._lay_out_stairs(
-                sizes, QRectF(left, top, right - left, bottom - top), viewport.zoom
-            )
-        else:
-            self._lay_out_columns(
-                sizes, QRectF(left, top, right - left, bottom - top), viewport.zoom
-            )
+        lay_out = self._lay_out_stairs if self.staircase else self._lay_out_columns
+        lay_out(sizes, QRectF(left, top, right - left, bottom - top), viewport.zoom)
         self.layer_of = np.repeat(np.arange(len(layers)), sizes)
         self.radius_of = np.repeat(self.radii, sizes)
         self.index_of = np.zeros(network.topology.unit_ids.max() + 1, np.int64)
@@ -208,11 +201,8 @@ class Geometry:
             before, pitch = self.centres[self.layer_of == layer - 1, 1], self.pitches[layer - 1]
             weight_indices = block.matrix(every_index)[-1 - len(before) : -1]
             if self.shown[weight_indices].sum() > _BUNDLED:
-                left, top = (
-                    self.columns[layer - 1] + self.radii[layer - 1] + 4,
-                    before[0] - pitch / 2,
-                )
-                rect = QRectF(left, top, 0.6 * self.gap, pitch * len(before))
+                left = self.columns[layer - 1] + self.radii[layer - 1] + 4
+                rect = QRectF(left, before[0] - pitch / 2, 0.6 * self.gap, pitch * len(before))
                 bundles.append(Bundle(layer, rect, weight_indices))
         return bundles
 
@@ -230,10 +220,8 @@ class Geometry:
         for bundle in self.bundles:
             drawn[bundle.weight_indices] = False
         weight_indices = np.flatnonzero(drawn)
-        bias, targets = (
-            topology.sources[weight_indices] == BIAS,
-            self.index_of[topology.targets[weight_indices]],
-        )
+        bias = topology.is_bias[weight_indices]
+        targets = self.index_of[topology.targets[weight_indices]]
         sources, radii = self.index_of[topology.sources[weight_indices]], self.radius_of[targets]
         start, end = self.centres[sources], self.centres[targets]
         start[bias] = (end + np.outer(radii + 9, (0.35, 0.94)))[bias]  # a stub under its unit

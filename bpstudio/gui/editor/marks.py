@@ -17,9 +17,8 @@ MARKED = "#f0286e"  # apart from the signs and the ranks, on light and on dark
 class Marks:
     """Highlights, scores and a caption to draw over the links and units."""
 
-    values: Floats | None = (
-        None  # 0 or more for each weight, or NaN; colours links in place of sign
-    )
+    # 0 or more for each weight, or NaN. They colour the links, in place of the weights' signs.
+    values: Floats | None = None
     weight_indices: tuple[int, ...] = ()  # the links and
     units: tuple[int, ...] = ()  # the units to mark boldly
     caption: str = ""  # in place of the usual sentence

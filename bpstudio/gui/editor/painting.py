@@ -49,10 +49,8 @@ def paint_links(
     painter: QPainter, geometry: Geometry, levels: Ints, by_rank: bool, frozen: bool
 ) -> None:
     """Frozen links are dashed; in a staircase, hollow."""
-    colours, count = (
-        theme.current(),
-        np.count_nonzero(geometry.network.mask[geometry.weight_indices]),
-    )
+    colours = theme.current()
+    count = np.count_nonzero(geometry.network.mask[geometry.weight_indices])
     smooth = bool(count <= _MOST_SMOOTH) or geometry.staircase
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
     widest = 5.5 if count <= 60 else 3.5

@@ -28,12 +28,12 @@ def can_explore(view: View, state: Workspace) -> bool:
     return ready
 
 
-def offer(choice: Choice, names: Sequence[str], usual: int = 0) -> int:
+def offer(choice: Choice, names: Sequence[str]) -> int:
     """Fills a list with names, and gives the index of the chosen one."""
     before = choice.value
     choice.set_options({name: shortened(name) for name in names})
     if before not in names:
-        choice.show_value(names[min(usual, len(names) - 1)])
+        choice.show_value(names[0])
     return choice.currentIndex()
 
 

@@ -1,8 +1,8 @@
 """The answer over any two inputs."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,16 @@ _RULES = "#e0218a"
 _SIDE, _HATCH = 240, 9  # pixels
 
 
+class _Drawn(NamedTuple):
+    names: list[str]  # of the two inputs
+    held: Floats
+    found: Grid
+    aimed: int  # which answer
+    quantity: str
+    slack: Floats | None
+    data: Floats  # training rows × 2
+
+
 class ContourView(PlotView):
     """Filled contours, under the data."""
 
@@ -63,7 +73,7 @@ class ContourView(PlotView):
         wanted = [c.value if c.value in numbers else None for c in (self.across, self.up)]
         points = 24 if self.document.live else 60
 
-        def work() -> Callable[[], None]:
+        def work() -> _Drawn:
             model, question = state.explored, state.question
             ranked = [codes[i].name for i in by_importance(model) if codes[i].name in numbers]
             ranked.sort(key=lambda name: question.limits.get(name, Limits()).fixed)
@@ -77,32 +87,13 @@ class ContourView(PlotView):
                 some = dataset.split.train[spread_rows(len(dataset.split.train), 600)]
                 data = np.column_stack([dataset.inputs[i].numbers[some] for i in both])
             aimed = question.aimed_at(model)
-            slack = _slack(model, question, found)
-            return partial(
-                self._show,
-                numbers,
-                [across, up],
-                row[both],
-                found,
-                aimed,
-                answer_names(model)[aimed],
-                slack,
-                data,
-            )
+            quantity, slack = answer_names(model)[aimed], _slack(model, question, found)
+            return _Drawn([across, up], row[both], found, aimed, quantity, slack, data)
 
-        self.compute(work, lambda show: show())
+        self.compute(work, partial(self._show, numbers))
 
-    def _show(
-        self,
-        numbers: list[str],
-        names: list[str],
-        held: Floats,
-        found: Grid,
-        aimed: int,
-        quantity: str,
-        slack: Floats | None,
-        data: Floats,
-    ) -> None:
+    def _show(self, numbers: list[str], drawn: _Drawn) -> None:
+        names, held, found, aimed, quantity, slack, data = drawn
         plot, xs, ys = self.plot, found.xs, found.ys
         for choice, name in zip((self.across, self.up), names, strict=True):
             offer(choice, numbers)
@@ -122,23 +113,20 @@ class ContourView(PlotView):
         plot.picture("answer", pixels, across, up)
         plot.record_grid("answer", xs, ys, values, quantity)
         plot.dots("data", data[:, 0], data[:, 1], "#ffffff", 4, edge="#1c2127")
-        text, key = "Hatched is unfamiliar.", {}
+        key = {}
         if slack is not None:
             edged = np.pad(slack.reshape(values.shape), 1, constant_values=-1e9)
             x, y = contours(np.pad(xs, 1, "edge"), np.pad(ys, 1, "edge"), edged, [0.0]).T
             plot.line("rules", x, y, _RULES, 2.5, outlined=True, thinned=False)
-            key = {
-                "the rules with < or > are met inside"
-                if (slack >= 0).any()
-                else "no rule-abiding row here": _RULES
-            }
+            inside = "the rules with < or > are met inside"
+            key[inside if (slack >= 0).any() else "no rule-abiding row here"] = _RULES
         plot.dots("held", held[:1], held[1:], theme.current().negative, 12, edge="#ffffff", layer=4)
         plot.end()
         plot.name_axes(*names)
         plot.frame(across, up)
         ticks = {(at - low) / (high - low): figure(at, 6) for at in round_ticks(low, high, 5)}
         self._bar.show(banded((np.arange(BANDS) + 0.5) / BANDS), ticks, quantity)
-        self.say(text, key)
+        self.say("Hatched is unfamiliar.", key)
 
     def _move(self, _: int, x: float, y: float) -> None:
         cells = {name: float(f"{v:.5g}") for name, v in zip(self._names, (x, y), strict=True)}

@@ -44,6 +44,7 @@ _HEADINGS = {
     "Whole": "Search only whole numbers.",
 }
 _FIELDS = ("", "", "fixed", "low", "high", "whole")
+_VALUE, _FIX, _FROM, _TO, _WHOLE = range(1, 6)  # the columns after the name
 _ROLE, _FLAG = Qt.ItemDataRole, Qt.ItemFlag
 
 
@@ -77,31 +78,28 @@ class _Inputs(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         plain, section = _FLAG.ItemIsEnabled | _FLAG.ItemIsSelectable, index.column()
-        if not section or (section > 2 and self.codes[index.row()].type == "category"):
+        if not section or (section > _FIX and self.codes[index.row()].type == "category"):
             return plain
-        return plain | (_FLAG.ItemIsUserCheckable if section in (2, 5) else _FLAG.ItemIsEditable)
+        ticked = section in (_FIX, _WHOLE)
+        return plain | (_FLAG.ItemIsUserCheckable if ticked else _FLAG.ItemIsEditable)
 
     def data(self, index: Index, role: int = 0) -> Any:
         code, section = self.codes[index.row()], index.column()
         own = getattr(self.question.limits.get(code.name, Limits()), _FIELDS[section], None)
         if self.flags(index) & _FLAG.ItemIsUserCheckable:
-            return (
-                (Qt.CheckState.Checked if own else Qt.CheckState.Unchecked)
-                if role == _ROLE.CheckStateRole
-                else None
-            )
-        if role == _ROLE.ForegroundRole and section > 2 and own is None:
+            state = Qt.CheckState.Checked if own else Qt.CheckState.Unchecked
+            return state if role == _ROLE.CheckStateRole else None
+        if role == _ROLE.ForegroundRole and section > _FIX and own is None:
             return QColor(theme.current().quiet)
         if role not in (_ROLE.DisplayRole, _ROLE.EditRole):
             return None
-        if section < 2:
-            return (
-                cell_text(cell_of(code, held_number(code, self.question.held)))
-                if section
-                else code.name
-            )
+        if not section:
+            return code.name
+        if section == _VALUE:
+            return cell_text(cell_of(code, held_number(code, self.question.held)))
         if isinstance(code, NumberInput):
-            return figure((code.minimum, code.maximum)[section - 3] if own is None else own, 6)
+            usual = code.minimum if section == _FROM else code.maximum
+            return figure(usual if own is None else own, 6)
         return None
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:
@@ -151,14 +149,14 @@ class InputsView(View):
         )
         self.caption.hide()
         self.table.setModel(self.model)
-        self.table.setItemDelegateForColumn(1, _LevelCompleter(self))
+        self.table.setItemDelegateForColumn(_VALUE, _LevelCompleter(self))
         self.table.setFrameShape(QFrame.Shape.NoFrame)
         self.table.setTabKeyNavigation(False)
         self.table.setWordWrap(False)
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setMinimumSectionSize(10)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        for section in (2, 5):
+        for section in (_FIX, _WHOLE):
             self.table.horizontalHeader().setSectionResizeMode(
                 section, QHeaderView.ResizeMode.ResizeToContents
             )
@@ -174,5 +172,6 @@ class InputsView(View):
     def numbers(self) -> Columns:
         rows = range(self.model.rowCount())
         return {
-            list(_HEADINGS)[c]: [self.model.index(r, c).data() for r in rows] for c in (0, 1, 3, 4)
+            list(_HEADINGS)[c]: [self.model.index(r, c).data() for r in rows]
+            for c in (0, _VALUE, _FROM, _TO)
         }

@@ -50,11 +50,8 @@ class Panel(NamedTuple):
         if isinstance(self.code, CategoryInput):
             return float(steps[int(np.abs(self.places - share).argmin())])
         digits = 2 - math.floor(math.log10(steps[-1] - steps[0] or 1))
-        return float(
-            np.clip(
-                round(float(np.interp(share, (0, 1), steps[[0, -1]])), digits), steps[0], steps[-1]
-            )
-        )
+        value = round(float(np.interp(share, (0, 1), steps[[0, -1]])), digits)
+        return float(np.clip(value, steps[0], steps[-1]))
 
     @property
     def held_place(self) -> float:
@@ -93,13 +90,10 @@ class ProfileCanvas(QWidget):
 
         across = max(range(1, count + 1), key=side, default=1)
         if (each := sum(p.title == self.panels[0].title for p in self.panels)) < count:
-            across = max(
-                (n for n in range(1, each + 1) if not each % n), key=side
-            )  # one answer to a row
-        width, height = (
-            (self.width() - left) / across,
-            self.height() / max(math.ceil(count / across), 1),
-        )
+            # A row holds panels of one answer only.
+            across = max((n for n in range(1, each + 1) if not each % n), key=side)
+        width = (self.width() - left) / across
+        height = self.height() / max(math.ceil(count / across), 1)
         return [
             QRectF(
                 left + i % across * width,
@@ -122,11 +116,8 @@ class ProfileCanvas(QWidget):
             _paint_curves(painter, panel, frame)
             painter.restore()
             focused = self.hasFocus() and index == self.chosen
-            painter.setPen(
-                QPen(
-                    QColor(theme.current().accent if focused else theme.current().rule), 1 + focused
-                )
-            )
+            colour = theme.current().accent if focused else theme.current().rule
+            painter.setPen(QPen(QColor(colour), 1 + focused))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(frame)
             _paint_labels(painter, panel, frame, first=frame.left() == frames[0].left())

@@ -77,15 +77,10 @@ class ProfilerView(View):
 
         def work() -> tuple[Floats, list[Profile], str]:
             model = state.explored
-            row, shown = (
-                row_of(model, state.question.held),
-                by_importance(model)[: _MOST_PANELS // len(lines)],
-            )
-            return (
-                row,
-                profiles(model, row, shown, points),
-                answer_text(model, estimate(model, row[None])),
-            )
+            row = row_of(model, state.question.held)
+            shown = by_importance(model)[: _MOST_PANELS // len(lines)]
+            answer = answer_text(model, estimate(model, row[None]))
+            return row, profiles(model, row, shown, points), answer
 
         def show(result: tuple[Floats, list[Profile], str]) -> None:
             row, found, answer = result

@@ -104,11 +104,8 @@ class OptimisePanel(DocumentWidget):
                 if line.strip():
                     parsed_rule(model, line)
             except ExpressionError as error:
-                mark = QTextEdit.ExtraSelection()
-                mark.cursor, last = (
-                    self.rules.textCursor(),
-                    self.rules.document().characterCount() - 1,
-                )
+                mark, last = QTextEdit.ExtraSelection(), self.rules.document().characterCount() - 1
+                mark.cursor = self.rules.textCursor()
                 mark.cursor.setPosition(min(start + error.span[0], last))
                 mark.cursor.setPosition(
                     min(start + error.span[1], last), QTextCursor.MoveMode.KeepAnchor

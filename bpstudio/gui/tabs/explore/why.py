@@ -18,7 +18,6 @@ from bpstudio.study.explore.rows import (
     Cell,
     answer_names,
     as_columns,
-    cell_of,
     cell_text,
     cells_of,
     codes_of,
@@ -56,10 +55,8 @@ class WhyView(PlotView):
 
         def work() -> tuple[Explanation, dict[str, Cell]]:
             model = state.explored
-            row, of = (
-                row_of(model, state.question.held),
-                answer_names(model)[state.question.aimed_at(model)],
-            )
+            row = row_of(model, state.question.held)
+            of = answer_names(model)[state.question.aimed_at(model)]
             (found,) = explain(model, as_columns(model, row[None]), ExplainSettings(answer=of))
             return found, cells_of(model, row)
 
@@ -71,12 +68,8 @@ class WhyView(PlotView):
 
     def _show(self, found: Explanation, cells: dict[str, Cell]) -> None:
         self._found, plot = found, self.plot
-        if all(
-            cell == cell_of(c, typical(c)) and c.type == "number"
-            for c, cell in zip(
-                codes_of(coding_of(self.document.state)), cells.values(), strict=False
-            )
-        ):
+        pairs = zip(codes_of(coding_of(self.document.state)), cells.values(), strict=False)
+        if all(code.type == "number" and cell == typical(code) for code, cell in pairs):
             self.show_empty("This is the average row. Drag an input, or give a row's number above.")
             return
         ranked = sorted(found.contributions.items(), key=lambda pair: -abs(pair[1]))

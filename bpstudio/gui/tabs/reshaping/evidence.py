@@ -8,6 +8,7 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.widgets import theme
 from bpstudio.study.reshaping.method import Chart, Proposal
+from bpstudio.study.reshaping.session import Session
 from bpstudio.study.workspace.activities.reshaping import live_session
 from bpstudio.study.workspace.workspace import Workspace
 
@@ -22,7 +23,7 @@ class EvidenceView(PlotView):
         super().__init__(document, "evidence", "Evidence", _HELP)
 
     def draw(self, state: Workspace) -> None:
-        session, history = live_session(state), state.experiment.run.history
+        session = live_session(state)
         self.plot.begin()
         self.plot.x_axis.set_scale(whole=True)
         if session and session.work.chart and not session.ending:
@@ -30,26 +31,27 @@ class EvidenceView(PlotView):
         elif session and session.work.proposal and not (self.document.running or session.ending):
             self._draw_scores(session.work.proposal, session.choice)
         else:
-            grows = state.method.grows
-            # Since the last cut while a step is under way; else since the method began.
-            staged = session and session.stage and not grows
-            began = session.path[0].work.experiment.run.epoch if session and staged else 0
-            since = history.path_epochs[0] if session and session.change and not grows else began
-            since = min(since, history["epoch"][-1] - 10)
-            recent = history["epoch"] >= since
-            parts = history.errors_at(state.experiment.run.epoch)
-            lines = {part: (history["epoch"][recent], history[part][recent]) for part in parts}
-            changes = (
-                [stage.work.experiment.run.epoch for stage in session.path[:-1]]
-                if session and session.stage and grows
-                else []
-            )
-            caption = "┊ The network grew." * bool(changes)
-            self._draw_chart(Chart("epoch", "error", lines, caption=caption))
-            span = self.plot.box.viewRange()[1]
-            xs, ys = np.repeat(changes, 3), np.tile([*span, np.nan], len(changes))
-            self.plot.line("changes", xs * 1.0, ys, theme.current().quiet, dashed=True, layer=0)
+            self._draw_errors(state, session)
         self.plot.end()
+
+    def _draw_errors(self, state: Workspace, session: Session | None) -> None:
+        """Of pruning, since the last cut or else the method's start. Of growing, every epoch."""
+        history, since, grew_at = state.experiment.run.history, 0, []
+        path = session.path if session else []
+        if state.method.grows:
+            grew_at = [stage.work.experiment.run.epoch for stage in path[:-1]]
+        elif session and session.change:
+            since = history.path_epochs[0]
+        elif path:
+            since = path[0].work.experiment.run.epoch
+        recent = history["epoch"] >= min(since, history["epoch"][-1] - 10)
+        parts = history.errors_at(state.experiment.run.epoch)
+        lines = {part: (history["epoch"][recent], history[part][recent]) for part in parts}
+        caption = "┊ The network grew." * bool(grew_at)
+        self._draw_chart(Chart("epoch", "error", lines, caption=caption))
+        span = self.plot.box.viewRange()[1]
+        xs, ys = np.repeat(grew_at, 3), np.tile([*span, np.nan], len(grew_at))
+        self.plot.line("changes", xs * 1.0, ys, theme.current().quiet, dashed=True, layer=0)
 
     def _draw_chart(self, chart: Chart) -> None:
         plot, colours, key = self.plot, theme.current(), {}

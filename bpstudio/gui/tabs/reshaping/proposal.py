@@ -13,7 +13,7 @@ from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import described, plain_label
 from bpstudio.study.experiment.network_edits import cut_off_warning
-from bpstudio.study.reshaping.method import Stage
+from bpstudio.study.reshaping.method import Proposal, Stage
 from bpstudio.study.reshaping.report import ending_notes
 from bpstudio.study.reshaping.session import Session
 from bpstudio.study.workspace.activities.reshaping import (
@@ -108,35 +108,33 @@ class ProposalView(View):
         self.accept.setText("Accept" if proposal else "Continue" if session else "Propose")
         with QSignalBlocker(self.table):
             if session and proposal:
-                predicts = proposal.options[0].predicted is not None
-                headings = {"Change": _HELP, proposal.score_name: "What the options are ranked by."}
-                same = all(option.predicted == option.score for option in proposal.options)
-                if predicts and not same:
-                    headings["Predicted"] = "The change in error that the method expects."
-                self.table.set_headings(headings)
-                rows = [
-                    [option.title, figure(option.score, 3), f"{option.predicted or 0:+.3g}"][
-                        : len(headings)
-                    ]
-                    for option in proposal.options[:_MOST_LISTED]
-                ]
-                self.table.show_rows(rows)
-                self.table.setCurrentCell(session.choice, 0)
+                self._list_options(proposal, session.choice)
             else:
-                taken = [s for s in state.session.path[::-1] if s.change] if state.session else []
-                self.table.set_headings(_TAKEN if taken else {})
-                self.table.show_rows(
-                    [
-                        [s.change, f"{s.weights:,}", figure(s.train.loss, 3)]
-                        for s in taken[:_MOST_LISTED]
-                    ]
-                )
-                self.table.clearSelection()
+                self._list_taken(state.session.path if state.session else [])
         last = state.session.stage if state.session else None
         self.say(f"Last: {outcome(last)}" if last and last.change else "")
 
     def numbers(self) -> Mapping[str, Sequence[object]]:
         return self.table.numbers()
+
+    def _list_options(self, proposal: Proposal, choice: int) -> None:
+        options = proposal.options
+        headings = {"Change": _HELP, proposal.score_name: "What the options are ranked by."}
+        if options[0].predicted is not None and any(o.predicted != o.score for o in options):
+            headings["Predicted"] = "The change in error that the method expects."
+        rows = [
+            [option.title, figure(option.score, 3), f"{option.predicted or 0:+.3g}"]
+            for option in options[:_MOST_LISTED]
+        ]
+        self.table.set_headings(headings)
+        self.table.show_rows([row[: len(headings)] for row in rows])
+        self.table.setCurrentCell(choice, 0)
+
+    def _list_taken(self, path: list[Stage]) -> None:
+        taken = [stage for stage in path[::-1] if stage.change][:_MOST_LISTED]
+        self.table.set_headings(_TAKEN if taken else {})
+        self.table.show_rows([[s.change, f"{s.weights:,}", figure(s.train.loss, 3)] for s in taken])
+        self.table.clearSelection()
 
     def _objected(self, subject: object, objection: str) -> None:
         self._objection = (subject, objection)

@@ -1,145 +1,21 @@
 """The Rows tab: the table, with each row's set and the network's answer."""
 
-from typing import Any
-
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTableView
 
-from bpstudio.arrays import Floats, Ints
-from bpstudio.core.backprop import forward
-from bpstudio.data.encoding import encode_inputs
-from bpstudio.data.split import PARTS
+from bpstudio.arrays import Ints
 from bpstudio.data.table import Column
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.row_edits import leave_out, put_back
+from bpstudio.gui.tabs.rows.columns import shown_columns, sorted_rows
+from bpstudio.gui.tabs.rows.rows_model import RowsModel
 from bpstudio.gui.views.page import Page
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.columns import Index
-from bpstudio.gui.widgets.row_picture import picture_image
 from bpstudio.gui.widgets.text import text_button
-from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.names import unit_names
-from bpstudio.study.model.model import Model
-from bpstudio.study.pictures.fit import spread_rows
-from bpstudio.study.pictures.image_inputs import table_pictures
 from bpstudio.study.workspace.workspace import Workspace
-from bpstudio.wording import figure
-
-_ROLE = Qt.ItemDataRole
-_MOST_HIDDEN = 12
-_PICTURE = 24  # pixels
-_DIGITS = 6  # of the network's answers
-
-
-def _columns(experiment: Experiment) -> list[Column]:
-    dataset = experiment.dataset
-    parts = np.full(dataset.table.rows, len(PARTS))
-    for index, rows in enumerate(dataset.split):
-        parts[rows] = index
-    columns = [Column.of_codes("set", (*PARTS, "left out"), parts), *dataset.table.columns]
-    found = Model.of(experiment).answer(dataset.table)
-    marks = np.where(found.details["unfamiliar"], "yes", "")
-    for name, values in (found.columns | {"unfamiliar": marks}).items():
-        if values.dtype.kind == "f":
-            columns.append(Column.of_numbers(name, values))
-        else:
-            levels, codes = np.unique(values, return_inverse=True)
-            columns.append(Column.of_codes(name, tuple(levels.tolist()), codes))
-    return [*columns, *_hidden_columns(experiment)]
-
-
-def _hidden_columns(experiment: Experiment) -> list[Column]:
-    """Each hidden unit's output, if there are few enough to read."""
-    dataset, encoded, network = experiment.dataset, experiment.encoded, experiment.network
-    topology = network.topology
-    if not 0 < sum(topology.hidden) <= _MOST_HIDDEN:
-        return []
-    with np.errstate(all="ignore"):
-        z, _ = forward(topology, network.weights, encode_inputs(encoded.inputs, dataset.inputs))
-    names = unit_names(network, encoded.inputs, encoded.outputs)
-    return [
-        Column.of_numbers(names[unit], values)
-        for block in topology.blocks[:-1]
-        for unit, values in zip(topology.unit_ids[block.units], z[block.units], strict=True)
-    ]
-
-
-def _sorted_rows(column: Column, descending: bool) -> Ints:
-    """Missing cells come last either way."""
-    keys: Floats = column.numbers if column.type == "number" else column.codes.astype(float)
-    if column.type in ("text", "date") and column.cells is not None:
-        keys = column.cells.rank("dense").fill_null(0).to_numpy().astype(np.float64)
-    return np.argsort(
-        np.where(column.missing, np.nan, -keys if descending else keys), kind="stable"
-    )
-
-
-class RowsModel(QAbstractTableModel):
-    """Serves columns to a Qt table, in a given order of rows."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.columns: list[Column] = []
-        self.order: Ints = np.empty(0, np.int64)
-        self.encoded: Encoded | None = None  # which tells whether a row is a picture
-        self._own = 0  # how many of the columns are the table's
-
-    def show(self, columns: list[Column], own: int, order: Ints) -> None:
-        same = len(order) == len(self.order) and [c.name for c in columns] == [
-            c.name for c in self.columns
-        ]
-        if not same:
-            self.beginResetModel()
-        self.columns, self._own, self.order = columns, own, order
-        if same:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(order) - 1, len(columns) - 1))
-            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(order) - 1)
-        else:
-            self.endResetModel()
-
-    def long_number(self, section: int) -> str:
-        """About the longest that the column will show; nothing if it does not hold numbers."""
-        column = self.columns[section]
-        if column.type != "number":
-            return ""
-        if section > self._own:
-            return figure(-1 / 3000, _DIGITS)  # the answers change as the network trains
-        return max(map(column.text, spread_rows(len(self.order), 300).tolist()), key=len)
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.order)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if role != _ROLE.DisplayRole:
-            return None
-        if orientation == Qt.Orientation.Vertical:
-            return str(self.order[section] + 1)
-        return self.columns[section].name
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        column, row = self.columns[index.column()], int(self.order[index.row()])
-        answer, number = index.column() > self._own, column.type == "number"
-        if role == _ROLE.DisplayRole:
-            return figure(column.numbers[row], _DIGITS) if answer and number else column.text(row)
-        if role == _ROLE.DecorationRole and self.encoded and not index.column():
-            ink = table_pictures(self.encoded, np.array([row]))
-            return None if ink is None else picture_image(ink[0]).scaledToHeight(_PICTURE)
-        if role == _ROLE.TextAlignmentRole and number:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        if role == _ROLE.ForegroundRole:
-            if index.column() == 0 and column.text(row) in PARTS:
-                return QColor(theme.current().part(column.text(row)))
-            return QColor(theme.current().positive) if answer else None
-        if role == _ROLE.BackgroundRole and column.missing[row]:
-            return theme.faded(theme.current().negative, 0.2)
-        return None
 
 
 class RowsView(View):
@@ -206,9 +82,9 @@ class RowsView(View):
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
 
         def work() -> tuple[list[Column], Ints]:
-            columns = _columns(experiment)
+            columns = shown_columns(experiment)
             if 0 <= section < len(columns):
-                return columns, _sorted_rows(columns[section], descending)
+                return columns, sorted_rows(columns[section], descending)
             return columns, np.arange(table.rows)
 
         def show(result: tuple[list[Column], Ints]) -> None:

@@ -1,0 +1,56 @@
+"""The columns that the Rows tab shows, and the order of its rows."""
+
+import numpy as np
+
+from bpstudio.arrays import Floats, Ints
+from bpstudio.core.backprop import forward
+from bpstudio.data.encoding import encode_inputs
+from bpstudio.data.split import PARTS
+from bpstudio.data.table import Column
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.names import names_of
+from bpstudio.study.model.model import Model
+
+_MOST_HIDDEN = 12
+
+
+def shown_columns(experiment: Experiment) -> list[Column]:
+    """The set, the table's own columns, and then what the network makes of each row."""
+    dataset = experiment.dataset
+    parts = dataset.split.sets(dataset.table.rows)
+    columns = [Column.of_codes("set", (*PARTS, "left out"), parts), *dataset.table.columns]
+    found = Model.of(experiment).answer(dataset.table)
+    marks = np.where(found.details["unfamiliar"], "yes", "")
+    for name, values in (found.columns | {"unfamiliar": marks}).items():
+        if values.dtype.kind == "f":
+            columns.append(Column.of_numbers(name, values))
+        else:
+            levels, codes = np.unique(values, return_inverse=True)
+            columns.append(Column.of_codes(name, tuple(levels.tolist()), codes))
+    return [*columns, *_hidden_columns(experiment)]
+
+
+def _hidden_columns(experiment: Experiment) -> list[Column]:
+    """Each hidden unit's output, if there are few enough to read."""
+    dataset, encoded, network = experiment.dataset, experiment.encoded, experiment.network
+    topology = network.topology
+    if not 0 < sum(topology.hidden) <= _MOST_HIDDEN:
+        return []
+    with np.errstate(all="ignore"):
+        z, _ = forward(topology, network.weights, encode_inputs(encoded.inputs, dataset.inputs))
+    names = names_of(experiment)
+    return [
+        Column.of_numbers(names[unit], values)
+        for block in topology.blocks[:-1]
+        for unit, values in zip(topology.unit_ids[block.units], z[block.units], strict=True)
+    ]
+
+
+def sorted_rows(column: Column, descending: bool) -> Ints:
+    """Missing cells come last either way."""
+    keys: Floats = column.numbers if column.type == "number" else column.codes.astype(float)
+    if column.type in ("text", "date") and column.cells is not None:
+        keys = column.cells.rank("dense").fill_null(0).to_numpy().astype(np.float64)
+    return np.argsort(
+        np.where(column.missing, np.nan, -keys if descending else keys), kind="stable"
+    )
