@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import click
 from tqdm import tqdm
 
+from bpstudio.data.split import PARTS
 from bpstudio.study.evaluation.report import Report
 from bpstudio.wording import counted, figure
 
@@ -64,7 +65,7 @@ def table_text(report: Report) -> list[str]:
 
 
 def training_text(report: Report) -> list[str]:
-    parts = {part: report[part] for part in ("train", "validation", "test") if report[part]}
+    parts = {part: report[part] for part in PARTS if report[part]}
     measure = main_measure(report)
     targets = list(report["train"].get("rmse_by_target", ()))
     rows = (

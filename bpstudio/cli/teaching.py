@@ -51,6 +51,9 @@ def record(
     "course" makes one of the bundled lessons.
     """
     FRAMES.check(frames, "This recording")
+    is_course = source.is_dir() or (str(source) == "course" and not source.exists())
+    if is_course and (step is not None or view or size != "slide"):
+        raise StudioError("A course has every step and view. Leave out --step, --view and --size.")
     with printing.percent_bar() as show_done:
 
         def follow(done: float | None) -> None:
@@ -62,7 +65,7 @@ def record(
         with watched(follow):
             if source.is_dir():
                 _record_site(sorted(source.glob("*.toml")), out, frames)
-            elif str(source) == "course" and not source.exists():
+            elif is_course:
                 _record_site(bundled_lessons(), out, frames)
             else:
                 _record_file(source, out, step, view, frames, FigureSize.of(size))

@@ -1,12 +1,10 @@
 from dataclasses import replace
 
-import numba
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from bpstudio.core import kernels
-from bpstudio.core.kernels.loops.compiling import kernel
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective
@@ -107,10 +105,12 @@ def test_the_error_matches_its_twin(output, loss, shape, monkeypatch):
 
 
 def test_a_cache_that_was_cut_short_is_made_again(tmp_path, monkeypatch):
+    from bpstudio.core.kernels.loops.compiling import kernel  # the other tests run without numba
+
     def doubled(x):
         return 2 * x
 
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
     name = doubled.__qualname__
     assert kernel(doubled)(2.0) == 4
     (index,) = tmp_path.rglob("*.nbi")

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.gui.editor.geometry import Geometry
@@ -16,12 +16,6 @@ _UNRANKED = -1
 _MOST_SMOOTH = 200  # past this many lines, they are one pixel wide and not smoothed
 _MOST_OUTLINED = 60
 MOST_LINES = 1500
-
-
-def image_of(pixels: theme.Pixels) -> QImage:
-    height, width, depth = pixels.shape
-    kind = QImage.Format.Format_RGB888 if depth == 3 else QImage.Format.Format_RGBA8888
-    return QImage(pixels.tobytes(), width, height, depth * width, kind).copy()
 
 
 def levels_of(geometry: Geometry, strengths: Floats, by_rank: bool) -> Ints:
@@ -42,7 +36,7 @@ def paint_heat_maps(
 ) -> None:
     colour = ranked if by_rank else theme.current().signed
     for bundle in geometry.bundles:
-        painter.drawImage(bundle.rect, image_of(colour(strengths[bundle.weight_indices])))
+        painter.drawImage(bundle.rect, theme.image_of(colour(strengths[bundle.weight_indices])))
 
 
 def paint_links(
@@ -128,7 +122,7 @@ def paint_cells(
                 painter.drawRect(bundle.cell(row, column).adjusted(-2, -2, 2, 2))
         elif cells.any():
             veil = np.where(cells[..., None], [*theme.rgb(colour), 110], 0).astype(np.uint8)
-            painter.drawImage(bundle.rect, image_of(veil))
+            painter.drawImage(bundle.rect, theme.image_of(veil))
 
 
 def _trace(painter: QPainter, geometry: Geometry, segments: Ints, scale: float) -> None:

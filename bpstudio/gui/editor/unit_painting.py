@@ -10,7 +10,6 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from bpstudio.arrays import Floats
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.gui.editor.geometry import Geometry
-from bpstudio.gui.editor.painting import image_of
 from bpstudio.gui.widgets import theme
 from bpstudio.study.pictures.unit_insight import UnitInsight
 
@@ -104,7 +103,7 @@ def _paint_picture(painter: QPainter, box: QRectF, picture: Floats, rounded: boo
     painter.save()
     painter.setClipPath(frame, Qt.ClipOperation.IntersectClip)
     if picture.ndim == 2:
-        painter.drawImage(box, image_of(colours.signed(picture)))
+        painter.drawImage(box, theme.image_of(colours.signed(picture)))
     else:
         painter.fillRect(box, QColor(colours.paper))
         xs = box.center().x() + 0.4 * box.width() * np.linspace(-1, 1, len(picture))

@@ -15,7 +15,7 @@ from bpstudio.ticks import round_ticks
 
 
 def log_ticks(low: float, high: float, most: float) -> list[float]:
-    """The same for an axis that holds log₁₀ of its values."""
+    """Round ticks for an axis that holds log₁₀ of its values."""
     low, high = max(low, -300), min(high, 300)
     if high - low < 0.8:
         return [math.log10(tick) for tick in round_ticks(10**low, 10**high, most)]

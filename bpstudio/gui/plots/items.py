@@ -50,7 +50,17 @@ class Dots(pg.ScatterPlotItem):
         self.setCacheMode(_KEPT if same and len(x) > _WORTH_KEEPING else _REDRAWN)
 
 
-class FewDots(pg.GraphicsObject):
+class Overlay(pg.GraphicsObject):
+    """An item that may paint anywhere inside the axes."""
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewRangeChanged(self) -> None:
+        self.prepareGeometryChange()
+
+
+class FewDots(Overlay):
     """The same for a handful, painted one by one, which spares pyqtgraph's costly setting up."""
 
     MOST = 64
@@ -69,12 +79,6 @@ class FewDots(pg.GraphicsObject):
     def setSymbol(self, symbol: str) -> None:
         self._symbol = symbol
         self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewRangeChanged(self) -> None:
-        self.prepareGeometryChange()
 
     def show_points(self, x: Floats, y: Floats, size: float | Floats) -> None:
         points = np.array([x, y, size + np.zeros(len(x))]).T.tolist()

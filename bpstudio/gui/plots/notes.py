@@ -1,15 +1,15 @@
 """Many short texts on a plot, as one item."""
 
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter
 
+from bpstudio.gui.plots.items import Overlay
 from bpstudio.gui.widgets import theme
 
 Note = tuple[float, float, str]
 
 
-class Notes(pg.GraphicsObject):
+class Notes(Overlay):
     """Paints a plot's labels in one pass, which is quicker than an item for each."""
 
     def __init__(self) -> None:
@@ -21,12 +21,6 @@ class Notes(pg.GraphicsObject):
         self.prepareGeometryChange()
         self._notes, self._font = notes, font
         self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewRangeChanged(self) -> None:
-        self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         to_pixels = painter.transform()

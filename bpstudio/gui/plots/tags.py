@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
+from bpstudio.gui.plots.items import Overlay
 from bpstudio.gui.widgets import theme
 
 
@@ -19,7 +19,7 @@ class Tag:
     colour: str | QColor
 
 
-class Tags(pg.GraphicsObject):
+class Tags(Overlay):
     """Paints each name on a plate, inside the axes and clear of the others."""
 
     def __init__(self) -> None:
@@ -30,12 +30,6 @@ class Tags(pg.GraphicsObject):
     def set_tags(self, tags: list[Tag], font: QFont) -> None:
         self.tags, self._font = tags, font
         self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewRangeChanged(self) -> None:
-        self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         to_pixels, metrics = painter.transform(), QFontMetricsF(self._font)

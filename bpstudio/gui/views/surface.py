@@ -113,7 +113,7 @@ class SurfaceView(PlotView):
             self._measure(experiment, kind, plane, UNDER_HAND)
         elif (
             len(experiment.run.weights) > _MOST_UNASKED
-            and experiment.origin.out_of_search
+            and experiment.origin.search
             and experiment.run.epoch == experiment.origin.epoch
         ):
             self.show_empty("A blend of networks has no path to show. Train on to see its surface.")

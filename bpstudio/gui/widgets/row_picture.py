@@ -15,9 +15,9 @@ _GAP = 6  # pixels
 
 def picture_image(ink: Floats) -> QImage:
     """One pixel for each of height × width values, from 0 for paper to 1 for ink."""
-    colours, (height, width) = theme.current(), ink.shape
+    colours = theme.current()
     pixels = theme.ramp(colours.paper, colours.ink)[(255 * np.nan_to_num(ink)).astype(np.uint8)]
-    return QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+    return theme.image_of(pixels)
 
 
 class RowPictures(QWidget):

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QIconEngine, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QIcon, QIconEngine, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QDockWidget, QProxyStyle, QStyle, QStyleOption, QWidget
 
@@ -87,6 +87,12 @@ def faded(colour: str, opacity: float) -> QColor:
     shade = QColor(colour)
     shade.setAlphaF(opacity)
     return shade
+
+
+def image_of(pixels: Pixels) -> QImage:
+    height, width, depth = pixels.shape
+    kind = QImage.Format.Format_RGB888 if depth == 3 else QImage.Format.Format_RGBA8888
+    return QImage(pixels.tobytes(), width, height, depth * width, kind).copy()
 
 
 @cache

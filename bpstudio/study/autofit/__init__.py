@@ -12,7 +12,7 @@ from bpstudio.core.stack import SINGLE
 from bpstudio.data.dataset import Dataset
 from bpstudio.errors import StudioError
 from bpstudio.study.autofit.blending import Blend
-from bpstudio.study.autofit.candidates import CANDIDATES, Trained, train
+from bpstudio.study.autofit.candidates import CANDIDATES, REGRESSION, Trained, train
 from bpstudio.study.autofit.distilling import USUAL_SIZES, students
 from bpstudio.study.autofit.finishing import finished, search_notes
 from bpstudio.study.autofit.folds import without_validation
@@ -25,6 +25,7 @@ from bpstudio.study.experiment.training import one_blas_thread
 from bpstudio.wording import counted
 
 _NEARLY = 1.05  # times the best score
+_DISTILLED = "Distilled"
 _WEIGHTS_A_PREPARATION = 6000  # finishing a network of this size takes as long as preparing did
 
 
@@ -71,9 +72,6 @@ def auto_fit(
     return Fitted(fitted, smallest, tuple(by_size), standing, tuple(notes))
 
 
-_DISTILLED = "Distilled"
-
-
 class _Search:
     """The trials so far, and the clock."""
 
@@ -85,12 +83,8 @@ class _Search:
         stopped: Callable[[], bool],
         began: float,
     ) -> None:
-        self._sample, self._settings, self._report, self._stopped = (
-            sample,
-            settings,
-            report,
-            stopped,
-        )
+        self._sample, self._settings = sample, settings
+        self._report, self._stopped = report, stopped
         self._deadline = began + (settings.budget or math.inf)
         self._preparing = time.monotonic() - began
         self._found: dict[int, tuple[Trained, Trial]] = {}
@@ -157,7 +151,7 @@ class _Search:
         made = [
             _of_blend(Blend(sample, {each: 1.0}), seed)
             for each in self.trained
-            if each.candidate == CANDIDATES[0] and not blend.is_regression and not self.cut_short
+            if each.candidate == REGRESSION and not blend.is_regression and not self.cut_short
         ]
         owed = bool(most and most < size)  # without one there would be no answer
         if (owed or not blend.is_regression) and (sizes := [n for n in sizes if 0 < n < size]):

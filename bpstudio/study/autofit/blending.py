@@ -16,7 +16,7 @@ from bpstudio.core.network import Network
 from bpstudio.core.structure.tidying import tidied
 from bpstudio.core.topology import Block, Layer
 from bpstudio.progress import check_cancelled
-from bpstudio.study.autofit.candidates import CANDIDATES, Trained
+from bpstudio.study.autofit.candidates import REGRESSION, Trained
 from bpstudio.study.autofit.sample import Sample
 
 _ROUNDS, _MOST_ROWS = 20, 20_000
@@ -58,7 +58,7 @@ class Blend:
         if sample.classes:
             sharpness = min(_SHARPNESSES.tolist(), key=lambda f: loss(total / _ROUNDS, [f]))
         blend = cls(sample, {t: count / _ROUNDS for t, count in counts.most_common()}, sharpness)
-        for linear in (t for t in trained if t.candidate == CANDIDATES[0]):
+        for linear in (t for t in trained if t.candidate == REGRESSION):
             gains = (own := sample.losses(linear.sums)) - sample.losses(blend.held_out)
             clear = _CLEAR_GAIN * gains.std() / math.sqrt(len(gains))
             if gains.mean() <= min(clear, _LARGE_GAIN * own.mean()):
@@ -68,7 +68,7 @@ class Blend:
     @property
     def is_regression(self) -> bool:
         """Whether it is just ridge or logistic regression."""
-        return [each.candidate for each in self.shares] == [CANDIDATES[0]] and self.sharpness == 1
+        return [each.candidate for each in self.shares] == [REGRESSION] and self.sharpness == 1
 
     @cached_property
     def held_out(self) -> Floats:

@@ -175,9 +175,11 @@ class Rules(Candidate):
                 return
 
 
+REGRESSION = Linear("plain")  # linear or logistic
+
 # In the order in which they are tried, so that a search that is cut short has the most useful.
 CANDIDATES = (
-    Linear("plain"),
+    REGRESSION,
     Deep("ramps", (64, 64), dropout=0.1),
     Smooth("robust", (16,)),
     Rules("steps", (200,)),

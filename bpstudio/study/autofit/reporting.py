@@ -23,7 +23,12 @@ def fit_from(
     settings = pick(FitSettings, options)
     goal = pick(ThresholdGoal, options)
     fitted = auto_fit(Dataset.of(*source_from(data, options)), settings, report, lambda: False)
-    return replace(fitted, best=with_threshold_for(fitted.best, goal))
+    best, smallest = with_threshold_for(fitted.best, goal), fitted.smallest
+    if smallest and smallest.origin.fold_answers is not None:
+        smallest = with_threshold_for(smallest, goal)
+    elif smallest:  # it imitates the best, and has no held-out answers of its own
+        smallest = smallest.with_threshold(best.setup.threshold)
+    return replace(fitted, best=best, smallest=smallest)
 
 
 def fit_report(fitted: Fitted) -> Report:

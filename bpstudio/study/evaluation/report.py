@@ -13,9 +13,9 @@ from bpstudio.study.evaluation.caveats import caveats
 from bpstudio.study.evaluation.coefficients import coefficients
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.scores import scores
-from bpstudio.study.evaluation.thresholds import THRESHOLD_STEP
 from bpstudio.study.evaluation.uncertainty import evidence_report, noise_report
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.origin import THRESHOLD_STEP
 from bpstudio.study.experiment.training import one_blas_thread, training_notes, why_stopped
 from bpstudio.wording import figure
 

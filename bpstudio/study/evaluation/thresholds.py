@@ -10,10 +10,9 @@ from bpstudio.errors import StudioError
 from bpstudio.study.evaluation import measures
 from bpstudio.study.evaluation.scores import answers
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.origin import THRESHOLD_STEP
 from bpstudio.study.experiment.settings import ThresholdGoal
 from bpstudio.wording import counted, figure
-
-THRESHOLD_STEP = "The threshold"  # how the record of such a choice begins
 
 
 def with_threshold_for(experiment: Experiment, goal: ThresholdGoal) -> Experiment:
@@ -42,7 +41,7 @@ def with_threshold_for(experiment: Experiment, goal: ThresholdGoal) -> Experimen
         f"precision {precision[index]:.0%}."
     )
     chosen = experiment.with_threshold(threshold).closed()
-    steps = (*(s for s in chosen.origin.steps if not s.startswith(THRESHOLD_STEP)), sentence)
+    steps = (*chosen.origin.without_threshold().steps, sentence)
     kept = _fold_answers(experiment)
     return replace(chosen, origin=replace(chosen.origin, steps=steps, fold_answers=kept))
 

@@ -1,7 +1,4 @@
-"""Data, a network, its settings and a run together, as one immutable value.
-
-The window's document is one of these, and undo swaps one for another.
-"""
+"""Data, a network, its settings and a run together, as one immutable value."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -296,7 +293,8 @@ class Experiment:
             return self
         if not (isinstance(coding, ClassOutputs) and len(coding.classes) == 2):
             raise StudioError("A threshold needs a target with two classes. Leave it out.")
-        return replace(self, setup=replace(self.setup, threshold=threshold))
+        setup = replace(self.setup, threshold=threshold)
+        return replace(self, setup=setup, origin=self.origin.without_threshold())
 
     def with_network(self, network: Network, loss: LossName | None = None) -> Self:
         """Carry on from these weights, with the optimiser and the path begun again."""

@@ -72,11 +72,14 @@ def source_from(data: object, options: Options) -> tuple[Table, DataSettings]:
     return with_test_rows(table, settings, table_from(test, {}, KnownColumns.of(table)))
 
 
+def optimizer_settings_in(options: Options) -> set[str]:
+    every_setting = {name for kind in OPTIMIZERS.values() for name in kind.model_fields}
+    return {name for name in every_setting if options.get(name) is not None}
+
+
 def optimizer_from(options: Options) -> Optimizer | None:
     """The optimiser named; else the first that takes the settings given; else None."""
-    every_setting = {name for kind in OPTIMIZERS.values() for name in kind.model_fields}
-    given = {name for name in every_setting if options.get(name) is not None}
-    name = options.get("optimizer")
+    name, given = options.get("optimizer"), optimizer_settings_in(options)
     if name is None:
         takers = [kind for kind in OPTIMIZERS.values() if given <= set(kind.model_fields)]
         if not takers:

@@ -1,10 +1,13 @@
 """What went into a network before its present run, which its scores must answer for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from bpstudio.arrays import Floats
 from bpstudio.core.noise import NoiseShape
 from bpstudio.data.fingerprints import SeenRows
+
+THRESHOLD_STEP = "The threshold"  # how the record of such a choice begins
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,5 +30,10 @@ class Origin:
     fold_answers: Floats | None = None
 
     @property
-    def out_of_search(self) -> bool:
-        return bool(self.steps) and self.steps[-1].startswith("Auto Fit")
+    def search(self) -> str:
+        """Auto Fit's sentence, if nothing has changed the weights since."""
+        last = "".join(self.without_threshold().steps[-1:])
+        return last if last.startswith("Auto Fit") else ""
+
+    def without_threshold(self) -> Self:
+        return replace(self, steps=tuple(s for s in self.steps if not s.startswith(THRESHOLD_STEP)))

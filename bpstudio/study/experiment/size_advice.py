@@ -16,7 +16,7 @@ def size_advice(experiment: Experiment) -> list[str]:
     network, encoded = experiment.network, experiment.encoded
     hidden, rows = network.topology.hidden, len(encoded.train)
     advice = [f"{counted(network.size, 'weight')} for {counted(rows, 'training row')}"]
-    if experiment.origin.out_of_search:
+    if experiment.origin.search:
         return [f"{advice[0]}, chosen by cross-validation."]
     if network.size > rows:
         advice[0] += ": enough to learn them by heart. If new rows matter, try fewer, or decay."

@@ -75,8 +75,8 @@ def why_stopped(experiment: Experiment) -> str:
     run, settings = experiment.run, experiment.setup.settings
     if run.stop is None:
         return ""
-    if run.epoch == experiment.origin.epoch and experiment.origin.out_of_search:
-        return experiment.origin.steps[-1]
+    if run.epoch == experiment.origin.epoch and experiment.origin.search:
+        return experiment.origin.search
     if run.stop == "diverged":
         data = experiment.dataset.settings
         unscaled = not (data.scale_inputs and data.scale_target)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bpstudio.core import editing
-from bpstudio.core.optimizers import OPTIMIZERS, Optimizer
+from bpstudio.core.optimizers import Optimizer
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoding import column_inputs
@@ -23,6 +23,7 @@ from bpstudio.study.experiment.options import (
     TRAIN_OPTIONS,
     Options,
     optimizer_from,
+    optimizer_settings_in,
     pick,
     refuse_unknown,
     table_from,
@@ -108,9 +109,7 @@ def _given(kind: type[Settings], options: Options) -> dict[str, Any]:
 
 
 def _optimizer(recorded: Optimizer | None, options: Options) -> Optimizer | None:
-    named = options.get("optimizer")
-    settings = {name for kind in OPTIMIZERS.values() for name in kind.model_fields}
-    given = {name for name in settings if options.get(name) is not None}
+    named, given = options.get("optimizer"), optimizer_settings_in(options)
     if recorded and named in (None, recorded.name) and given <= set(type(recorded).model_fields):
         return recorded.changed(**_given(type(recorded), options))
     return optimizer_from(options)

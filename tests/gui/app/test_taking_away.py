@@ -64,6 +64,7 @@ def test_too_many_frames_are_refused(tmp_path):
 def test_the_course_in_a_real_browser(tmp_path):
     from playwright.sync_api import sync_playwright
 
+    assert record("course", "--out", tmp_path / "site", "--step", "2").returncode == 2
     assert record("course", "--out", tmp_path / "site").returncode == 0
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(

@@ -19,7 +19,7 @@ from bpstudio.core.rules import Boosting, boosting_checkpoints
 from bpstudio.core.stack import Penalised, Shape
 from bpstudio.data.dataset import Dataset
 from bpstudio.files.project import open_project, save_project
-from bpstudio.study.autofit import auto_fit, candidates
+from bpstudio.study.autofit import auto_fit, candidates, reporting
 from bpstudio.study.autofit.blending import Blend
 from bpstudio.study.autofit.folds import fold_numbers
 from bpstudio.study.autofit.outcome import FitSettings
@@ -28,6 +28,7 @@ from bpstudio.study.autofit.sample import Sample
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.experiment.options import source_from
+from bpstudio.study.experiment.training import why_stopped
 from bpstudio.study.workspace.workspace import Workspace
 
 NOISE = 0.2
@@ -223,3 +224,19 @@ def test_leaks_are_pointed_out():
     classes = columns | {"y": np.where(columns["b"] > 0, "up", "down")}
     (note,) = leak_notes(dataset_of(classes))
     assert '"b"' in note
+
+
+def test_a_chosen_threshold_reaches_the_smallest_and_leaves_the_record_when_moved(monkeypatch):
+    def quick_fit(dataset, *_):
+        best = auto_fit(dataset, FitSettings(smaller=False), lambda _: None, lambda: True)
+        copy = replace(best.best, origin=replace(best.best.origin, fold_answers=None))
+        return replace(best, smallest=copy)
+
+    monkeypatch.setattr(reporting, "auto_fit", quick_fit)
+    columns = wave()
+    columns["y"] = np.where(columns["y"] > 0, "yes", "no")
+    found = reporting.fit_from(columns, {"target": "y", "min_recall": 0.99})
+    assert found.smallest.setup.threshold == found.best.setup.threshold < 0.5
+    assert why_stopped(found.best).startswith("Auto Fit")
+    assert found.best.made_by[-1].startswith("The threshold")
+    assert found.best.with_threshold(0.7).made_by == found.best.made_by[:-1]
