@@ -19,7 +19,7 @@ from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.study.workspace.activities.activity import Activity
 from bpstudio.study.workspace.workspace import Workspace
 
-ROUNDS, SECONDS, SECONDS_ALONE = 3, 2.0, 0.5
+ROUNDS, SECONDS, SECONDS_ALONE = 4, 2.0, 1.0
 _TICK_MS = 10
 
 
@@ -34,7 +34,7 @@ class Probe(QObject):
         self.paints: Counter[QObject] = Counter()
         self.gaps: list[float] = []
         self.pauses: list[float] = []
-        self.seconds, self.steps = 0.0, 0
+        self.seconds, self.steps, self.step_seconds = 0.0, 0, 0.0
         self._painted = np.empty(0)
         for widget in (*self.canvases, *self.plots):
             widget.installEventFilter(self)
@@ -56,9 +56,11 @@ class Probe(QObject):
         """Train, then Pause. A gap is the time between two ticks of a 10 ms timer."""
         document, ticks = self.window.document, [time.perf_counter()]
         first, due = self._steps(), ticks[0] + seconds
+        seen_at = {first: ticks[0]}  # so that the part of a long step that Pause drops is left out
 
         def tick() -> bool:
             ticks.append(time.perf_counter())
+            seen_at.setdefault(self._steps(), ticks[-1])
             return ticks[-1] >= due
 
         self.window.run.train.trigger()
@@ -67,7 +69,8 @@ class Probe(QObject):
             raise RuntimeError("the run ended by itself, so its speed means nothing")
         self.window.run.pause.trigger()
         self.seconds += time.perf_counter() - ticks[0]
-        self.steps += self._steps() - first
+        self.steps += max(seen_at) - first
+        self.step_seconds += seen_at[max(seen_at)] - ticks[0]
         self.gaps += np.diff(ticks).tolist()
         # From when Pause was due until the thread is free to take other work.
         document.trainer.submit(time.perf_counter, lambda idle: self.pauses.append(idle - due))
@@ -119,8 +122,8 @@ def figures(scenario: Scenario) -> dict[str, object]:
             "frames": ", ".join(f"{title} {rate:.0f}" for title, rate in rates.items()),
             "gap_ms": 1000 * float(np.percentile(probe.gaps, 95)),
             "pause_ms": 1000 * max(probe.pauses),
-            "steps": probe.steps / probe.seconds,
-            "share": probe.steps / probe.seconds / float(np.mean(alone)),
+            "steps": probe.steps / probe.step_seconds,
+            "share": probe.steps / probe.step_seconds / float(np.mean(alone)),
         }
 
 

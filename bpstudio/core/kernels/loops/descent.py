@@ -10,11 +10,12 @@ from bpstudio.core.kernels.vectors import ONE, WIDTH, ZERO, unsigned
 # Without a gradient, as behind a dead ReLU, a velocity would shrink until it is subnormal and stay
 # there, and arithmetic on subnormal numbers is many times slower.
 AT_REST = 1e-150
+_REST_ROWS = 256  # between checks. One that falls that far sooner goes on to 0 by itself.
 
 
 @inlined
 def move(w: Floats, v: Floats, offset: int, change: SimdVector) -> None:
-    store(v, offset, if_less(magnitude(change), AT_REST, 0.0, change))
+    store(v, offset, change)
     store(w, offset, load(w, offset) + change)
 
 
@@ -23,6 +24,14 @@ def step(
     w: Floats, v: Floats, rates: Floats, momentum: float, offset: int, gradient: SimdVector
 ) -> None:
     move(w, v, offset, momentum * load(v, offset) - load(rates, offset) * gradient)
+
+
+@inlined
+def bring_to_rest(v: Floats, position: int) -> None:
+    if position % _REST_ROWS == 0:
+        for offset in range(ZERO, unsigned(len(v)), WIDTH):
+            velocity = load(v, offset)
+            store(v, offset, if_less(magnitude(velocity), AT_REST, 0.0, velocity))
 
 
 @kernel
@@ -37,6 +46,7 @@ def in_batches(
     momentum: float,
 ) -> None:
     for position in range(begin, end):
+        bring_to_rest(v, position)
         if add_to_batch(epoch, position, batch_size, gradient):
             for offset in range(ZERO, unsigned(len(gradient)), WIDTH):
                 step(epoch.weights, v, rates, momentum, offset, load(gradient, offset))
@@ -48,6 +58,7 @@ def online(epoch: Epoch, begin: int, end: int, v: Floats, rates: Floats, momentu
     """Each δ_j z_i is used as it is found, which saves storing the gradient and reading it back."""
     w, z, decay = epoch.weights, epoch.z, epoch.decay
     for position in range(begin, end):
+        bring_to_rest(v, position)
         backpropagate(epoch, position, 1.0)
         for index in range(unsigned(len(epoch.layers))):
             layer = epoch.layers[index]

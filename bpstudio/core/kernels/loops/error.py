@@ -28,7 +28,4 @@ def output_pre_activations(epoch: Epoch, begin: int, end: int, z: Floats, a: Flo
                 if index == last:
                     store(a[j], done, total)
                 else:
-                    store(z, (start + j) * WIDTH, total)
-            if index != last:
-                for at in range(start * WIDTH, layer["stop"] * WIDTH, WIDTH):
-                    store(z, at, activated(layer["activation"], load(z, at)))
+                    store(z, (start + j) * WIDTH, activated(layer["activation"], total))

@@ -13,7 +13,7 @@ from bpstudio.arrays import Floats
 from bpstudio.core.kernels.epoch import Epoch
 from bpstudio.core.kernels.loops.backprop import forward, send_for
 from bpstudio.core.kernels.loops.compiling import kernel
-from bpstudio.core.kernels.loops.descent import move, step
+from bpstudio.core.kernels.loops.descent import bring_to_rest, move, step
 from bpstudio.core.kernels.loops.dispatch import activated, derivative, loss_derivative
 from bpstudio.core.kernels.loops.simd import load, repeated, store, summed
 from bpstudio.core.kernels.vectors import WIDTH, ZERO, unsigned
@@ -30,6 +30,7 @@ def shallow_online(
     loss, slope = unsigned(epoch.loss), unsigned(epoch.output_derivative)
     y = forward(epoch, epoch.order[begin])
     for position in range(begin, end):
+        bring_to_rest(v, position)
         send_for(epoch, position)
         row, following = epoch.order[position], epoch.order[min(position + 1, end - 1)]
         error = loss_derivative(loss, y - epoch.targets[row, 0])
