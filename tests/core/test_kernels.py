@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from bpstudio.core import kernels
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkObjective
+from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.optimizers import gradient_descent as twin
 from bpstudio.core.optimizers.batches import Batches
 from tests.random_networks import (
@@ -61,6 +61,16 @@ def test_nan_is_not_swallowed(output, loss, hidden, batch_size):
     objective, weights = random_objective(rng, output, loss, shape="layered", hidden=hidden)
     objective.rows.inputs[3] = np.nan
     assert np.isnan(kernels.descend(*arguments(rng, objective, weights, batch_size))[0]).any()
+
+
+@pytest.mark.parametrize("batch_size", [1, 5])
+def test_an_output_whose_exp_overflows_does_not_reach_the_hidden_layer(batch_size):
+    rng, answer = np.random.default_rng(2), -709.8
+    network = Network.layered((1, 3, 1), "softplus").randomised(rng, spread=0.01)
+    rows = Rows.of(rng.normal(size=(5, 1)), np.full((5, 1), answer))
+    objective = NetworkObjective(network, LOSSES["squared"], rows)
+    weights = np.append(network.weights[:-1], answer)
+    assert_matches_twin(arguments(rng, objective, weights, batch_size))
 
 
 def test_a_batch_may_straddle_checkpoints_and_the_arguments_stay_as_they_were(monkeypatch):

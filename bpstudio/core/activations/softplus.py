@@ -36,7 +36,8 @@ class Softplus(Activation):
 
         def derivative(z: Any) -> Any:
             """1 − exp(−z), arranged so that nothing cancels near 0."""
-            scale, even, odd = simd.exp_parts(-1.0 * z)
+            # The spare lanes of a layer's last vector hold later units, which may be negative.
+            scale, even, odd = simd.exp_parts(-1.0 * simd.magnitude(z))
             return ((1.0 - scale) * even - (1.0 + scale) * odd) / (even - odd)
 
         return KernelCode(apply, derivative)
