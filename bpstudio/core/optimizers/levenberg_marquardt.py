@@ -16,7 +16,7 @@ _FACTOR = 10
 
 
 class LevenbergMarquardt(Optimizer):
-    """Solves (G + λI) Δw = −gradient, raising λ until the error falls."""
+    """Solves (G + μI) Δw = −gradient, raising μ until the error falls."""
 
     name: ClassVar[str] = "lm"
     title: ClassVar[str] = "Levenberg-Marquardt"
