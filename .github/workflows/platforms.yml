@@ -46,6 +46,7 @@ jobs:
           bundle="$PWD/dist/bpstudio/bpstudio"
           cd "$RUNNER_TEMP"
           "$bundle" train iris.csv --optimizer gd --batch-size 1 --out model.json
+          "$bundle" optimize model.json --maximize p_setosa
           "$bundle" fit iris.csv --budget 20
           "$bundle" export model.json --out model.onnx
           "$bundle" export model.json --out model.py

@@ -14,14 +14,12 @@ from bpstudio.data.reading import ReadOptions
 from bpstudio.errors import StudioError
 from bpstudio.study.evaluation.report import Report
 from bpstudio.study.experiment.architecture import Architecture
-from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.experiment.options import experiment_from, optimizer_settings_in
 from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.experiment.training import one_blas_thread, training_notes
 from bpstudio.study.race.problems import NETWORK, RaceSettings
 from bpstudio.study.race.race import Race, RaceSetup, racer
 from bpstudio.wording import listed
-
-_OPTIMIZER_SETTINGS = {name for kind in OPTIMIZERS.values() for name in kind.model_fields}
 
 
 @click.command()
@@ -44,7 +42,7 @@ _OPTIMIZER_SETTINGS = {name for kind in OPTIMIZERS.values() for name in kind.mod
 @json_flag
 def race(data: Path, optimizers: str, as_json: bool, **options: Any) -> None:
     """Race optimisers from the same starting weights."""
-    shared = {n: value for n in _OPTIMIZER_SETTINGS if (value := options.pop(n, None)) is not None}
+    shared = {name: options.pop(name) for name in optimizer_settings_in(options)}
     entrants = tuple(_entrant(text, shared) for text in optimizers.split(",") if text.strip())
     if unused := [n for n in sorted(shared) if not any(n in dict(each) for each in entrants)]:
         raise StudioError(f"No entrant has the setting {listed(unused)}. Leave it out.")

@@ -9,9 +9,9 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 here = Path(SPECPATH)
 root = here.parent.parent
 sys.path.insert(0, str(here))
+from left_out import LEFT_OUT, PRECOMPILED
 from slimming import without_orphans
 
-_PRECOMPILED = "bpstudio.core.kernels.loops"
 analysis = Analysis(
     [str(here / "launch.py")],
     pathex=[str(root)],
@@ -30,23 +30,10 @@ analysis = Analysis(
         "PySide6.QtOpenGLWidgets",
         *collect_submodules("chardet"),  # compiled modules hide their imports
         # Tabs and exporters are imported by name.
-        *collect_submodules("bpstudio", lambda name: not name.startswith(_PRECOMPILED)),
+        *collect_submodules("bpstudio", lambda name: not name.startswith(PRECOMPILED)),
         *("ziamath.fonts", "ziafont.fonts"),
     ],
-    # Optional imports of our dependencies, which a developer's environment happens to satisfy.
-    excludes=[
-        *("pandas", "sklearn", "statsmodels", "matplotlib", "onnxruntime"),
-        *("pytest", "_pytest", "hypothesis", "mypy", "rich", "pygments", "narwhals"),
-        *("setuptools", "tkinter", "readline", "pyqtgraph.examples"),
-        *("torch", "cv2", "playwright", "openpyxl", "mkdocs", "jinja2", "yaml", "sympy"),
-        *(_PRECOMPILED, "numba", "llvmlite"),
-        # Parts of our dependencies that the studio never loads.
-        *("scipy.stats", "scipy.signal", "scipy.integrate", "scipy.interpolate", "scipy.ndimage"),
-        *("scipy.io", "scipy.cluster", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtDBus"),
-        *("ssl", "_ssl", "_hashlib", "sqlite3", "_sqlite3"),  # hashlib has its own SHA-256
-        *("onnx.reference", "onnx.backend", "numpy.f2py", "pydoc_data", "xmlrpc", "pydantic.v1"),
-        *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL.ImageTk"),
-    ],
+    excludes=LEFT_OUT,
     module_collection_mode={"bpstudio": "pyz+py"},  # the Python export copies a function's source
 )
 _UNUSED = re.compile(
@@ -54,10 +41,10 @@ _UNUSED = re.compile(
     r"|minimalegl|vkkhrdisplay|gtk3|webp|tiff)|Qt6(Qml|Quick|Pdf|VirtualKeyboard|EglF|Network)|libgtk"
     r"|pyqtgraph/icons/peegee"
 )
-analysis.binaries = [each for each in analysis.binaries if not _UNUSED.search(each[0])]
+analysis.binaries = [each for each in analysis.binaries if not _UNUSED.search(Path(each[0]).as_posix())]
 if sys.platform == "linux":
     analysis.binaries = without_orphans(analysis.binaries)
-analysis.datas = [each for each in analysis.datas if not _UNUSED.search(each[0])]
+analysis.datas = [each for each in analysis.datas if not _UNUSED.search(Path(each[0]).as_posix())]
 program = EXE(
     PYZ(analysis.pure),
     analysis.scripts,

@@ -1,10 +1,13 @@
 """Takes out of a Linux bundle the symbols, libraries and tables that are never loaded."""
 
 import ctypes
+import filecmp
+import os
 import re
 import struct
 import subprocess
 import tempfile
+from itertools import combinations
 from pathlib import Path
 
 # Qt asks ICU only to sort and to change case. It has its own names, formats and line breaking.
@@ -19,6 +22,10 @@ def slim(folder: Path) -> None:
         # Stripping would break a library that its wheel has patched.
         elif not re.search(r"\.libs/|/Qt/|/Qt\w+\.abi3", path.relative_to(folder).as_posix()):
             subprocess.run(["strip", "--strip-unneeded", str(path)], check=True)
+    for one, other in combinations(libraries, 2):  # NumPy and SciPy each bring Fortran's
+        if one.name == other.name and not other.is_symlink() and filecmp.cmp(one, other, False):
+            other.unlink()
+            other.symlink_to(os.path.relpath(one, other.parent))
 
 
 def without_orphans(binaries: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -128,3 +129,11 @@ def test_a_cache_that_was_cut_short_is_made_again(tmp_path, monkeypatch):
     doubled.__qualname__ = name
     assert kernel(doubled)(3.0) == 6
     assert index.stat().st_size
+
+
+def test_two_threads_may_both_find_the_cache_empty(tmp_path, monkeypatch):
+    from bpstudio.core.kernels.loops.compiling import kernel
+
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(kernel(lambda x: 2 * x), (1.0, 2.0))) == [2, 4]

@@ -58,3 +58,10 @@ def test_a_race_ends_alike(problem, elsewhere):
     assert marks(handed_over_twice(elsewhere, Racing(), start).race) == marks(
         start.race.advance(600)
     )
+
+
+def test_a_process_that_dies_is_replaced(elsewhere):
+    start = Workspace.of_example("xor").with_race_setup(RaceSetup(RaceSettings(steps=50)))
+    handed_over_twice(elsewhere, Racing(), start)
+    elsewhere._child._child.kill()
+    assert handed_over_twice(elsewhere, Racing(), start).race.step == 50

@@ -3,13 +3,16 @@
 States are values, so the result is the same, bit for bit, wherever the steps are taken.
 """
 
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from threading import Thread
 from typing import Any, NamedTuple
 
+from bpstudio.core.optimizers import Optimizer
 from bpstudio.processes import ChildDied, Streamer
 from bpstudio.study.workspace.workspace import Workspace
+
+_MOST_FAILURES = 3
 
 
 class Errand(NamedTuple):
@@ -17,36 +20,49 @@ class Errand(NamedTuple):
 
     snapshots: Callable[[], Iterator[Any]]  # runs in the other process, so it must pickle
     caught_up: Callable[[Workspace, Any], Workspace]  # with the next snapshot
+    optimizers: Sequence[Optimizer]
 
 
 class Elsewhere:
-    """It starts its process when first asked, and is of no use until that is ready."""
+    """Its process is of no use until it has rehearsed, which loads whatever the steps need."""
 
     def __init__(self) -> None:
         self._child: Streamer | None = None
-        self._ready = False
+        self._rehearsal: Thread | None = None
+        self._rehearsed: set[tuple[str, bool]] = set()
+        self._failures = 0
 
     def stretch(self, errand: Errand, state: Workspace) -> Generator[Workspace, None, None]:
-        """Later and later states; none if the process is not ready."""
-        if self._child is None:
-            self._child = Streamer()
-            Thread(target=self._prepare, args=(self._child, errand), daemon=True).start()
-        if not self._ready:
+        """Later and later states. With none, the caller takes the steps, and meets any error."""
+        if self._failures >= _MOST_FAILURES or (self._rehearsal and self._rehearsal.is_alive()):
             return
-        try:
-            with closing(self._child.items(errand.snapshots)) as snapshots:
-                for snapshot in snapshots:
-                    state = errand.caught_up(state, snapshot)
-                    yield state
-        except ChildDied:
-            self._ready = False  # the caller takes the steps itself, and meets any error there
-
-    def _prepare(self, child: Streamer, errand: Errand) -> None:
-        with suppress(ChildDied), closing(child.items(errand.snapshots)) as snapshots:
-            next(snapshots)
-            snapshots.close()
-            self._ready = True
+        child = self._child = self._child or Streamer()
+        needs = {(each.name, bool(getattr(each, "batch_size", 0))) for each in errand.optimizers}
+        if needs - self._rehearsed:
+            self._rehearsed |= needs
+            self._rehearsal = Thread(target=self._rehearse, args=(child, errand), daemon=True)
+            self._rehearsal.start()
+            return
+        with self._snapshots(child, errand) as snapshots:
+            for snapshot in snapshots:
+                state = errand.caught_up(state, snapshot)
+                yield state
 
     def close(self) -> None:
-        if self._child:
-            self._child.close()
+        self._failures = _MOST_FAILURES
+        if child := self._child:
+            child.close()
+
+    def _rehearse(self, child: Streamer, errand: Errand) -> None:
+        with self._snapshots(child, errand) as snapshots:
+            next(snapshots)
+
+    @contextmanager
+    def _snapshots(self, child: Streamer, errand: Errand) -> Iterator[Iterator[Any]]:
+        try:
+            with closing(child.items(errand.snapshots)) as snapshots:
+                yield snapshots
+        except ChildDied:
+            child.close()
+            self._child, self._rehearsed = None, set()
+            self._failures += 1

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import count
 
 from bpstudio.errors import StudioError
 from bpstudio.study.experiment.experiment import Experiment
@@ -29,7 +30,11 @@ def layers(experiment: Experiment) -> str:
 def with_run_kept(state: Workspace, experiment: Experiment, name: str = "") -> Workspace:
     if len(state.kept) >= MOST_KEPT:
         raise StudioError(f"{MOST_KEPT} runs are kept already. Forget one in Results > Runs first.")
-    run = KeptRun(name or f"Run {len(state.kept) + 1}", experiment, state.example)
+    taken = {run.name for run in state.kept}
+    names = (f"Run {number}" for number in count(len(state.kept) + 1))
+    run = KeptRun(
+        name or next(each for each in names if each not in taken), experiment, state.example
+    )
     return replace(state, kept=(*state.kept, run))
 
 

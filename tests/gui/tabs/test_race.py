@@ -109,3 +109,16 @@ def test_labels_that_change_width_do_not_keep_the_surface_measuring(studio):
         renderings.append(course.rendered)
     assert renderings[0] is not renderings[1]
     assert renderings[-1] is renderings[-3]
+
+
+def test_the_path_of_single_updates_follows_a_change_of_rate(studio):
+    def first_move(rate):
+        studio.type("rate", rate)
+        studio.press("step")
+        studio.settle()
+        (line,) = (c for key, c in plot._items.items() if "each update" in str(key))
+        return np.diff(line.xData[:2])
+
+    plot = studio.open_tab("Race").course.plot
+    studio.type("batch_size", "10")
+    assert first_move("0.4") == pytest.approx(4 * first_move("0.1"))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from pickle import UnpicklingError
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 from bpstudio.core.live_updates import busy
@@ -48,12 +49,15 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # nowhere is writable: compile at each start
         compiled.enable_caching()
 
+    first_call = Lock()  # the window's warming may meet a run's
+
     @wraps(compiled, updated=())
     def call(*arguments: Any) -> Any:
-        if not compiled.overloads:
-            with busy(_REASON), suppress(OSError):  # a full disk: compiled, but not kept
-                _compile(compiled, tuple(map(numba.typeof, arguments)))
-            compiled.disable_compile()  # the bundle has each kernel for one signature alone
+        with first_call:
+            if not compiled.overloads:
+                with busy(_REASON), suppress(OSError):  # a full disk: compiled, but not kept
+                    _compile(compiled, tuple(map(numba.typeof, arguments)))
+                compiled.disable_compile()  # the bundle has each kernel for one signature alone
         return compiled(*arguments)
 
     return cast(Function, call)

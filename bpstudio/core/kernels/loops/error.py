@@ -5,7 +5,7 @@ from bpstudio.core.kernels.epoch import Epoch
 from bpstudio.core.kernels.loops.backprop import weighted_sum
 from bpstudio.core.kernels.loops.compiling import kernel
 from bpstudio.core.kernels.loops.dispatch import activated
-from bpstudio.core.kernels.loops.simd import load, store
+from bpstudio.core.kernels.loops.simd import store
 from bpstudio.core.kernels.vectors import ONE, WIDTH, ZERO, unsigned
 
 

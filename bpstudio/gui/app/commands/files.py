@@ -141,8 +141,6 @@ class FileCommands(QObject):
             return
 
         def write() -> None:
-            from bpstudio.files import exports
-
             check_destination(path, *self._sources)
             exports.export(Model.of(self._document.experiment), path)
 

@@ -21,7 +21,7 @@ def add_fitting_actions(menu: QMenu, window: QWidget, document: Document) -> QAc
         (window.findChild(AutoFitDialog) or AutoFitDialog(window, document)).start()
 
     menu.addSeparator()
-    help = "Search for the best size, activation and weight decay"
+    help = "Try several families of network, and blend the best"
     auto_fit = add_action(menu, "auto_fit", "&Auto Fit", help, search, "Ctrl+Shift+F", "auto-fix")
     help = "Put this run by, to compare it with others"
     add_action(menu, "keep_run", "&Keep Run", help, keep, "Ctrl+K")

@@ -99,10 +99,10 @@ class CourseView(PlotView):
         wanted = {i: each for i, each in enumerate(race.entrants) if updates_per_epoch(each) > 1}
 
         def show(updates: dict[int, Floats]) -> None:
-            self._traced, self._updates = race.problem, updates
+            self._traced, self._updates = _what_decides_updates(race), updates
             self.sketch(self.document.state)
 
-        if wanted and self._traced is not race.problem:
+        if wanted and self._traced != _what_decides_updates(race):
             self.compute(lambda: {i: first_updates(each) for i, each in wanted.items()}, show)
 
     def sketch(self, state: Workspace) -> None:
@@ -127,7 +127,7 @@ class CourseView(PlotView):
             self._paths[entrant_colour(index)] = points
             colour, label = entrant_colour(index), race.labels[index] * (len(trail) > 1)
             draw_path(plot, race.titles[index], points, points[-1], colour, label)
-            if self._traced is race.problem and index in self._updates:
+            if index in self._updates and self._traced == _what_decides_updates(race):
                 count = trail[-1].step * updates_per_epoch(race.entrants[index])
                 x, y = rendered.points(self._updates[index][: count + 1]).T
                 plot.line((race.titles[index], "each update"), x, y, colour, layer=1)
@@ -211,6 +211,10 @@ class CourseView(PlotView):
             self.document.gesture.move(
                 "Move Start", lambda s: raced_at_once(s, s.race_setup.changed(start=start))
             )
+
+
+def _what_decides_updates(race: Race) -> object:
+    return race.problem, [(e.optimizer, e.run.seed, e.run.restart) for e in race.entrants]
 
 
 def _same_surface(one: Race, other: Race) -> bool:

@@ -105,5 +105,10 @@ class RacePanel(DocumentWidget):
     def _adopt(self) -> None:
         network = self.document.experiment.network
         network = network.with_weights(network.expand(self._focus.mark.weights))
-        self.document.edit_experiment("Use Weights", lambda e: e.with_network(network))
-        self.document.announced.emit("The network now has those weights. See the Train tab.")
+        self.document.edit(
+            "Use Weights",
+            lambda s: s.with_experiment(s.experiment.with_network(network)),
+            then=lambda: self.document.announced.emit(
+                "The network now has those weights. See the Train tab."
+            ),
+        )

@@ -36,8 +36,12 @@ def section(document: Document) -> QWidget:
 
 
 def keep_run(document: Document) -> None:
-    document.edit("Keep Run", lambda s: kept_runs.with_run_kept(s, s.experiment), carry_on=True)
-    document.announced.emit("Kept this run. It is under Results > Runs.")
+    document.edit(
+        "Keep Run",
+        lambda s: kept_runs.with_run_kept(s, s.experiment),
+        carry_on=True,
+        then=lambda: document.announced.emit("Kept this run. It is under Results > Runs."),
+    )
 
 
 def _runs(state: Workspace) -> list[tuple[str, Experiment, str]]:

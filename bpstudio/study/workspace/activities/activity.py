@@ -79,7 +79,11 @@ class Training(Activity):
     def errand(self, state: Workspace) -> Errand | None:
         if not (epochs := epochs_of(state.experiment)):
             return None
-        return Errand(epochs, lambda s, later: s.with_experiment(caught_up(s.experiment, later)))
+        return Errand(
+            epochs,
+            lambda s, later: s.with_experiment(caught_up(s.experiment, later)),
+            [state.experiment.setup.optimizer],
+        )
 
     def finished(self, state: Workspace) -> bool:
         return state.experiment.finished

@@ -25,7 +25,11 @@ class Racing(Activity):
     def errand(self, state: Workspace) -> Errand | None:
         if not (rounds := rounds_of(state.race)):
             return None
-        return Errand(rounds, lambda s, later: replace(s, raced=caught_up(s.race, later)))
+        return Errand(
+            rounds,
+            lambda s, later: replace(s, raced=caught_up(s.race, later)),
+            state.race_setup.optimizers,
+        )
 
     def finished(self, state: Workspace) -> bool:
         return state.race.finished
