@@ -124,12 +124,18 @@ def svg_network(network: Network, names: Mapping[int, str], width: int = 760) ->
             x, y = places[unit]
             shapes.append(f"<circle cx='{x}' cy='{y}' r='8' fill='#fff' stroke='#444'/>")
             if layer is network.layers[0]:
-                shapes.append(_text(x - 13, y + 4, names[unit][: margin // 8], "end"))
+                shapes.append(_text(x - 13, y + 4, _fitted(names[unit], margin // 8), "end"))
             elif layer is network.layers[-1]:
-                shapes.append(_text(x + 13, y + 4, names[unit][: margin // 8], "start"))
+                shapes.append(_text(x + 13, y + 4, _fitted(names[unit], margin // 8), "start"))
         if (more := len(layer.units) - _MOST_UNITS) > 0:
             shapes.append(_text(x, height - 4, f"+{more:,}"))
     return (
         f"<svg viewBox='0 0 {width} {height}' font-size='12' role='img' aria-label='The network'>"
         f"{''.join(shapes)}</svg>"
     )
+
+
+def _fitted(name: str, letters: int) -> str:
+    """Of "class = upper", the level says the most."""
+    name = name if len(name) <= letters else name.rpartition(" = ")[2]
+    return name if len(name) <= letters else f"{name[: letters - 1]}…"

@@ -85,7 +85,7 @@ def test_a_batch_may_straddle_checkpoints_and_the_arguments_stay_as_they_were(mo
 @pytest.mark.parametrize("hidden", HIDDEN_ACTIVATIONS)
 @pytest.mark.parametrize(("output", "loss"), [p for p in OUTPUTS_AND_LOSSES if p[0] != "softmax"])
 def test_the_kernel_for_one_hidden_layer_matches_the_twin(output, loss, hidden, monkeypatch):
-    monkeypatch.setattr(kernels.loops, "online", None)
+    monkeypatch.setattr(kernels.passes.loops, "online", None)
     monkeypatch.setattr("bpstudio.core.kernels.epoch._BLOCK_WORK", 2**13)
     rng = np.random.default_rng(6)
     for sizes in ((1, 2, 1), (2, 8, 1), (9, 9, 1), (5, 23, 1)):

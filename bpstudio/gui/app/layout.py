@@ -1,6 +1,6 @@
 """Where the docks and splitters are: remembered, put back, or cleared for a projector."""
 
-from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QSplitter
 
@@ -9,9 +9,11 @@ from bpstudio.gui.app.lesson_dock import LessonDock
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.preferences import preferences
+from bpstudio.gui.widgets.sizing import resize_within_screen
 
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _ENLARGEMENT = 1.4
+_NARROW = 1100  # pixels
 
 
 class Layout(QObject):
@@ -33,8 +35,7 @@ class Layout(QObject):
 
     def restore(self) -> None:
         window = self._window
-        room = window.screen().availableSize() - QSize(4, 32)  # less the frame and the title bar
-        window.resize(room.boundedTo(QSize(1720, 1000)).expandedTo(QSize(1100, 680)))
+        resize_within_screen(window, 1720, 1000)
         window.restoreGeometry(_remembered("geometry"))
         self._place_docks()
         self._restore_docks(_remembered("docks"))
@@ -55,6 +56,7 @@ class Layout(QObject):
         self._place_docks()
 
     def present(self, presenting: bool) -> None:
+        window, size = self._window, self._window.size()
         theme.set_on_stage(presenting)
         if presenting and not self._before_presenting:
             font = QApplication.font()
@@ -69,6 +71,9 @@ class Layout(QObject):
         self._lesson.set_presenting(presenting)
         self._follow_step()
         self.presenting_changed.emit(presenting)
+        if not (window.isMaximized() or window.isFullScreen()):
+            # On the way, the large type and the old panels together may have stretched it.
+            QTimer.singleShot(0, window, lambda: window.resize(size))
 
     def _follow_step(self) -> None:
         """On a stage, a step that names its views has the window to itself."""
@@ -89,9 +94,13 @@ class Layout(QObject):
             window.addDockWidget(side, dock)
         if not presenting:
             window.tabifyDockWidget(data, self._lesson)
+        if not presenting and window.width() < _NARROW:  # one side is all that can be spared
+            for dock in (data, self._lesson, selection):
+                window.tabifyDockWidget(settings, dock)
         data.setVisible(not presenting)
         settings.show()
         selection.setVisible(not presenting and self._tabs.page.edits_network)
+        settings.raise_()
         self._show_lesson(teaching)
         em = self._set_least_widths()
         widths = [19 * em, 19 * em, 17 * em]

@@ -22,6 +22,7 @@ from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.forms import Choice, Form, column
+from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, heading
 from bpstudio.wording import quoted
 
@@ -83,7 +84,7 @@ class LessonEditor(QDialog):
         sides.addWidget(self._form, 2)
         layout = column(self, files, margin=12)
         layout.insertLayout(0, sides)
-        self.resize(720, 440)
+        resize_within_screen(self, 720, 440)
         self._list(-1)
 
     def add_step(self, retake: bool = False) -> None:

@@ -90,7 +90,7 @@ class RecordDialog(QDialog):
         self.what.set_options(options)
         self.form.rows.setRowVisible(self.paper, kind not in _ABOUT)
         self.form.rows.setRowVisible(self.frames, kind in _ABOUT)
-        self.copy.setVisible(kind not in _ABOUT)
+        self.copy.setEnabled(kind not in _ABOUT)
         self.about.setText(_ABOUT.get(kind, "On white, with type that can be read at that size."))
 
     def _copy(self) -> None:
@@ -104,6 +104,8 @@ class RecordDialog(QDialog):
     def _save(self) -> None:
         kind, document = self.kind.value, self._document
         stem = self.what.value if self.what.value in self._views else self._tabs.page.id
+        if self.what.value == _LESSON and self._dock.path:
+            stem = self._dock.path.stem
         if not (path := messages.ask_to_save(self, "Record", stem, {kind: _KINDS[kind]})):
             return
         if path.suffix.lower() != kind:

@@ -39,7 +39,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.document = document = Document(Workspace.of_example(_FIRST_EXAMPLE), self)
         self.tabs = Tabs(document)
-        self.tabs.setMinimumSize(480, 400)  # or a tab could push the window off the screen
+        self.tabs.setMinimumSize(480, 300)  # or a tab could push the window off the screen
         self.setCentralWidget(self.tabs)
         menu = self.menuBar().addMenu
         self.files = FileCommands(self, document, menu("&File"))
@@ -61,6 +61,7 @@ class MainWindow(QMainWindow):
         self.auto_fit = add_fitting_actions(train_menu, self, document)
         self.lessons = LessonDock(self, self.tabs)
         self.files.lesson_chosen.connect(self.lessons.start)
+        self.files.other_work_chosen.connect(self._leave_lesson)
         self.files.record.triggered.connect(self._record)
         self.arrangement = Layout(self, self.tabs, self.docks, self.lessons)
         fill_view_menu(menu("&View"), self.tabs, self.docks, self.arrangement)
@@ -124,6 +125,10 @@ class MainWindow(QMainWindow):
         reasons = Qt.FocusReason
         control.setFocus(reasons.TabFocusReason if forward else reasons.BacktabFocusReason)
         return True
+
+    def _leave_lesson(self) -> None:
+        if self.lessons.lesson:
+            self.lessons.end()
 
     def _record(self) -> None:
         from bpstudio.gui.app.record_dialog import RecordDialog

@@ -18,6 +18,7 @@ from bpstudio.gui.views.page import split
 from bpstudio.gui.widgets import messages, theme
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.forms import SettingsForm, column
+from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, plain_label
 from bpstudio.study.autofit import auto_fit
 from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing
@@ -50,7 +51,9 @@ class AutoFitDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Auto Fit")
         self.setObjectName("auto_fit_dialog")
-        self.resize(62 * self.fontMetrics().height(), 36 * self.fontMetrics().height())
+        resize_within_screen(
+            self, 62 * self.fontMetrics().height(), 36 * self.fontMetrics().height()
+        )
         self.fitted: Fitted | None = None
         self._document, self._worker = document, Worker(document)
         self._settings, self._search = FitSettings(), _Search()

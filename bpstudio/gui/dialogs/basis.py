@@ -18,6 +18,7 @@ from bpstudio.errors import StudioError
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets.actions import add_action
 from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, heading, plain_label, shortened
 from bpstudio.study.experiment.basis_edits import with_basis
 from bpstudio.wording import counted
@@ -43,7 +44,7 @@ class BasisDialog(QDialog):
         super().__init__(parent.window())
         self.setWindowTitle("Basis Functions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(440, 480)
+        resize_within_screen(self, 440, 480)
         self._document, dataset = document, document.experiment.dataset
         self._usable = dataset.basis_columns
         self._ticks: dict[str, QCheckBox] = {}

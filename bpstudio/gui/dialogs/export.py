@@ -19,6 +19,7 @@ from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
+from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.study.model.model import Model
 
@@ -29,6 +30,7 @@ _EQUATION_USAGE = {
     "latex": "It needs the amsmath package.",
     "cell": "Put the inputs in row 2, from column A on, and paste this beside them.",
 }
+_USUAL_PREFIX = "model"
 _PREVIEW = 6000  # letters
 
 
@@ -47,10 +49,10 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(760, 600)
+        resize_within_screen(self, 760, 600)
         self._document, self._model, self._sources = document, model, sources
         self._stem = re.sub(r"\W", "_", stem, flags=re.ASCII)
-        self._settings = ExportSettings(precision="float", name="model")
+        self._settings = ExportSettings(precision="float", name=_USUAL_PREFIX)
         self._worker = Worker(document)  # which ends it, should the window close first
         self.finished.connect(self._worker.close)
 
@@ -139,9 +141,8 @@ class ExportDialog(QDialog):
         format, settings = self.where.value, self._chosen()
         model, sources = self._model, self._sources
         kind = exports.FORMATS[format]
-        if not (
-            path := messages.ask_to_save(self, "Export", self._stem, {kind.extension: kind.title})
-        ):
+        stem = settings.name if settings.name not in (None, _USUAL_PREFIX) else self._stem
+        if not (path := messages.ask_to_save(self, "Export", stem, {kind.extension: kind.title})):
             return
 
         def write() -> None:

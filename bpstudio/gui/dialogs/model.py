@@ -14,6 +14,7 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import plain_label
 from bpstudio.study.experiment.names import unit_names
 from bpstudio.study.model.model import Model
@@ -32,7 +33,7 @@ class ModelDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(path.name)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(720, 520)
+        resize_within_screen(self, 720, 520)
         names = unit_names(model.network, model.inputs, model.outputs)
         canvas = NetworkCanvas(model.network, names, editable=False)
         source = model.provenance.table or "an unnamed table"

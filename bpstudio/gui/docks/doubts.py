@@ -15,6 +15,7 @@ from bpstudio.gui.dialogs.importing.importer import Importer
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, plain_label, shortened, text_button, tooltip
 from bpstudio.study.workspace.workspace import Workspace
 
@@ -112,5 +113,5 @@ class Doubts(QWidget):
             described(view, "doubtful_rows", "Rows in doubt"),
             plain_label("Rows are numbered as in the file.", quiet=True),
         )
-        dialog.resize(820, 420)
+        resize_within_screen(dialog, 820, 420)
         dialog.show()

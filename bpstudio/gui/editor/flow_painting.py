@@ -46,6 +46,8 @@ def paint_flow(
             ):
                 if text:
                     plate = _plate(painter, geometry, text, QPointF(box.center().x(), y))
+                    if (buttons := geometry.buttons(index)) and plate.top() < buttons[-1].bottom():
+                        plate.moveRight(buttons[-1].left() - 2)
                     if not any(map(plate.adjusted(1, 3, -1, -3).intersects, taken[:-1])):
                         taken.append(_write(painter, plate, text, colour))
     for link in links if few else marked[:_MOST_WEIGHTS_WRITTEN]:

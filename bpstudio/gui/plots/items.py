@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QGraphicsItem
 from bpstudio.arrays import Floats
 
 _KEPT, _REDRAWN = QGraphicsItem.CacheMode.DeviceCoordinateCache, QGraphicsItem.CacheMode.NoCache
+MOST_SMOOTHED = 2500  # points
 _WORTH_KEEPING = 40  # points; fewer are quicker to draw than a layer of pixels is to copy
 
 
 class Curve(pg.PlotCurveItem):
     """A line."""
 
+    density = 1.0  # by which its pens have been widened
     _shown = b""
 
     def boundingRect(self) -> QRectF:
@@ -29,7 +31,7 @@ class Curve(pg.PlotCurveItem):
         points = x.tobytes() + y.tobytes()
         if not (same := points == self._shown):
             self._shown = points
-            self.setData(x, y, connect="finite", antialias=len(x) <= 2500)
+            self.setData(x, y, connect="finite", antialias=len(x) <= MOST_SMOOTHED)
         self.setCacheMode(_KEPT if (same or still) and len(x) > _WORTH_KEEPING else _REDRAWN)
 
 

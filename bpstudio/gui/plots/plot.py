@@ -13,7 +13,7 @@ from bpstudio.arrays import Floats
 from bpstudio.clock import processor_seconds
 from bpstudio.gui.plots.axis import Axes, Axis
 from bpstudio.gui.plots.drawn import Series, series_name, table_of
-from bpstudio.gui.plots.items import Curve, Dots, FewDots
+from bpstudio.gui.plots.items import MOST_SMOOTHED, Curve, Dots, FewDots
 from bpstudio.gui.plots.notes import Note, Notes
 from bpstudio.gui.plots.spans import Span, steadied, usable
 from bpstudio.gui.plots.tags import Tag, Tags
@@ -170,11 +170,15 @@ class Plot(pg.GraphicsView):
         curve = self.item(("line", key), Curve, layer)
         width = width if len(x) <= 400 or not thinned else 1
         width *= 2 if layer and theme.on_stage() else 1
-        if self._restyled(("line", key), (QColor(colour).rgba(), width, dashed, outlined)):
-            curve.setShadowPen(pg.mkPen(_OUTLINE, width=width + 2) if outlined else None)
+        # A pen's width is in the screen's own pixels, of which a dense screen has more.
+        density = self.devicePixelRatioF() if len(x) <= MOST_SMOOTHED else 1
+        if self._restyled(("line", key), (QColor(colour).rgba(), width, density, dashed, outlined)):
+            curve.density = density
+            outline = pg.mkPen(_OUTLINE, width=density * (width + 2))
+            curve.setShadowPen(outline if outlined else None)
             style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-            curve.setPen(pg.mkPen(colour, width=width, style=style))
-            curve.setSegmentedLineMode("on" if width > 1 and not dashed else "off")
+            curve.setPen(pg.mkPen(colour, width=density * width, style=style))
+            curve.setSegmentedLineMode("on" if density * width > 1 and not dashed else "off")
         self.record(("line", key), series_name(key), Series(x, y) if layer else None)
         x, y = np.asarray(x, float), np.asarray(y, float)
         curve.show_points(x, y, still=not layer)
@@ -249,19 +253,14 @@ class Plot(pg.GraphicsView):
         for scatter in scatters:
             scatter.setExportMode(True, {"antialias": True})
         # A cosmetic pen's width is in the device's pixels, which in print are far smaller.
-        pens = [
-            c.opts[k]
-            for c in modes
-            if isinstance(c, Curve)
-            for k in ("pen", "shadowPen")
-            if c.opts[k]
-        ]
-        widths = [pen.widthF() for pen in pens]
-        for pen in pens:
-            pen.setWidthF(pen.widthF() * painter.deviceTransform().m11())
+        curves = [item for item in modes if isinstance(item, Curve)]
+        pens = [(c, c.opts[k]) for c in curves for k in ("pen", "shadowPen") if c.opts[k]]
+        widths = [pen.widthF() for _, pen in pens]
+        for curve, pen in pens:
+            pen.setWidthF(pen.widthF() / curve.density * painter.deviceTransform().m11())
         area = self.viewport().rect()
         self.scene().render(painter, QRectF(area), self.mapToScene(area).boundingRect())
-        for pen, width in zip(pens, widths, strict=True):
+        for (_, pen), width in zip(pens, widths, strict=True):
             pen.setWidthF(width)
         for scatter in scatters:
             scatter.setExportMode(False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from bpstudio.gui.views.view import View
@@ -19,10 +19,10 @@ class Stage(QSplitter):
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         super().__init__(down if below else across, childrenCollapsible=False)
         self._content, beside = content, QSplitter(across if below else down)
-        self._homes: list[tuple[View, QSplitter, int, list[int], bool]] = []
+        self._homes: list[tuple[View, QSplitter, int, QByteArray, bool]] = []
         for view in views:
             if isinstance(home := view.parentWidget(), QSplitter):
-                place = home.indexOf(view), home.sizes(), view.isHidden()
+                place = home.indexOf(view), home.saveState(), view.isHidden()
                 self._homes.append((view, home, *place))
                 (self if view is main else beside).addWidget(view)
                 view.show()
@@ -41,8 +41,7 @@ class Stage(QSplitter):
         for view, home, index, sizes, hidden in reversed(self._homes):
             home.insertWidget(index, view)
             view.setHidden(hidden)
-            if all(sizes):
-                home.setSizes(sizes)
+            home.restoreState(sizes)
         self.setParent(None)
         self.deleteLater()
         self._content.show()

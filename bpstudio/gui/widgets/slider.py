@@ -38,9 +38,10 @@ class ValueSlider(QWidget):
             dot = f'<span style="color:{colour}">●</span>' * bool(colour)
             self._label.setTextFormat(Qt.TextFormat.RichText)
             self._label.setText(f"{dot}{self._name} {value:.3g}")
-            width = self.fontMetrics().horizontalAdvance(f"●{self._name} 0.0000")
-            self._label.setFixedWidth(width)  # or the slider would move under the hand
-            if not self.slider.isSliderDown():
+            if not self.slider.isSliderDown():  # or it would move under the hand
+                longest = max((f"{each:.3g}" for each in (value, *self._values)), key=len)
+                width = self.fontMetrics().horizontalAdvance(f"●{self._name} {longest} ")
+                self._label.setFixedWidth(width)
                 with QSignalBlocker(self.slider):
                     self.slider.setValue(int(np.abs(self._values - value).argmin()))
 

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QIconEngine, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication, QDockWidget, QProxyStyle, QStyle, QStyleOption, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QProxyStyle,
+    QStyle,
+    QStyleOption,
+    QTableView,
+    QWidget,
+)
 
 from bpstudio.arrays import Floats
 from bpstudio.resources import resource_path
@@ -129,7 +137,7 @@ def icon(name: str) -> QIcon:
 
 
 class _Style(QProxyStyle):
-    """Fusion's own icons for a dock's buttons are dark grey whatever the palette."""
+    """Fusion's own icons for docks and the file dialog are dark grey whatever the palette."""
 
     def standardIcon(
         self,
@@ -139,7 +147,14 @@ class _Style(QProxyStyle):
     ) -> QIcon:
         if isinstance(widget, QDockWidget):
             return icon("dock-window" if which == which.SP_TitleBarNormalButton else "close")
+        arrows = {which.SP_ArrowBack: "left", which.SP_ArrowForward: "right"}
+        if way := {**arrows, which.SP_FileDialogToParent: "up"}.get(which):
+            return icon(f"arrow-{way}")
         return super().standardIcon(which, option, widget)
+
+
+class TickTable(QTableView):
+    """A table with check boxes, whose outlines the dark theme must lighten."""
 
 
 @contextmanager
@@ -180,5 +195,5 @@ def apply(name: str) -> None:
     QApplication.setPalette(palette)
     if theme is DARK:  # Fusion outlines a box in a darker Window colour, which would not show
         palette.setColor(role.Window, QColor(theme.quiet))
-    for kind in ("QCheckBox", "QLineEdit"):
+    for kind in ("QCheckBox", "QLineEdit", "QListWidget", TickTable.__name__):
         QApplication.setPalette(palette, kind)  # type: ignore[arg-type]

@@ -103,11 +103,11 @@ def test_lesson_3_tanh_regression(studio):
 def test_lesson_4_newton(studio):
     play = steps(studio, 4)
     next(play)
-    descent, newton = (each.marks[-1] for each in finishers(studio))
+    newton, descent = (each.marks[-1] for each in finishers(studio))
     assert round(descent.value, 3) == round(newton.value, 3) == 0.395
     assert newton.step < 10 < 1000 < descent.step
     next(play)
-    descent, newton = (each.marks[-1] for each in finishers(studio))
+    newton, descent = (each.marks[-1] for each in finishers(studio))
     assert len(studio.experiment.run.weights) == 25
     assert newton.value < descent.value
     assert (descent.step, descent.cost, newton.step) == (20, 21, 20)

@@ -166,3 +166,23 @@ def test_on_a_stage_the_main_view_has_half_of_a_small_screen(studio, number):
 def test_a_lesson_starts_from_the_default_views(studio):
     studio.choose("kind_of_plot", "rates")
     assert next(steps(studio, 10)).weights.kind.value == "traces"
+
+
+def test_leaving_the_stage_puts_the_window_and_its_views_back(studio):
+    studio.press("lesson_4")
+    studio.settle()
+    sizes = studio.window.size(), studio.page.course.size()
+    for _ in range(2):
+        studio.press("presentation")
+        studio.settle()
+        assert studio.window.size() == sizes[0]
+    assert studio.page.course.height() == approx(sizes[1].height(), abs=20)
+
+
+def test_opening_a_table_ends_the_lesson_and_stays_open(studio, csv_of):
+    studio.press("lesson_4")
+    studio.settle()
+    studio.open_data(csv_of("iris"))
+    studio.settle()
+    assert not studio.window.lessons.isVisible() and studio.page.id == "train"
+    assert studio.document.aside is None and studio.experiment.dataset.table.name == "iris.csv"

@@ -13,6 +13,7 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.forms import Choice, Form, column
+from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import plain_label
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted
@@ -28,7 +29,7 @@ class PaintDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Paint Data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(860, 580)
+        resize_within_screen(self, 860, 580)
         self._document, self.canvas = document, PaintCanvas()
         self.kind, self.brush = Choice({False: "Classes", True: "A curve"}), Choice()
         self.across, self.up = QLineEdit("x"), QLineEdit("y")

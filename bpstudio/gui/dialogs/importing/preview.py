@@ -27,6 +27,7 @@ from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.columns import ColumnList
 from bpstudio.gui.widgets.forms import Choice, Sections, SettingsForm, column
+from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.wording import counted
 
@@ -42,7 +43,7 @@ class Preview(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Import {attempt.source.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1000, 640)
+        resize_within_screen(self, 1000, 640)
         self._worker, self._attempt, self._source = worker, attempt, attempt.source
         self._earlier = attempt.schema
         self.form, self.sheet = SettingsForm(ReadOptions), Choice()

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from bpstudio.errors import StudioError
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets.forms import Form, SettingsForm
+from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.study.walkthrough.exercise import (
     ExerciseShape,
@@ -68,7 +69,9 @@ class ExerciseDialog(QDialog):
         grid.setRowStretch(1, 1)
         grid.addWidget(self.message, 2, 0, 1, 3)
         grid.addWidget(buttons, 3, 0, 1, 3)
-        self.resize(52 * self.fontMetrics().height(), 28 * self.fontMetrics().height())
+        resize_within_screen(
+            self, 52 * self.fontMetrics().height(), 28 * self.fontMetrics().height()
+        )
         use.setAutoDefault(False)
         buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         use.clicked.connect(self._use)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QTableView,
     QWidget,
 )
 
@@ -138,7 +137,7 @@ class InputsView(View):
     """An empty value goes back to the training average, and an empty limit to the range."""
 
     def __init__(self, document: Document) -> None:
-        self.table, self.model = QTableView(), _Inputs()
+        self.table, self.model = theme.TickTable(), _Inputs()
         super().__init__(
             document,
             "try_a_row",

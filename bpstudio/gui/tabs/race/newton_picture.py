@@ -40,18 +40,21 @@ def draw_arrows(plot: Plot, shape: LocalShape, with_newton: bool) -> dict[str, s
     here, size = shape.weights, across[1] - across[0]
     if not (across[0] <= here[0] <= across[1] and up[0] <= here[1] <= up[1]):
         return {}
-    step, steepness = shape.newton_step, float(np.hypot(*shape.gradient))
-    if steepness > 0 and (step is None or np.hypot(*step) > 1e-4 * size):  # else it has arrived
+    step, steepness, key = shape.newton_step, float(np.hypot(*shape.gradient)), {}
+    if step is not None and np.hypot(*step) <= 1e-4 * size:
+        return {}  # it has arrived
+    if steepness > 0:
         _arrow(plot, "gradient", here, -shape.gradient * (0.16 * size / steepness), _GRADIENT)
+        key["downhill"] = _GRADIENT
     if not with_newton:
-        return {"downhill": _GRADIENT}
+        return key
     xs, ys = np.linspace(across[0], across[1], 50), np.linspace(up[0], up[1], 40)
     heights = shape.quadratic(np.stack(np.meshgrid(xs, ys), axis=-1))
     x, y = contours(xs, ys, heights, [shape.value]).T
     plot.line("quadratic", x, y, theme.faded(_NEWTON, 0.9), dashed=True)
     if step is not None:
         _arrow(plot, "newton", here, step, _NEWTON)
-    return {"downhill": _GRADIENT, "Newton's step and quadratic": _NEWTON}
+    return key | {"Newton's step and quadratic": _NEWTON}
 
 
 def _arrow(plot: Plot, key: str, start: Floats, offset: Floats, colour: str) -> None:

@@ -57,7 +57,9 @@ class Racing(Activity):
         )
         if not arrivals:
             return "The race is over, and no entrant converged. The table says why each stopped."
-        return f"{arrivals[0][1]} converged first, in {counted(arrivals[0][0], 'step')}."
+        (steps, title), *later = arrivals
+        who = f"{title} converged first" if later else f"{title} alone converged"
+        return f"{who}, in {counted(steps, 'step')}."
 
 
 def raced_at_once(state: Workspace, setup: RaceSetup) -> Iterator[Workspace]:
