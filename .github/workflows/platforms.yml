@@ -28,7 +28,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y xvfb xauth xdotool
+          sudo apt-get install -y xvfb xauth xdotool libicu-dev
           sudo "$(which python)" -B -c "import sys; sys.path.insert(0, 'packaging'); import start; start.provide_qt_libraries()"
       - name: Fetch the GNU licences, which only Debian and Ubuntu carry
         if: runner.os != 'Linux'

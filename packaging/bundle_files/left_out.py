@@ -9,6 +9,7 @@ LEFT_OUT = [
     *("pytest", "_pytest", "hypothesis", "mypy", "rich", "pygments", "narwhals"),
     *("setuptools", "tkinter", "readline", "pyqtgraph.examples"),
     *("torch", "cv2", "playwright", "openpyxl", "mkdocs", "jinja2", "yaml", "sympy"),
+    "fsspec",
     # Parts of our dependencies that the studio never loads.
     *("scipy.stats", "scipy.signal", "scipy.integrate", "scipy.interpolate", "scipy.ndimage"),
     *("scipy.io", "scipy.cluster", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtDBus"),

@@ -20,7 +20,8 @@ def write_licences(sources: set[Path], folder: Path) -> None:
     index = [_copy_python(folder)]
     for package in sorted(distributions(), key=lambda package: package.name.lower()):
         files = {Path(str(file.locate())) for file in package.files or []}
-        if package.name != "bpstudio" and files & sources:
+        # The kernels hold some of numba's C.
+        if package.name == "numba" or (package.name != "bpstudio" and files & sources):
             index.append(_copy_package(package, folder / package.name))
     index.append(_copy_gnu(folder))
     if shutil.which("dpkg-query"):
@@ -72,6 +73,10 @@ def _copy_debian(sources: set[Path], folder: Path) -> list[str]:
     patterns = [f"*/{path.parent.name}/{path.name}" for path in libraries]
     found = subprocess.run(["dpkg-query", "--search", *patterns], capture_output=True, text=True)
     names = sorted({line.partition(":")[0] for line in found.stdout.splitlines()})
+    # Qt's wheel brings ICU, but not its notice.
+    if not (icu := sorted(Path("/usr/share/doc").glob("libicu*/copyright"))):
+        sys.exit("ICU's licence is missing. Install the package libicu-dev, which holds it.")
+    names.append(icu[0].parent.name)
     shutil.copytree(_COMMON, folder / "common-licenses")
     (folder / "system").mkdir()
     for name in names:
