@@ -97,6 +97,7 @@ class Axes(pg.GraphicsWidget):
         super().__init__()
         self.box = pg.ViewBox(parent=self, enableMenu=False)
         self.box.disableAutoRange()
+        self.box.setMinimumSize(8, 8)  # with no room at all, a pixel would have no size
         self._style: tuple[QFont, theme.Theme] | None = None
         self.grid = QGraphicsGridLayout(self)
         self.grid.setSpacing(0)
