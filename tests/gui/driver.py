@@ -108,8 +108,8 @@ class Driver:
     def drop(self, path):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
-        for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPointF(400, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        for kind, place in ((QDragEnterEvent, QPoint), (QDropEvent, QPointF)):
+            event = kind(place(400, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
             QApplication.sendEvent(self.window, event)
             assert event.isAccepted()
         self.wait_for_edits()

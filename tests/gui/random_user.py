@@ -62,13 +62,18 @@ def is_surface(widget):
     )
 
 
+def submenu_of(owner, action):
+    """Not `action.menu()`, whose result PySide 6.11 takes to be gone with the action's wrapper."""
+    return next((menu for menu in owner.findChildren(W.QMenu) if menu.menuAction() is action), None)
+
+
 def entries(menu):
     """Those that can be chosen, here or in a submenu."""
     menu.aboutToShow.emit()
     found = []
     for action in menu.actions():
         if action.isEnabled() and action.isVisible() and not action.isSeparator():
-            found += entries(action.menu()) if action.menu() else [action]
+            found += entries(submenu) if (submenu := submenu_of(menu, action)) else [action]
     return found
 
 
@@ -112,7 +117,7 @@ class RandomUser:
             qInstallMessageHandler(previous)
 
     def use_menu(self):
-        menus = [entries(each.menu()) for each in self.window.menuBar().actions()]
+        menus = [entries(submenu_of(self.window, each)) for each in self.window.menuBar().actions()]
         self._trigger(self.dice.choice([each for each in menus if each]))
 
     def run_or_undo(self):

@@ -57,7 +57,7 @@ _WARNINGS = (
 )
 _USAGE = (
     "Type or paste rows under the names on the first sheet.\n"
-    "The answers appear beside them, with a warning where they are a guess.\n"
+    "The answers appear beside them, with a warning if an input is out of range or missing.\n"
     f"For more than {ROWS} rows, fill down on the sheets Predict and Working."
 )
 

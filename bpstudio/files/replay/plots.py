@@ -1,7 +1,6 @@
 """Which plots replay a training or a race, and the numbers that each is given."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 
 import numpy as np
 
@@ -21,6 +20,12 @@ from bpstudio.study.race.race import Race
 from bpstudio.study.workspace.activities.activity import Activity
 from bpstudio.study.workspace.activities.race import Racing
 from bpstudio.study.workspace.workspace import Workspace
+
+# The window's, so that a replay agrees with the slide that was shown.
+ENTRANT_COLOURS = (
+    *("#d55e00", "#cc79a7", "#009e73", "#6f4fa3", "#7a5230"),
+    *("#8fb030", "#555555", "#0072b2", "#56b4e9"),
+)
 
 
 def plotted(states: Sequence[Workspace], activity: Activity) -> Film:
@@ -51,7 +56,7 @@ def _add_training(film: Film, states: Sequence[Workspace]) -> None:
 
 def _add_race(film: Film, states: Sequence[Workspace]) -> None:
     races = [each.race for each in states]
-    problem, colours = races[-1].problem, dict(zip(races[-1].labels, cycle(COLOURS)))
+    problem, colours = races[-1].problem, dict(zip(races[-1].labels, ENTRANT_COLOURS, strict=False))
     objective, quantity = problem.objective, problem.quantity
     curves, paths, counts = [], [], []
     for index, entrant in enumerate(races[-1].entrants):

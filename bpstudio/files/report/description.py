@@ -28,7 +28,7 @@ def making(model: Model) -> Iterator[str]:
         ("Weights", f"{network.size:,}"),
         ("Loss", model.loss),
         ("Trained on", made.table or "an unnamed table"),
-        *(("How it was made", step) for step in made.made_by or [trained]),
+        ("How it was made", " ".join(made.made_by or [trained])),
     ]
     # The settings for training had no part in weights that a search or a pruning left.
     by_train = made.epochs and (not made.made_by or made.made_by[-1].startswith("Trained"))

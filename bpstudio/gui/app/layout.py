@@ -105,7 +105,7 @@ class Layout(QObject):
         em = self._set_least_widths()
         widths = [19 * em, 19 * em, 17 * em]
         window.resizeDocks([data, self._lesson, settings], widths, Qt.Orientation.Horizontal)
-        window.resizeDocks([settings, selection], [5 * em, 3 * em], Qt.Orientation.Vertical)
+        window.resizeDocks([settings, selection], [19 * em, 15 * em], Qt.Orientation.Vertical)
 
     def _set_least_widths(self) -> int:
         """So that a shrinking window clips no form. Returns the unit that they are measured in."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QPushButton, QWidget
 
 from bpstudio.arrays import Floats
@@ -59,6 +59,7 @@ class AutoFitDialog(QDialog):
         self._settings, self._search = FitSettings(), _Search()
         self._dataset = document.experiment.dataset
         self.table, self.form = Cells(), SettingsForm(FitSettings, ("budget", "max_weights"))
+        self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.form.retitle("budget", "Time budget, in seconds")
         self.bar, self.message = QProgressBar(textVisible=False), plain_label()
         self.toggle = described(QPushButton(), "stop_fit", help="Stop keeps the best so far.")
@@ -225,7 +226,8 @@ class AutoFitDialog(QDialog):
             {
                 "Trial": "The family of network, how it reads the inputs, and its best setting.",
                 "Weights": "In its members, one for each fold, together.",
-                standing.measure if standing else "Score": "On held-out rows. Lower is better.",
+                standing.measure if standing else "Score": "On held-out rows. Lower is better. "
+                "A distilled network is never rated above the blend that taught it.",
                 "±": "The standard error of that score.",
                 "Share": "Its part in the blend.",
             }

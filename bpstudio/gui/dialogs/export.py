@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
 
 from bpstudio.errors import StudioError
 from bpstudio.files import exports
@@ -68,6 +68,10 @@ class ExportDialog(QDialog):
             0, "Where will it run?", described(self.where, "export_where", "Where will it run?")
         )
         self.form.edited.connect(self._edit)
+        if isinstance(
+            prefix := self.form.fields["name"], QLineEdit
+        ):  # the preview follows each key
+            prefix.textEdited.connect(lambda text: self._edit("name", text or None))
         self.where.edited.connect(self._make)
         self.style_choice.edited.connect(self._make)
         self.preview, self.usage = (self._code(name) for name in ("Preview", "How to use it"))

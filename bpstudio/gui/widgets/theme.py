@@ -195,5 +195,5 @@ def apply(name: str) -> None:
     QApplication.setPalette(palette)
     if theme is DARK:  # Fusion outlines a box in a darker Window colour, which would not show
         palette.setColor(role.Window, QColor(theme.quiet))
-    for kind in ("QCheckBox", "QLineEdit", "QListWidget", TickTable.__name__):
+    for kind in ("QCheckBox", "QLineEdit", "QListWidget", "QMenu", TickTable.__name__):
         QApplication.setPalette(palette, kind)  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ import numpy as np
 from bpstudio.arrays import Floats, Ints
 from bpstudio.data.outputs import chosen_classes
 from bpstudio.data.split import PARTS
+from bpstudio.data.table import Column
 from bpstudio.study.evaluation import measures
 from bpstudio.study.evaluation.baselines import Answers, baselines, truth
 from bpstudio.study.evaluation.scores import answers, has_rare_class
@@ -136,8 +137,12 @@ class Assessment:
         return [
             ("Row", f"{row + 1:,} ({part})"),
             *zip(names, map(figure, answer.tolist()), strict=True),
-            *((each.name, each.text(row)) for each in columns),
+            *((each.name, _cell(each, row)) for each in columns),
         ]
+
+
+def _cell(column: Column, row: int) -> str:
+    return f"{column.text(row)} (missing)".strip() if column.missing[row] else column.text(row)
 
 
 def _fixed(value: float) -> str:

@@ -3,6 +3,10 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
+from bpstudio.files.replay.plots import ENTRANT_COLOURS
+from bpstudio.gui.tabs.race.focus import entrant_colour
+from bpstudio.study.race.race import MOST_ENTRANTS
+
 
 def stops(page):
     return page.standings.numbers()["Stopped"]
@@ -122,3 +126,7 @@ def test_the_path_of_single_updates_follows_a_change_of_rate(studio):
     plot = studio.open_tab("Race").course.plot
     studio.type("batch_size", "10")
     assert first_move("0.4") == pytest.approx(4 * first_move("0.1"))
+
+
+def test_a_replay_gives_the_entrants_the_windows_colours(studio):
+    assert tuple(map(entrant_colour, range(MOST_ENTRANTS))) == ENTRANT_COLOURS

@@ -65,7 +65,10 @@ class ContourView(PlotView):
     def draw(self, state: Workspace) -> None:
         codes = codes_of(coding_of(state))
         numbers = [code.name for code in codes if code.type == "number" and not code.constant]
-        if not can_explore(self, state):
+        ready = can_explore(self, state)
+        for choice in (self.across, self.up):
+            choice.setVisible(ready and len(numbers) > 1)
+        if not ready:
             return
         if len(numbers) < 2:
             self.show_empty("A contour needs two inputs that are numbers.")

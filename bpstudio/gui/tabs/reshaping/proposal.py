@@ -101,7 +101,9 @@ class ProposalView(View):
             )
         objection = self._objection[1] if subject == self._objection[0] else ""
         proposal = session.work.proposal if session else None
-        self.reason.setText(f"{objection} {_situation(state, session)}".strip())
+        renumbered = not proposal and state.session and _lost_units(state.session.path)
+        note = "Each step calls a unit by the number that it had then." if renumbered else ""
+        self.reason.setText(f"{objection} {_situation(state, session)} {note}".strip())
         self.train.setVisible(bool(objection))
         self.back.setEnabled(stage_behind(state) is not None)
         self.accept.setEnabled(not running)
@@ -148,6 +150,11 @@ class ProposalView(View):
         self.document.edit(
             "Back", lambda s: at_stage(s, stage) if (stage := stage_behind(s)) else s
         )
+
+
+def _lost_units(path: list[Stage]) -> bool:
+    counts = [sum(stage.work.experiment.setup.structure.topology.hidden) for stage in path]
+    return bool(counts) and counts[-1] < max(counts)
 
 
 def _situation(state: Workspace, session: Session | None) -> str:
