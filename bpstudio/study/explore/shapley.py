@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -20,6 +20,8 @@ from bpstudio.study.model.model import Model
 
 MOST_EXACT = 12  # columns
 _ORDERS, _ROWS_IN_ALL = 64, 8192  # pairs of opposite orders; fewer where the columns are many
+
+Shares = Callable[[Floats], Floats]  # from each coalition's value to each player's share
 
 
 class ExplainSettings(Settings):
@@ -56,11 +58,19 @@ def explain(
     nothing = [c.column_of(np.array([np.nan if c.type == "number" else -1])) for c in codes]
     average, matrix = encode_inputs(model.inputs, nothing)[0], encode_inputs(model.inputs, columns)
 
-    def answers(row: Floats, present: Mask) -> Floats:
-        mixed = np.tile(average, (len(present), 1))
-        mixed[:, : len(owners)] = np.where(
-            present[:, owners], row[: len(owners)], average[: len(owners)]
+    @lru_cache(maxsize=8)
+    def game(players: tuple[int, ...]) -> tuple[Mask, Shares]:
+        """For each coalition, which of the network's inputs are the row's own."""
+        count = len(players)
+        coalitions, shares = (
+            _every_coalition(count) if count <= MOST_EXACT else _along_orders(count, settings.seed)
         )
+        present = np.zeros((len(coalitions), len(codes)), bool)
+        present[:, players] = coalitions
+        return np.pad(present[:, owners], ((0, 0), (0, len(average) - len(owners)))), shares
+
+    def answers(row: Floats, own: Mask) -> Floats:
+        mixed = np.where(own, row, average)
         with np.errstate(all="ignore"):
             fill_basis(model.inputs, mixed)
             return model.outputs.decode(
@@ -71,13 +81,8 @@ def explain(
         check_cancelled(number / len(matrix))
         differs = np.bincount(owners, row[: len(owners)] != average[: len(owners)], len(codes)) > 0
         players = np.flatnonzero(differs & needed)
-        exact = len(players) <= MOST_EXACT
-        coalitions, shares = (
-            _every_coalition(len(players)) if exact else _along_orders(len(players), settings.seed)
-        )
-        present = np.zeros((len(coalitions), len(codes)), bool)
-        present[:, players] = coalitions
-        values = answers(row, present)
+        exact, (own, shares) = len(players) <= MOST_EXACT, game(tuple(players.tolist()))
+        values = answers(row, own)
         index = chosen if chosen is not None else _usual(model, values[-1])
         contributions = np.zeros(len(codes))
         contributions[players] = shares(values[:, index])
@@ -90,7 +95,7 @@ def explain(
 def explanation_report(model: Model, table: Table, settings: ExplainSettings) -> Report:
     """What `explain --json` prints."""
     found, notes = model.answer(table), []
-    rows = [asdict(each) for each in explain(model, model.input_columns(table), settings)]
+    rows = [vars(each).copy() for each in explain(model, model.input_columns(table), settings)]
     if not all(row["exact"] for row in rows):
         notes.append(f"With over {MOST_EXACT} columns, the shares are sampled. They still add up.")
     for row, unfamiliar in zip(rows, found.details["unfamiliar"].tolist(), strict=True):
@@ -103,9 +108,6 @@ def _usual(model: Model, answers: Floats) -> int:
     if not isinstance(model.outputs, ClassOutputs):
         return 0
     return 1 if len(answers) == 2 else int(answers.argmax())
-
-
-Shares = Callable[[Floats], Floats]  # from each coalition's value to each player's share
 
 
 @lru_cache(maxsize=4)
