@@ -2,6 +2,7 @@
 
 import time
 
+import PySide6
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
@@ -108,7 +109,8 @@ class Driver:
     def drop(self, path):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
-        for kind, place in ((QDragEnterEvent, QPoint), (QDropEvent, QPointF)):
+        entering = QPointF if PySide6.__version_info__ >= (6, 12) else QPoint
+        for kind, place in ((QDragEnterEvent, entering), (QDropEvent, QPointF)):
             event = kind(place(400, 300), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
             QApplication.sendEvent(self.window, event)
             assert event.isAccepted()
