@@ -16,8 +16,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bpstudio.core.network_objective import Rows
-from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.options import experiment_from
+from bpstudio.study.experiment.training_setup import TrainingSetup
 
 TABLES = ("concrete", "airfoil", "yacht")
 UNITS, EPOCHS, SEEDS = 10, 1000, range(5)

@@ -87,16 +87,14 @@ class Streamer:
     def __init__(self) -> None:
         self._child = _start()
 
-    def items(
-        self, function: Callable[..., Iterator[T]], *arguments: object
-    ) -> Generator[T, None, None]:
-        """Those of `function(*arguments)`, none of which may be None. Closing this stops it."""
-        self._send(function, arguments)
+    def items(self, function: Callable[[], Iterator[T]]) -> Generator[T, None, None]:
+        """Those of `function()`, none of which may be None. Closing this stops it."""
+        self._send(function)
         try:
             while (item := self._reply()) is not None:
                 yield item
         except GeneratorExit:
-            self._send(int, ())
+            self._send(int)
             while not isinstance(self._reply(), int):
                 pass
 
@@ -105,7 +103,7 @@ class Streamer:
         with suppress(OSError), self._child:
             pass
 
-    def _send(self, function: Callable[..., object], arguments: tuple[object, ...]) -> None:
+    def _send(self, function: Callable[..., object], *arguments: object) -> None:
         assert self._child.stdin
         try:
             pickle.dump((pickle.dumps((function, arguments), 5), []), self._child.stdin)

@@ -146,7 +146,8 @@ def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
         return None
     written = ["" if re.fullmatch(r"column_\d+", c.name) else c.name for c in columns]
     columns, notes = finished(columns, written)
-    own_notes = [note for note in top.file_notes if note not in table_notes(top.columns)]
+    outdated = table_notes(top.columns)
+    own_notes = [note for note in top.file_notes if note not in outdated]
     raw = grid.raw._replace(texts={n: text for n, text in grid.raw.texts.items() if n <= 1000})
     return replace(
         top,

@@ -20,7 +20,7 @@ from bpstudio.gui.app.poll import MOST_CHOICES
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.buttons import add_button, box_with_close
 from bpstudio.gui.widgets.forms import Choice, Form, column
 from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, heading
@@ -60,10 +60,7 @@ class LessonEditor(QDialog):
             field.setPlaceholderText(help)
             field.textChanged.connect(lambda *_, name=name: self._typed(name))
             self._form.add(f"step_{name}", title, help, field)
-        moves, files = (
-            QDialogButtonBox(Qt.Orientation.Vertical),
-            QDialogButtonBox(QDialogButtonBox.StandardButton.Close),
-        )
+        moves, files = QDialogButtonBox(Qt.Orientation.Vertical), box_with_close(self)
         add_button(moves, "step_add", "Add This as a Step", self.add_step)
         self._for_a_step = [
             add_button(
@@ -76,8 +73,6 @@ class LessonEditor(QDialog):
             add_button(files, "lesson_save", "Save…", self._save),
         ]
         add_button(files, "lesson_open", "Open…", self._open)
-        files.rejected.connect(self.close)
-        files.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
         column(left := QWidget(), heading("Lesson"), self.name, self.steps, moves, margin=0)
         sides = QHBoxLayout()
         sides.addWidget(left, 1)

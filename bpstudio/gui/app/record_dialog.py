@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QSpinBox, QWidget
 
 from bpstudio.errors import StudioError
 from bpstudio.files.atomic import replacing
@@ -22,7 +22,7 @@ from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.views import saving
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.buttons import add_button, box_with_close
 from bpstudio.gui.widgets.forms import Choice, Form, column
 from bpstudio.gui.widgets.text import plain_label
 from bpstudio.processes import own_command
@@ -66,14 +66,9 @@ class RecordDialog(QDialog):
         self.form.add(
             "record_frames", "Most frames", "More of them show the early, fast part.", self.frames
         )
-        self.about, buttons = (
-            plain_label(quiet=True),
-            QDialogButtonBox(QDialogButtonBox.StandardButton.Close),
-        )
+        self.about, buttons = plain_label(quiet=True), box_with_close(self)
         add_button(buttons, "record_save", "Save…", self._save)
         self.copy = add_button(buttons, "record_copy", "Copy", self._copy)
-        buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
-        buttons.rejected.connect(self.close)
         column(self, self.form, self.about, buttons, margin=12)
         self.setMinimumWidth(26 * self.fontMetrics().height())
         self.kind.edited.connect(self._offer)

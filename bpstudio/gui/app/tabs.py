@@ -83,8 +83,8 @@ class Tabs(QTabWidget):
         self.setObjectName("tabs")
         self.document = document
         self.settings = QStackedWidget()  # the open page's, for the dock
-        self._pages: dict[type[Page], Page] = {}
-        self._settings: dict[type[Page], QWidget] = {}
+        self._pages: dict[str, Page] = {}
+        self._settings: dict[str, QWidget] = {}
         self._holders = {id: QWidget() for id in TABS}
         self.choice_ids: dict[type[Page], dict[str, list[str]]] = {}  # each with its entries' ids
         for index, tab in enumerate(_TABS):
@@ -103,7 +103,7 @@ class Tabs(QTabWidget):
 
     @property
     def page(self) -> Page:
-        return self._pages[self.tab.kind]
+        return self._pages[self.tab.id]
 
     def open(self, kind: type[P]) -> P:
         self.turn_to(kind.id)
@@ -112,24 +112,24 @@ class Tabs(QTabWidget):
 
     def built(self, kind: type[Page]) -> Page:
         """The page, whether or not it is open."""
-        if kind not in self._pages:
-            page = self._pages[kind] = kind(self.document)
+        if kind.id not in self._pages:
+            page = self._pages[kind.id] = kind(self.document)
             # Lists that come and go with the data or the optimiser are not there yet.
             named = filter(QWidget.objectName, page.choices())
             self.choice_ids[kind] = {each.objectName(): each.fixed_ids for each in named}
             column(self._holders[kind.id], page, margin=0)
             if page.settings:
-                self._settings[kind] = scrolling(page.settings)
-                self.settings.addWidget(self._settings[kind])
-        return self._pages[kind]
+                self._settings[kind.id] = scrolling(page.settings)
+                self.settings.addWidget(self._settings[kind.id])
+        return self._pages[kind.id]
 
     def reset_views(self) -> None:
         for page in self._pages.values():
             page.reset_views()
 
     def _show_page(self) -> None:
-        self.built(kind := self.tab.kind)
-        self.settings.setCurrentWidget(self._settings.get(kind, self._settings[_TABS[0].kind]))
+        self.built(self.tab.kind)
+        self.settings.setCurrentWidget(self._settings.get(self.tab.id, self._settings[_TABS[0].id]))
         if type(self.document.running) is not type(self.page.activity):
             self.document.pause()  # the toolbar now speaks for another activity
         self.page_changed.emit()

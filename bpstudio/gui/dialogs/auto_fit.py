@@ -15,7 +15,7 @@ from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.views.page import split
-from bpstudio.gui.widgets import messages, theme
+from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.forms import SettingsForm, column
 from bpstudio.gui.widgets.sizing import resize_within_screen
@@ -133,11 +133,7 @@ class AutoFitDialog(QDialog):
             self.reject()
 
     def _set(self, name: str, value: Any) -> None:
-        try:
-            self._settings = self._settings.changed(**{name: value})
-        except StudioError as error:
-            messages.tell(self, str(error))
-        self.form.show_values(self._settings)
+        self._settings = self.form.applied(self._settings, name, value)
 
     def _arrive(self, fitted: Fitted) -> None:
         self.fitted, self._search.standing = fitted, fitted.standing

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from bpstudio.errors import StudioError
 from bpstudio.files import exports
@@ -17,7 +17,7 @@ from bpstudio.files.exports.base import ExportSettings
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.buttons import add_button, box_with_close
 from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
 from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, heading, plain_label
@@ -68,20 +68,17 @@ class ExportDialog(QDialog):
             0, "Where will it run?", described(self.where, "export_where", "Where will it run?")
         )
         self.form.edited.connect(self._edit)
-        if isinstance(
-            prefix := self.form.fields["name"], QLineEdit
-        ):  # the preview follows each key
+        prefix = self.form.fields["name"]
+        if isinstance(prefix, QLineEdit):  # the preview follows each key
             prefix.textEdited.connect(lambda text: self._edit("name", text or None))
         self.where.edited.connect(self._make)
         self.style_choice.edited.connect(self._make)
         self.preview, self.usage = (self._code(name) for name in ("Preview", "How to use it"))
         self.usage.setMaximumHeight(5 * self.usage.fontMetrics().lineSpacing() + 12)
         self.found = described(plain_label(), "export_found")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = box_with_close(self)
         self.save = add_button(buttons, "export_save", "Save…", self._save)
         self.copy = add_button(buttons, "export_copy", "Copy as Equation", self._copy)
-        buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
-        buttons.rejected.connect(self.close)
         parts = heading("Preview"), self.preview, heading("How to use it"), self.usage
         column(self, self.form, *parts, self.found, buttons, margin=12)
         self._make()

@@ -3,13 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
-from bpstudio.errors import StudioError
 from bpstudio.files.homework_files import save_homework
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.buttons import add_button, box_with_close
 from bpstudio.gui.widgets.forms import SettingsForm, column
 from bpstudio.gui.widgets.text import plain_label
 from bpstudio.study.homework import HomeworkSettings
@@ -31,19 +30,13 @@ class HomeworkDialog(QDialog):
             "backpropagation, descent on a parabola, a Newton step and Optimal Brain Damage. "
             "A new folder gets a sheet for each, a key with the working, and the answers as CSV."
         )
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = box_with_close(self)
         add_button(buttons, "homework_save", "Save…", self._save)
-        buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
-        buttons.rejected.connect(self.close)
         column(self, about, self.form, buttons, margin=12)
         self.setMinimumWidth(26 * self.fontMetrics().height())
 
     def _edit(self, name: str, value: object) -> None:
-        try:
-            self._settings = self._settings.changed(**{name: value})
-        except StudioError as error:
-            messages.tell(self, str(error))
-        self.form.show_values(self._settings)
+        self._settings = self.form.applied(self._settings, name, value)
 
     def _save(self) -> None:
         self.setFocus()  # which commits a field that is being typed in

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QGraphicsItem, QSizePolicy, QToolTip
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPaintEvent
+from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip
 
 from bpstudio.arrays import Floats
 from bpstudio.clock import processor_seconds
@@ -243,29 +243,6 @@ class Plot(pg.GraphicsView):
         series = dict(sorted(shown, key=lambda each: len(each[1].x)))
         ordered = {name: series[name] for name, _ in shown}
         return table_of(ordered, (self.x_axis, self.y_axis), self._names or ("x", "y"))
-
-    def paint_vectors(self, painter: QPainter) -> None:
-        """Without the caches of pixels that make it quick on the screen."""
-        modes = {item: item.cacheMode() for item in self.scene().items()}
-        scatters = [item for item in modes if isinstance(item, pg.ScatterPlotItem)]
-        for item in modes:
-            item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-        for scatter in scatters:
-            scatter.setExportMode(True, {"antialias": True})
-        # A cosmetic pen's width is in the device's pixels, which in print are far smaller.
-        curves = [item for item in modes if isinstance(item, Curve)]
-        pens = [(c, c.opts[k]) for c in curves for k in ("pen", "shadowPen") if c.opts[k]]
-        widths = [pen.widthF() for _, pen in pens]
-        for curve, pen in pens:
-            pen.setWidthF(pen.widthF() / curve.density * painter.deviceTransform().m11())
-        area = self.viewport().rect()
-        self.scene().render(painter, QRectF(area), self.mapToScene(area).boundingRect())
-        for (_, pen), width in zip(pens, widths, strict=True):
-            pen.setWidthF(width)
-        for scatter in scatters:
-            scatter.setExportMode(False)
-        for item, mode in modes.items():
-            item.setCacheMode(mode)
 
     def point_at(self, position: QPointF) -> tuple[float, float] | None:
         """The data coordinates under a point of the widget, if it is inside the axes."""

@@ -5,6 +5,7 @@ from PySide6.QtGui import QPainter
 from bpstudio.gui.plots.plot import Plot
 from bpstudio.gui.plots.surface_3d import Surface3D
 from bpstudio.gui.plots.surface_3d_canvas import Surface3DCanvas
+from bpstudio.gui.plots.vectors import paint_vectors
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.views.view import View
@@ -46,7 +47,10 @@ class PlotView(View):
         return self.plot.numbers()
 
     def paint_body(self, painter: QPainter) -> None:
-        (self.canvas.paint if self.canvas.isVisible() else self.plot.paint_vectors)(painter)
+        if self.canvas.isVisible():
+            self.canvas.paint(painter)
+        else:
+            paint_vectors(self.plot, painter)
 
     def name_lines(self, naming: bool) -> None:
         self.plot.for_print = naming

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItemModel, QWheelEvent
@@ -20,9 +20,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bpstudio.errors import StudioError
+from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.number_box import NumberBox
 from bpstudio.gui.widgets.text import described, plain_label, text_button, tooltip
 from bpstudio.settings import Declaration, Settings
+
+S = TypeVar("S", bound=Settings)
 
 
 class Choice(QComboBox):
@@ -192,6 +196,15 @@ class SettingsForm(Form):
                     " ".join(map(str, value)) if isinstance(value, tuple) else value or ""
                 )
                 field.setPlaceholderText("" if stand_in is None else f"auto: {stand_in}")
+
+    def applied(self, settings: S, name: str, value: object) -> S:
+        """With an edit made, or as they were if it is refused with a message. It shows them."""
+        try:
+            settings = settings.changed(**{name: value})
+        except StudioError as error:
+            messages.tell(self, str(error))
+        self.show_values(settings)
+        return settings
 
     def show_only(self, name: str, shown: bool) -> None:
         self.rows.setRowVisible(self.fields[name], shown)

@@ -18,6 +18,7 @@ class ValueSlider(QWidget):
     def __init__(self, name: str, help: str, values: Sequence[float]) -> None:
         super().__init__()
         self._name, self._values = name, np.array(values)
+        self._longest = max((f"{each:.3g}" for each in values), key=len)
         self._label = plain_label(wrap=False)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(len(values) - 1)
@@ -39,7 +40,7 @@ class ValueSlider(QWidget):
             self._label.setTextFormat(Qt.TextFormat.RichText)
             self._label.setText(f"{dot}{self._name} {value:.3g}")
             if not self.slider.isSliderDown():  # or it would move under the hand
-                longest = max((f"{each:.3g}" for each in (value, *self._values)), key=len)
+                longest = max(f"{value:.3g}", self._longest, key=len)
                 width = self.fontMetrics().horizontalAdvance(f"●{self._name} {longest} ")
                 self._label.setFixedWidth(width)
                 with QSignalBlocker(self.slider):

@@ -20,7 +20,8 @@ from bpstudio.study.autofit.encodings import Encoding, added_inputs, encodings
 from bpstudio.study.autofit.folds import fold_numbers
 from bpstudio.study.autofit.outcome import Trial
 from bpstudio.study.experiment.architecture import Architecture
-from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.training_setup import TrainingSetup
 
 _MOST_CELLS, _LEAST_ROWS, _ROWS_FOR_QUANTILES = 8_000_000, 1000, 3000
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from bpstudio.core.saturation import is_stuck
-from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.training_setup import TrainingSetup
 
 _BARELY_BETTER = 0.95  # of the error of a constant answer
 

@@ -19,8 +19,9 @@ from bpstudio.data.split import NEW
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.study.experiment.encoded import Encoded
-from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.origin import Origin
+from bpstudio.study.experiment.training_setup import TrainingSetup
 from bpstudio.wording import listed
 
 

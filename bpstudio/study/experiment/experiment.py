@@ -10,13 +10,11 @@ import numpy as np
 from bpstudio import limits
 from bpstudio.core import editing
 from bpstudio.core.activations import ACTIVATIONS
-from bpstudio.core.collinearity import collinear_inputs
 from bpstudio.core.evidence import Posterior, reestimated_decay
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.network import Network
-from bpstudio.core.network_objective import NetworkObjective, Rows
+from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.optimizers import Optimizer
-from bpstudio.core.optimizers.newton import Newton
 from bpstudio.core.run import Run, advance, begin
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoding import input_labels
@@ -35,81 +33,13 @@ from bpstudio.study.experiment.origin import Origin
 from bpstudio.study.experiment.settings import (
     Decision,
     TrainingSettings,
-    completed,
     epochs_per_round,
-    light_decay,
-    suggested_optimizer,
 )
+from bpstudio.study.experiment.training_setup import TrainingSetup
 from bpstudio.wording import counted
 
 # A smaller change in the logarithm of an estimated decay is not made, so that training can end.
 _SETTLED, _SETTLED_IF_CONVEX = 0.02, 1e-6
-
-
-@dataclass(frozen=True, eq=False)
-class TrainingSetup:
-    """All that stays the same from one epoch to the next."""
-
-    encoded: Encoded
-    structure: Network  # the links that exist; the run holds the current weights
-    loss: LossName
-    requested: TrainingSettings  # as the user left it
-    chosen_optimizer: Optimizer | None  # None leaves the choice to the studio
-    threshold: float = 0.5  # of two classes, the later wins when its probability is above this
-    estimated_decay: float | None = None  # the evidence's latest estimate, if the decay is "auto"
-
-    @cached_property
-    def optimizer(self) -> Optimizer:
-        return self.chosen_optimizer or suggested_optimizer(self.structure, self.encoded)
-
-    @cached_property
-    def settings(self) -> TrainingSettings:
-        settings = completed(self.requested, self.structure, self.encoded, self.optimizer)
-        # Only the optimum is a regression's answer, so IRLS never stops early.
-        return settings.changed(patience=0) if self.is_irls else settings
-
-    @cached_property
-    def is_irls(self) -> bool:
-        return isinstance(self.optimizer, Newton) and self.error_on(self.encoded.train).convex
-
-    @cached_property
-    def collinear(self) -> tuple[str, ...]:
-        """With no hidden layer, the inputs that repeat what others say."""
-        labels = input_labels(self.encoded.inputs)
-        return tuple(labels[i] for i in collinear_inputs(self.structure, self.encoded.train.inputs))
-
-    @property
-    def estimates_decay(self) -> bool:
-        return self.requested.decay == "auto"
-
-    @property
-    def decay(self) -> float:
-        """The one in force."""
-        if self.settings.decay == "auto":
-            return self.estimated_decay or light_decay(self.encoded)
-        return self.settings.decay or 0.0
-
-    def with_estimated_decay(self, decay: float | None) -> Self:
-        same = decay == self.estimated_decay or (decay is not None and not self.estimates_decay)
-        return self if same else replace(self, estimated_decay=decay)
-
-    @cached_property
-    def objective(self) -> NetworkObjective:
-        return self.error_on(self.encoded.train, self.decay)
-
-    @cached_property
-    def validation(self) -> NetworkObjective | None:
-        return self.error_on(self.encoded.validation) if len(self.encoded.validation) else None
-
-    def error_on(self, rows: Rows, decay: float = 0.0) -> NetworkObjective:
-        return NetworkObjective(self.structure, LOSSES[self.loss], rows, decay)
-
-    def fresh_run(self, restart: int) -> Run:
-        seed = self.requested.seed
-        rng = np.random.default_rng((seed, restart, 0))
-        network = self.structure.randomised(rng, spread=self.requested.start_size)
-        weights = np.zeros(len(network.free)) if self.is_irls else network.weights[network.free]
-        return begin(self.objective, weights, seed, self.validation, restart=restart)
 
 
 @dataclass(frozen=True, eq=False)

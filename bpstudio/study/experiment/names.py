@@ -6,7 +6,8 @@ from bpstudio.core.network import Network
 from bpstudio.core.topology import BIAS
 from bpstudio.data.encoding import Input, input_labels
 from bpstudio.data.outputs import Outputs
-from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.experiment.training_setup import TrainingSetup
 
 
 def unit_names(network: Network, inputs: tuple[Input, ...], coding: Outputs) -> dict[int, str]:

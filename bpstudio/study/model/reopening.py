@@ -18,7 +18,7 @@ from bpstudio.settings import Settings
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.carrying import resumed_at, with_encoding
 from bpstudio.study.experiment.encoded import Encoded
-from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.options import (
     TRAIN_OPTIONS,
     Options,
@@ -30,6 +30,7 @@ from bpstudio.study.experiment.options import (
 )
 from bpstudio.study.experiment.origin import Origin
 from bpstudio.study.experiment.settings import Decision, TrainingSettings
+from bpstudio.study.experiment.training_setup import TrainingSetup
 from bpstudio.study.model.model import Model
 from bpstudio.study.model.recognising import known_sets, recorded_dataset, source_for
 from bpstudio.wording import listed

@@ -33,9 +33,10 @@ from bpstudio.files.formats.project.schema import (
 )
 from bpstudio.settings import Settings
 from bpstudio.study.experiment.encoded import Encoded
-from bpstudio.study.experiment.experiment import Experiment, TrainingSetup
+from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.origin import Origin
 from bpstudio.study.experiment.settings import TrainingSettings
+from bpstudio.study.experiment.training_setup import TrainingSetup
 
 _ROW_SETS = ("seen", "shaped_by")
 

@@ -27,10 +27,12 @@ def steepness(experiment: Experiment) -> float:
 def retrainer(experiment: Experiment) -> tuple[Optimizer, int]:
     """The method that suits this size, and the epochs that it needs after a removal."""
     structure, rows = experiment.setup.structure, len(experiment.encoded.train)
-    brief = 1 + (rows > MANY_ROWS)
+    many = rows > MANY_ROWS
     if suits_levenberg_marquardt(structure, rows):
-        return LevenbergMarquardt(), 20 // brief**2
-    return (Lbfgs(), 40 // brief) if rows * len(structure.free) <= _WHOLE_SET_WORK else (Adam(), 3)
+        return LevenbergMarquardt(), 5 if many else 20
+    if rows * len(structure.free) <= _WHOLE_SET_WORK:
+        return Lbfgs(), 20 if many else 40
+    return Adam(), 3
 
 
 def retrained(experiment: Experiment, epochs: int, keep_best: bool) -> tuple[Experiment, bool]:

@@ -1,0 +1,92 @@
+"""The rows, network and settings of a run, and what follows from them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from bpstudio.core.collinearity import collinear_inputs
+from bpstudio.core.losses import LOSSES
+from bpstudio.core.network import Network
+from bpstudio.core.network_objective import NetworkObjective, Rows
+from bpstudio.core.optimizers import Optimizer
+from bpstudio.core.optimizers.newton import Newton
+from bpstudio.core.run import Run, begin
+from bpstudio.data.encoding import input_labels
+from bpstudio.study.experiment.architecture import (
+    LossName,
+)
+from bpstudio.study.experiment.encoded import Encoded
+from bpstudio.study.experiment.settings import (
+    TrainingSettings,
+    completed,
+    light_decay,
+    suggested_optimizer,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSetup:
+    """All that stays the same from one epoch to the next."""
+
+    encoded: Encoded
+    structure: Network  # the links that exist; the run holds the current weights
+    loss: LossName
+    requested: TrainingSettings  # as the user left it
+    chosen_optimizer: Optimizer | None  # None leaves the choice to the studio
+    threshold: float = 0.5  # of two classes, the later wins when its probability is above this
+    estimated_decay: float | None = None  # the evidence's latest estimate, if the decay is "auto"
+
+    @cached_property
+    def optimizer(self) -> Optimizer:
+        return self.chosen_optimizer or suggested_optimizer(self.structure, self.encoded)
+
+    @cached_property
+    def settings(self) -> TrainingSettings:
+        settings = completed(self.requested, self.structure, self.encoded, self.optimizer)
+        # Only the optimum is a regression's answer, so IRLS never stops early.
+        return settings.changed(patience=0) if self.is_irls else settings
+
+    @cached_property
+    def is_irls(self) -> bool:
+        return isinstance(self.optimizer, Newton) and self.error_on(self.encoded.train).convex
+
+    @cached_property
+    def collinear(self) -> tuple[str, ...]:
+        """With no hidden layer, the inputs that repeat what others say."""
+        labels = input_labels(self.encoded.inputs)
+        return tuple(labels[i] for i in collinear_inputs(self.structure, self.encoded.train.inputs))
+
+    @property
+    def estimates_decay(self) -> bool:
+        return self.requested.decay == "auto"
+
+    @property
+    def decay(self) -> float:
+        """The one in force."""
+        if self.settings.decay == "auto":
+            return self.estimated_decay or light_decay(self.encoded)
+        return self.settings.decay or 0.0
+
+    def with_estimated_decay(self, decay: float | None) -> Self:
+        same = decay == self.estimated_decay or (decay is not None and not self.estimates_decay)
+        return self if same else replace(self, estimated_decay=decay)
+
+    @cached_property
+    def objective(self) -> NetworkObjective:
+        return self.error_on(self.encoded.train, self.decay)
+
+    @cached_property
+    def validation(self) -> NetworkObjective | None:
+        return self.error_on(self.encoded.validation) if len(self.encoded.validation) else None
+
+    def error_on(self, rows: Rows, decay: float = 0.0) -> NetworkObjective:
+        return NetworkObjective(self.structure, LOSSES[self.loss], rows, decay)
+
+    def fresh_run(self, restart: int) -> Run:
+        seed = self.requested.seed
+        rng = np.random.default_rng((seed, restart, 0))
+        network = self.structure.randomised(rng, spread=self.requested.start_size)
+        weights = np.zeros(len(network.free)) if self.is_irls else network.weights[network.free]
+        return begin(self.objective, weights, seed, self.validation, restart=restart)
