@@ -13,7 +13,6 @@ from click.testing import CliRunner
 
 import bpstudio
 from bpstudio.cli import main
-from bpstudio.resources import resource_path
 
 ROOT = Path(__file__).parents[1]
 README, DOCS = ROOT / "README.md", ROOT / "docs"
@@ -54,11 +53,6 @@ def each_page(has_examples):
 @pytest.fixture
 def readers_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(resource_path(), "resources")
-    for name in ("iris.csv", "penguins.csv"):
-        shutil.copy(resource_path("examples", name), name)
-    shutil.copy("penguins.csv", "new.csv")
-    Path("xor.csv").write_text("x1,x2,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
 
 
 @pytest.fixture
@@ -93,6 +87,8 @@ def test_commands(page, readers_folder):
 
 @each_page(lambda page: blocks(page, "python") and page not in (OPTIMISER_PAGE, EXPORTS_PAGE))
 def test_python_examples(page, readers_folder):
+    if ["samples"] in commands(page):
+        CliRunner().invoke(main, ["samples"])
     for example in blocks(page, "python"):
         exec(example, {})
 
@@ -135,7 +131,7 @@ def test_adding_an_optimiser(readers_folder, tmp_path):
     environment = {**os.environ, "PYTHONPATH": str(package.parent)}
     for arguments in commands(OPTIMISER_PAGE):
         output = subprocess.check_output([*program, *arguments], env=environment)
-        assert b"nesterov" in output.lower()
+        assert arguments == ["samples"] or b"nesterov" in output.lower()
     answers = bpstudio.load_model("model.json").predict("iris.csv")["predicted_species"]
     species = [line.split(",")[-1] for line in Path("iris.csv").read_text("utf-8").split()[1:]]
     assert (answers == species).mean() > 0.9

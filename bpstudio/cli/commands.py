@@ -20,7 +20,14 @@ from bpstudio.cli.flags import (
     model_out_flag,
     optimizer_flag,
 )
-from bpstudio.cli.outputs import check_outputs, force_flag, save_outputs, sets_out_flag, write_files
+from bpstudio.cli.outputs import (
+    check_files,
+    check_outputs,
+    force_flag,
+    save_outputs,
+    sets_out_flag,
+    write_files,
+)
 from bpstudio.cli.planning import plan
 from bpstudio.cli.racing import race
 from bpstudio.cli.reshaping import grow, prune
@@ -41,7 +48,8 @@ from bpstudio.files.table_file import (
     write_table,
 )
 from bpstudio.files.training_files import training_data_of
-from bpstudio.files.writing import Planned
+from bpstudio.files.writing import Planned, write
+from bpstudio.resources import bundled_samples
 from bpstudio.study.evaluation.report import table_report, training_report
 from bpstudio.study.evaluation.thresholds import check_goal, trying_goal
 from bpstudio.study.experiment.options import (
@@ -179,7 +187,32 @@ def export(model: Path, out: Path, format: str | None, **options: Any) -> None:
     printing.show_notes(made.check())
 
 
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
+@force_flag
+def samples(folder: Path) -> None:
+    """Copy the sample tables that the manual uses into FOLDER, or into the current folder."""
+    plan = [
+        Planned(
+            folder / file.name,
+            file.read_bytes(),
+            named=False,
+            otherwise="is there already, and differs from the sample",
+        )
+        for file in bundled_samples()
+    ]
+    new = [
+        file
+        for file in plan
+        if not (file.path.is_file() and file.path.read_bytes() == file.content)
+    ]
+    check_files(new)
+    write(new)
+    click.echo("\n".join(str(file.path) for file in plan))
+
+
 COMMANDS = (
+    samples,
     inspect,
     train,
     fit,
