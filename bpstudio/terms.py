@@ -12,8 +12,8 @@ TERMS = {
     "1 is perfect, and guessing gives the class's share of the rows.",
     "Balanced accuracy": "The share that is right within each class, averaged over the classes, "
     "so that a rare class counts as much as a common one.",
-    "Cross-validation": "The rows are dealt into parts, and each part is answered by a model "
-    "that learned from the others.",
+    "Cross-validation": "Scoring a method by splitting the rows into parts, called folds. Each "
+    "part is predicted by a model that was trained on the others.",
     "Epoch": "One pass through the training rows.",
     "F1": "The harmonic mean of precision and recall. It is high only if both are.",
     "Log loss": "How surprised the model is by the true classes. 0 is perfect, and a confident "
@@ -25,13 +25,14 @@ TERMS = {
     "R²": "The share of the target's variance that the model explains. 1 is perfect, and 0 is no "
     "better than guessing the average.",
     "Recall": "Of the rows that truly have a class, the share that are given it.",
-    "Residual": "The actual value less the predicted one.",
+    "Residual": "The actual value minus the predicted one.",
     "RMSE": "Root mean squared error: the typical size of a miss, in the target's units. Large "
     "misses count most.",
-    "ROC area": "The chance that a row of the class is rated above a row of another. 1 is "
-    "perfect, and 0.5 is guessing.",
+    "ROC area": "The area under the receiver operating characteristic curve: the chance that a "
+    "row of the class is rated above a row of another. 1 is perfect, and 0.5 is guessing.",
     "Test rows": "Rows that are kept out of training, to show how the model does on new ones.",
-    "Validation": "Rows that the model does not learn from, which tell training when to stop.",
+    "Validation": "Checking the model on rows that it does not learn from. These validation rows "
+    "tell training when to stop.",
     "Weight decay": "A penalty on large weights, which keeps the fit smooth.",
     "Activation": "The curve through which a neuron passes its sum. It lets a network bend.",
     "Backpropagation": "Working out the gradient by the chain rule, from the output backwards.",
@@ -40,7 +41,7 @@ TERMS = {
     "Cross-entropy": "The error for classes: −ln of the probability given to the true class.",
     "Curvature": "How fast the slope changes. It is large in a narrow valley.",
     "Early stopping": "Ending training when the validation error no longer falls.",
-    "Error bar": "A range round an answer or a score, which shows how sure it is.",
+    "Error bar": "A range around an answer or a score, which shows how sure it is.",
     "Gradient": "The slope of the error along each weight. It points uphill.",
     "Gradient descent": "Training by many small steps against the gradient.",
     "Hessian": "The table of the error's curvatures, with an entry for each pair of weights.",
@@ -62,7 +63,45 @@ TERMS = {
     "Posterior": "What is believed once the data have been seen.",
     "Saliency": "How much the error would rise if a weight were removed.",
     "Sigmoid": "An S-shaped activation that runs from 0 to 1: 1 / (1 + exp(−a)).",
-    "tanh": "An S-shaped activation that runs from −1 to 1.",
+    "tanh": "The hyperbolic tangent: an S-shaped activation that runs from −1 to 1.",
+    "Adam": "An optimiser that learns from mini-batches, and gives each weight its own step size.",
+    "BIC": "The Bayesian information criterion: a score for choosing between models, which "
+    "rewards a close fit and charges for each parameter. Lower is better.",
+    "Blend": "The studio's word for an ensemble: a weighted average of several trained networks.",
+    "Calibration": "How well probabilities match what happens. Of the rows that are given 80%, "
+    "about 80% should have the class.",
+    "Condition number": "The largest curvature divided by the smallest. Gradient descent is slow "
+    "where it is large.",
+    "Confusion matrix": "A table that counts the rows by their true class and the class that "
+    "they were given.",
+    "Ensemble": "Several models whose predictions are averaged, which is often more accurate than "
+    "any one of them.",
+    "Finite difference": "An estimate of a slope, made by changing a weight slightly and "
+    "measuring how the error changes.",
+    "Gauss-Newton matrix": "An approximation of the Hessian that needs only first derivatives, and "
+    "has no negative curvature.",
+    "Gaussian process": "A model that averages over all the smooth functions that fit the data, "
+    "and so also says how sure each prediction is.",
+    "L-BFGS": "Limited-memory Broyden-Fletcher-Goldfarb-Shanno: an optimiser that estimates the "
+    "curvature from the last few gradients.",
+    "Leak": "An input that gives the target away, and would not be known when a real prediction "
+    "is needed. It makes the scores look better than the model is.",
+    "Levenberg-Marquardt": "An optimiser for small networks, which takes damped Newton steps with "
+    "the Gauss-Newton matrix.",
+    "One-hot encoding": "Turning a category into one input for each of its values. The input for "
+    "the row's own value is 1, and the others are 0.",
+    "Out-of-fold": "Predicted, in cross-validation, by a model that was not trained on that row.",
+    "Prediction interval": "A range around a prediction. A 95% interval should hold 95% of new "
+    "measurements.",
+    "Pruning": "Removing the weights or units that a trained network can do without.",
+    "ReLU": "Rectified linear unit: an activation that turns a negative sum into 0, and passes a "
+    "positive one unchanged.",
+    "Ridge regression": "Linear regression with weight decay.",
+    "Shapley value": "An input's share in a prediction: the change that it makes, averaged over "
+    "the orders in which the inputs could be changed.",
+    "Softmax": "An activation that turns one sum for each class into probabilities that add to 1.",
+    "Standard deviation": "The typical distance of values from their mean. It is shortened to SD.",
+    "Standard error": "How much an estimate would typically change with another sample of rows.",
 }
 # The window uses these words too often, and in too many senses, for its tooltips to explain them.
 _EVERYDAY = {
@@ -70,7 +109,9 @@ _EVERYDAY = {
     "word means how far the average fit is from the truth.",
     "Error": "One number for how far the answers are from the right ones. Training makes it small.",
     "Network": "Neurons that feed one another.",
+    "Optimiser": "The method that changes the weights in training, such as gradient descent.",
     "Prior": "What is believed before the data are seen.",
+    "Seed": "A number that fixes the random choices, so that a result can be repeated.",
     "Training": "Changing the weights, step by step, to lower the error.",
     "Weight": "The number by which a neuron multiplies one of its inputs.",
 }

@@ -7,15 +7,19 @@ from bpstudio.terms import TERMS
 PAGE = Path(__file__).with_name("glossary.md")
 HEAD = """# Glossary
 
-The tooltips and the [lessons](lessons.md) explain these terms in the same words.
-
-| Term | Meaning |
-|---|---|
+Look up the terms of machine learning and statistics that the studio uses. The window's
+tooltips and the [lessons](lessons.md) explain them in the same words.
 """
+# MkDocs, GitHub and Help > Manual give a heading the same anchor only if it is in ASCII.
+SPELLED_OUT = {"½ MSE": "Half MSE", "R²": "R-squared"}
 
 
 def page() -> str:
-    return HEAD + "".join(f"| {term} | {TERMS[term]} |\n" for term in sorted(TERMS, key=str.lower))
+    entries = TERMS.copy()
+    for term, heading in SPELLED_OUT.items():
+        entries[heading] = f"{entries.pop(term)} It is written {term}."
+    headings = sorted(entries, key=str.lower)
+    return HEAD + "".join(f"\n## {heading}\n\n{entries[heading]}\n" for heading in headings)
 
 
 if __name__ == "__main__":

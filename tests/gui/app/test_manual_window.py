@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QUrl
 
 from bpstudio.gui.app.tabs import TABS
 
@@ -45,3 +46,12 @@ def test_links_lead_to_pages_and_headings_and_back(studio):
     assert page_of(text) == "python.md"
     studio.click(studio.widget("manual_back"))
     assert page_of(text) == "index.md"
+
+
+def test_a_link_reaches_a_term_of_the_glossary(studio):
+    studio.press("manual")
+    text = studio.widget("manual_text")
+    text.setSource(text.source().resolved(QUrl("glossary.md#r-squared")))
+    heading = text.document().find("R-squared")
+    assert text.verticalScrollBar().value() > 0
+    assert 0 <= text.cursorRect(heading).top() < text.height() / 2
