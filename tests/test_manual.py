@@ -1,36 +1,61 @@
-"""The manual's commands and examples, run as they are written, and its links."""
+"""The manual's links, and its examples, which run as written against the installed wheel."""
 
 import os
 import re
 import shlex
 import shutil
 import subprocess
-import sys
+import textwrap
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from filelock import FileLock
 
 import bpstudio
-from bpstudio.cli import main
+from tests.installed import ROOT, Installed
 
-ROOT = Path(__file__).parents[1]
 README, DOCS = ROOT / "README.md", ROOT / "docs"
 PAGES = [README, *sorted(DOCS.glob("*.md"))]
 OPTIMISER_PAGE, EXPORTS_PAGE = DOCS / "adding-an-optimiser.md", DOCS / "exports.md"
 
-FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-COMMAND = re.compile(r"^(?:bpstudio|python3 packaging/start\.py) +(?!test\b)(\w.*)", re.MULTILINE)
+FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
+NOT_PROGRAMS = {"text", "json", "toml", "csv", "diff", "c"}
+# The only commands that are not run. They install, open the window, or run these very tests.
+NOT_RUN = re.compile(
+    r"(uv tool|pipx|pip) install .*|python packaging/bundle\.py|.* ~/\.local/.*"
+    r"|bpstudio|python3 packaging/start\.py( test)?"
+)
 
 
-def blocks(page, *languages):
+def blocks(page):
     found = FENCED.findall(page.read_text("utf-8"))
-    return [code for language, code in found if language in languages]
+    return [(language, textwrap.dedent(code)) for language, code in found]
 
 
-def commands(page):
-    lines = COMMAND.findall("".join(blocks(page, "sh", "")))
-    return [shlex.split(line, comments=True) for line in lines]
+def block(page, language):
+    return next(code for each, code in blocks(page) if each == language)
+
+
+def commands(code):
+    lines = (shlex.split(line, comments=True) for line in code.replace("\\\n", "").splitlines())
+    return [words for words in lines if words and not NOT_RUN.fullmatch(" ".join(words))]
+
+
+def script_of(examples):
+    """One Python program that runs the blocks in order. A line that it cannot run fails."""
+    steps = []
+    for language, code in examples:
+        assert language in {"sh", "python", *NOT_PROGRAMS}, f"Name the language of: {code}"
+        if language == "python":
+            steps.append(f"exec({code!r}, session)")
+        for words in commands(code) if language == "sh" else ():
+            assert words[0] in ("bpstudio", "python3"), f"No rule covers: {shlex.join(words)}"
+            program = "sys.executable" if words[0] == "python3" else "shutil.which('bpstudio')"
+            steps.append(f"subprocess.run([{program}, *{words[1:]!r}], check=True)")
+            if "--out" in words:
+                steps.append(f"os.stat({words[words.index('--out') + 1]!r})")
+    start = "import os, shutil, subprocess, sys; session = {'__name__': '__main__'}"
+    return "\n".join([start, *steps]) if steps else ""
 
 
 def links(page):
@@ -45,19 +70,34 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def each_page(has_examples):
-    pages = [page for page in PAGES if has_examples(page)]
-    return pytest.mark.parametrize("page", pages, ids=[page.name for page in pages])
+def has_examples(page):
+    return any(kind == "python" or (kind == "sh" and commands(code)) for kind, code in blocks(page))
 
 
-@pytest.fixture
-def readers_folder(tmp_path, monkeypatch):
+def case(page):
+    quick = page == README or page.name.startswith("walk-")
+    return pytest.param(page, id=page.name, marks=() if quick else pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.getbasetemp()
+    shared = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    studio = Installed(shared / "installed")
+    with FileLock(shared / "installed.lock"):
+        if not studio.package.exists():
+            studio.install()
+    return studio
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
-def worked_model(readers_folder):
-    Path("model.json").write_text(blocks(DOCS / "model-file.md", "json")[0])
+def worked_model():
+    Path("model.json").write_text(block(DOCS / "model-file.md", "json"))
     return bpstudio.load_model("model.json")
 
 
@@ -73,38 +113,39 @@ def test_the_readme_leads_to_every_page():
     assert {README, *reached} >= set(PAGES)
 
 
-@each_page(lambda page: commands(page) and page != OPTIMISER_PAGE)
-def test_commands(page, readers_folder):
-    for arguments in commands(page):
-        if arguments[0] == "record":  # which makes an application of its own
-            subprocess.run([sys.executable, "-m", "bpstudio", *arguments], check=True)
-        else:
-            result = CliRunner().invoke(main, arguments, catch_exceptions=False)
-            assert result.exit_code == 0, (arguments, result.output)
-        if "--out" in arguments:
-            assert Path(arguments[arguments.index("--out") + 1]).exists()
+def test_no_line_of_an_example_is_passed_over():
+    for page in PAGES:
+        script_of(blocks(page))
+    for example in (("sh", "cat runs.csv"), ("", "bpstudio samples"), ("bash", "bpstudio samples")):
+        with pytest.raises(AssertionError):
+            script_of([example])
 
 
-@each_page(lambda page: blocks(page, "python") and page not in (OPTIMISER_PAGE, EXPORTS_PAGE))
-def test_python_examples(page, readers_folder):
-    if ["samples"] in commands(page):
-        CliRunner().invoke(main, ["samples"])
-    for example in blocks(page, "python"):
-        exec(example, {})
+def test_the_examples_get_the_installed_studio_and_not_the_checkout(installed):
+    script = (
+        "import shutil, bpstudio.resources as resources\n"
+        "print(resources.__file__, resources.resource_path(), shutil.which('bpstudio'), sep='\\n')"
+    )
+    module, resources, command = map(Path, installed.python(script).splitlines())
+    assert module.parent == resources.parent == installed.package
+    assert command.parent == installed.scripts
+    assert not installed.package.is_relative_to(ROOT)
+    with pytest.raises(AssertionError, match="no-such\\.csv"):
+        installed.python(script_of([("sh", "bpstudio inspect no-such.csv")]))
 
 
-def test_the_exports_in_python(worked_model):
-    worked_model.export("model.py")
-    worked_model.export("model.onnx")
-    script = "".join(blocks(EXPORTS_PAGE, "python"))
-    script += "print(model.predict(rows)[0], prediction[0])"
-    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"yes", b"yes"]
+@pytest.mark.timeout(300)
+@pytest.mark.parametrize(
+    "page", [case(page) for page in PAGES if has_examples(page) and page != OPTIMISER_PAGE]
+)
+def test_the_examples_of_a_page(page, installed):
+    installed.python(script_of(blocks(page)))
 
 
 @pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
 def test_the_export_in_c(worked_model):
     worked_model.export("model.c")
-    Path("main.c").write_text(blocks(EXPORTS_PAGE, "c")[0])
+    Path("main.c").write_text(block(EXPORTS_PAGE, "c"))
     subprocess.run(["gcc", "-std=c99", "main.c", "-o", "main", "-lm"], check=True)
     answer, probability = subprocess.check_output([Path("main").resolve()], text=True).split()
     expected = worked_model.predict({"heat": [26], "alloy": ["steel"]})["p_yes"][0]
@@ -120,18 +161,19 @@ def patched(text, diff):
     return text
 
 
-def test_adding_an_optimiser(readers_folder, tmp_path):
-    package = shutil.copytree(ROOT / "bpstudio", tmp_path / "checkout" / "bpstudio")
+@pytest.mark.slow
+def test_adding_an_optimiser(installed, tmp_path_factory):
+    """This page's Python is a new module, so it goes into a copy of the package."""
+    package = shutil.copytree(installed.package, tmp_path_factory.mktemp("changed") / "bpstudio")
     folder = package / "core" / "optimizers"
-    (folder / "nesterov.py").write_text(blocks(OPTIMISER_PAGE, "python")[0], "utf-8")
-    registry, (diff,) = folder / "__init__.py", blocks(OPTIMISER_PAGE, "diff")
+    (folder / "nesterov.py").write_text(block(OPTIMISER_PAGE, "python"), "utf-8")
+    registry, diff = folder / "__init__.py", block(OPTIMISER_PAGE, "diff")
     registry.write_text(patched(registry.read_text("utf-8"), diff), "utf-8")
 
-    program = [sys.executable, "-c", "from bpstudio.cli import main; main()"]
-    environment = {**os.environ, "PYTHONPATH": str(package.parent)}
-    for arguments in commands(OPTIMISER_PAGE):
-        output = subprocess.check_output([*program, *arguments], env=environment)
-        assert arguments == ["samples"] or b"nesterov" in output.lower()
+    examples = blocks(OPTIMISER_PAGE)
+    examples.remove(("python", block(OPTIMISER_PAGE, "python")))
+    output = installed.python(script_of(examples), PYTHONPATH=str(package.parent))
+    assert "nesterov" in output.lower()
     answers = bpstudio.load_model("model.json").predict("iris.csv")["predicted_species"]
     species = [line.split(",")[-1] for line in Path("iris.csv").read_text("utf-8").split()[1:]]
     assert (answers == species).mean() > 0.9
