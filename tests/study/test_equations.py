@@ -185,6 +185,7 @@ def test_a_new_network_starts_from_the_users_own_settings(tmp_path):
         own = after.experiment.dataset.settings
         assert (own.log, own.basis, own.column) == (("g",), ("poly:2:g",), ("r = g / d",))
         assert after.experiment.setup.requested.decay is None
+        assert after.experiment.network.topology.hidden == (12,)
     built_on = state.with_data_settings(settings.changed(ignore=("log(a)",)))
     assert built_on.experiment.dataset.settings.column == settings.column
     filtered_rows = state.with_data_settings(settings.changed(where=("a > 2",)))

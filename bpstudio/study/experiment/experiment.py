@@ -323,6 +323,11 @@ class Experiment:
         if dataset.settings.validation_trains:
             dataset = dataset.changed(validation_trains=False)
         network, loss = self.network, self.setup.loss
+        requested = self.setup.requested
+        if self.dataset.settings.before_equation and not dataset.settings.before_equation:
+            requested = requested.changed(decay=None)
+            if not network.topology.hidden:  # that shape was the equation's, and not the user's
+                return self.of(dataset, None, requested, self.setup.chosen_optimizer)
         output = network.layers[-1].activation
         allowed = LOSSES[loss].outputs_for(dataset.task, output_count(dataset))
         if dataset.task != self.dataset.task or ACTIVATIONS[output] not in allowed:
@@ -339,10 +344,8 @@ class Experiment:
         setup = replace(
             self.setup, encoded=encoded, structure=network, loss=loss, estimated_decay=None
         )
-        if self.dataset.settings.before_equation and not dataset.settings.before_equation:
-            setup = replace(setup, requested=setup.requested.changed(decay=None))
         goal = setup.goal if encoded.outputs == self.encoded.outputs else None
-        setup = replace(setup, decision=self.decision_for(encoded), goal=goal)
+        setup = replace(setup, requested=requested, decision=self.decision_for(encoded), goal=goal)
         return type(self)(setup, setup.fresh_run(0), origin=self._origin_of_shape())
 
     def decision_for(self, new: Encoded) -> Decision:
