@@ -45,7 +45,7 @@ class Theme:
     others: tuple[str, ...]
 
     def part(self, name: str) -> str:
-        return self.parts[("train", "validation", "test").index(name)]
+        return self.parts[{"train": 0, "validation": 1, "test": 2, "cross-validated": 2}[name]]
 
     def series(self, index: int) -> str:
         """Return the colour of a class or an entrant. Index 0 is negative, and 1 is positive."""

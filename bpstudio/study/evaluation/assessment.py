@@ -20,6 +20,7 @@ from bpstudio.wording import figure
 
 HEADINGS = ("Measure", "Model", "Train", "Validation", "Test")
 _OF_NUMBERS, _OF_CLASSES = ("rmse", "r2", "mae", "max_error"), ("accuracy", "loss", "roc_auc")
+_BY_FOLDS = "cross-validated"
 _OF_RARE_CLASSES = ("balanced_accuracy", "average_precision")
 
 
@@ -31,7 +32,7 @@ class Assessment:
     predicted: Answers  # only for the parts that have rows
     actual: Answers
     sets: dict[str, Ints]  # each part's rows
-    held_out: HeldOutAnswers | None = None  # if given, they are shown as the test rows'
+    held_out: HeldOutAnswers | None = None  # if given, they take the test rows' place
 
     @classmethod
     def of(cls, experiment: Experiment, quick: bool = False) -> Self:
@@ -41,14 +42,19 @@ class Assessment:
         predicted = {part: answers(experiment, rows)[0] for part, rows in parts if len(rows)}
         sets = dict(zip(PARTS, dataset.split, strict=True))
         if held:
-            predicted["test"], sets["test"] = held.answers, held.rows
+            part = "test" if held.is_forecast else _BY_FOLDS
+            predicted[part], sets[part] = held.answers, held.rows
         actual = {part: true_answers(dataset, rows) for part, rows in sets.items()}
         return cls(experiment, predicted, actual, sets, held)
 
     @property
+    def tested(self) -> str:
+        """The name of the part that stands for new rows."""
+        return _BY_FOLDS if _BY_FOLDS in self.sets else "test"
+
+    @property
     def headings(self) -> tuple[str, ...]:
-        by_folds = self.held_out and not self.held_out.is_forecast
-        return (*HEADINGS[:-1], "Cross-validated") if by_folds else HEADINGS
+        return (*HEADINGS[:-1], self.tested.capitalize())
 
     @cached_property
     def _baselines(self) -> dict[str, Answers]:
@@ -56,7 +62,7 @@ class Assessment:
         if held is None:
             return baselines(dataset)
         tested = fold_baselines(dataset, held.rows, held.folds)
-        return {name: own | {"test": tested[name]} for name, own in baselines(dataset).items()}
+        return {name: own | {self.tested: tested[name]} for name, own in baselines(dataset).items()}
 
     def confusion(self, part: str) -> Ints:
         """Count a part's rows by their actual class, down, and by the answer, across."""
@@ -92,7 +98,7 @@ class Assessment:
                     for measure, text in figures.items():
                         found.setdefault(measure, {}).setdefault(model, {})[part] = text
         return [
-            [measure, model, *(texts.get(part, "–") for part in PARTS)]
+            [measure, model, *(texts.get(part, "–") for part in (*PARTS[:-1], self.tested))]
             for measure, by_model in found.items()
             for model, texts in by_model.items()
         ]
@@ -124,7 +130,7 @@ class Assessment:
         found = []
         order = np.argsort(-np.abs(errors), kind="stable")
         # A row that was held out in turn is listed once, with the answer that it got then.
-        twice = np.isin(rows, self.rows("test")) & (parts != "test")
+        twice = np.isin(rows, self.rows(self.tested)) & (parts != self.tested)
         for at in order[~(np.isnan(actual[:, column]) | twice)[order]][:count].tolist():
             pair = [figure(each[at, column], 6) for each in (actual, given)]
             if self.classes:

@@ -84,3 +84,15 @@ def test_a_report_copies_rows_only_after_a_question(studio, tmp_path, confirmati
         studio.press("save_report")
         assert "every row" in asked[-1] and "r.data.csv" in asked[-1]
         assert len(list(tmp_path.glob("r.*"))) == 3 * agree
+
+
+def test_cross_validated_points_are_not_called_test_rows(studio, tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "x,y\n" + "".join(f"{i},{i * i % 7 + i}\n" for i in range(18))
+    )
+    studio.open_data(path)
+    studio.run_to_end()
+    studio.open_tab("Results")
+    studio.settle()
+    key = studio.widget("residuals").caption.text()
+    assert "cross-validated" in key and "test" not in key
