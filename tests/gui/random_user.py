@@ -18,6 +18,7 @@ from shiboken6 import isValid
 
 from bpstudio.formulas.parsing import written_name
 from bpstudio.gui.app.application import open_window
+from bpstudio.gui.dialogs.equation import EquationDialog
 from bpstudio.gui.editor.editing_canvas import EditingCanvas
 from bpstudio.gui.plots.handles import Handles
 from bpstudio.gui.views.document_widget import DocumentWidget
@@ -111,6 +112,7 @@ class RandomUser:
         moves = {self.use_menu: 18, self.run_or_undo: 16, self.open_tab: 8, self.use_control: 34}
         moves |= {self.use_surface: 16, self.press_key: 3, self.resize: 1, self.check_views: 4}
         moves |= {self.grab: 6, self.work_on_table: 8, self.work_on_plan: 5}
+        moves |= {self.work_on_slide: 4, self.practise: 4, self.promise: 2, self.find_equation: 1}
         previous = qInstallMessageHandler(self._note_warning)
         try:
             self._open_window()
@@ -231,6 +233,52 @@ class RandomUser:
         QTest.mouseClick(page.proposal.add, LEFT)
         self._wait(lambda: not page.document.tasks.busy, 1)
         self._paste(page.runs.table, "\n".join(dice.choices(GOOD_TEXT[:9] + BAD_TEXT[:4], k=5)))
+
+    def work_on_slide(self):
+        """Perhaps chooses another slide, and then moves one of its controls."""
+        self.window.tabs.turn_to("slides")
+        controls = self.window.tabs.page.controls
+        self._log("work on a slide")
+        if self.dice.random() < 0.4:
+            self._operate(controls.findChild(W.QComboBox, "which_slide"))
+        self._wait(lambda: controls.settled, 1)
+        self.use_control(controls)
+
+    def practise(self):
+        """Answers a few of the Backprop tab's questions, or asks for hints."""
+        self.window.tabs.turn_to("backprop")
+        page, view = self.window.tabs.page, self.window.tabs.page.practice
+        self._log("practise")
+        if view.isHidden() and usable(begin := page.findChild(W.QAbstractButton, "let_me_try")):
+            begin.click()
+        for control in self.dice.choices([view.problem, view.answer, view.hint, view.next], k=4):
+            self._wait(lambda: view.settled, 1)
+            if usable(control):
+                self._operate(control)
+
+    def promise(self):
+        """Clicks a column's arrow, and chooses a direction."""
+        self.window.tabs.turn_to("train")
+        columns = self.window.data.columns
+        index = columns.model().index(self.dice.randrange(columns.model().rowCount()), 3)
+        if usable(columns) and index.data():
+            self._log(f"promise on column {index.row()}")
+            columns.scrollTo(index)
+            QTest.mouseClick(columns.viewport(), LEFT, PLAIN, columns.visualRect(index).center())
+            self._use_popup(columns.menu)
+
+    def find_equation(self):
+        """Waits for a search, perhaps picks another size, and uses the equation."""
+        self._trigger(self.window.findChildren(QAction, "find_equation"))
+        if not isinstance(dialog := APP.activeModalWidget(), EquationDialog):
+            return
+        for control in (dialog.terms, dialog.use)[self.dice.randrange(2) :]:
+            self._wait(
+                lambda: not (isValid(dialog) and dialog.isVisible()) or usable(dialog.use), 5
+            )
+            if isValid(dialog) and usable(dialog.use):
+                self._log(f"equation by {control.objectName()}")
+                self._operate(control)
 
     def _paste(self, grid, text):
         if usable(grid):

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from bpstudio.gui.tabs.slides.controls import slide_to
 from bpstudio.study.slides import SLIDES
 from tests.gui.lesson_player import steps
 
@@ -50,3 +51,11 @@ def test_a_slider_meets_a_lessons_goal(studio):
         assert studio.window.lessons.poll.question
         QTest.keyClick(studio.widget("slide_units"), Qt.Key.Key_Right)
     studio.wait_until(lambda: "Right." in studio.window.lessons.text.toPlainText())
+
+
+def test_a_point_of_the_last_slide_moves_nothing(studio):
+    studio.open_tab("Slides")
+    studio.choose("which_slide", "Four curves")
+    before = studio.document.state
+    slide_to(studio.document, {"prior": 0.3})
+    assert not studio.document.gesture.active and studio.document.state is before

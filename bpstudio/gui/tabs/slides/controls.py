@@ -17,7 +17,8 @@ from bpstudio.study.workspace.workspace import Workspace
 
 def slide_to(document: Document, values: Mapping[str, float]) -> None:
     """Move some of the slide's numbers, as a part of one drag."""
-    document.gesture.move("Change Slide", lambda s: replace(s, slide=s.slide.slid(values)))
+    if values.keys() <= document.state.slide.stops().keys():  # the last slide may still be drawn
+        document.gesture.move("Change Slide", lambda s: replace(s, slide=s.slide.slid(values)))
 
 
 class ControlsView(View):
