@@ -51,9 +51,7 @@ def stage_views(tabs: Tabs, step: Step, everything: bool = False) -> None:
         return
     names = [step.fill] if step.fill else [name for name in step.views if name not in PANELS]
     views = {view.objectName(): view for view in page.findChildren(View)}
-    if theme.on_stage():  # large type leaves room for one view beside a dock
-        page.show_only(names[:1] if set(DOCKS) & set(step.views) else names)
-    elif step.fill in views:
+    if step.fill in views and not theme.on_stage():
         views[step.fill].fill.setChecked(True)
     else:
         page.show_only(names)

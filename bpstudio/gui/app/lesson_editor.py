@@ -129,7 +129,7 @@ class LessonEditor(QDialog):
 
         def add(made: StepRecord) -> None:
             if retake and row < len(self._steps):
-                old, kept = self._steps[row], [*_FIELDS, *QUESTION_FIELDS, "picture"]
+                old, kept = self._steps[row], [*_FIELDS, *QUESTION_FIELDS, "picture", "by_hand"]
                 kept += ["views"] * (made.tab == old.tab and not (made.views or made.fill))
                 self._steps[row] = made.model_copy(update={n: getattr(old, n) for n in kept})
             else:

@@ -13,7 +13,7 @@ from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import described, menu_text, plain_label, tooltip
 from bpstudio.study.workspace.question import Question, Verdict
 from bpstudio.study.workspace.workspace import Workspace
-from bpstudio.wording import figure, shortened
+from bpstudio.wording import shortened
 
 MOST_CHOICES = 6
 
@@ -68,16 +68,14 @@ class Poll(DocumentWidget):
         if not ((question := self.question) and question.goal):
             return
 
-        def show(found: tuple[dict[str, float], Verdict]) -> None:
-            readings, verdict = found
+        def show(verdict: Verdict) -> None:
             if question is not self.question:
                 return
             if verdict.right:
                 return self.answered.emit("", verdict)
-            now = ", ".join(f"{name} is {figure(value)}" for name, value in readings.items())
-            self._say(f"Not yet. {verdict.reason} Now {now}.")
+            self._say(f"Not yet. {verdict.reason}")
 
-        self.compute(lambda: (question.readings(state), question.verdict("", state)), show)
+        self.compute(lambda: question.verdict("", state), show)
 
     def _choose(self, index: int) -> None:
         if self.question:

@@ -29,7 +29,7 @@ from bpstudio.gui.widgets.text import escaped
 from bpstudio.progress import check_cancelled, without_shares
 from bpstudio.study.experiment.training import one_blas_thread
 from bpstudio.study.workspace.lesson import Lesson, Step
-from bpstudio.study.workspace.recording import recorded_frames
+from bpstudio.study.workspace.recording import frames_by_hand, recorded_frames
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import quoted
 
@@ -148,6 +148,8 @@ class Recorder:
         )
 
     def _frames(self, step: Step, state: Workspace, most: int) -> list[Workspace]:
+        if step.by_hand:
+            return frames_by_hand(state, most)
         return recorded_frames(state, TABS[step.tab].kind.activity, most)
 
     def _images(self, step: Step, states: Sequence[Workspace]) -> list[Image.Image]:
@@ -223,7 +225,8 @@ class Recorder:
             step, state = self._step(index), self.lesson.workspace(index)
             activity = TABS[step.tab].kind.activity
             with without_shares():
-                if step.tab in replay.TABS and not (step.trained and step.tab == "train"):
+                runs = not (step.by_hand or (step.trained and step.tab == "train"))
+                if step.tab in replay.TABS and runs:
                     film = replay.plotted(self._frames(step, state, most), activity)
                 elif turned := self._turned(step, state, most):
                     film = replay.pictured(list(turned.values()), list(turned))

@@ -105,11 +105,18 @@ class Status(DocumentWidget):
         needless = self._lesson.named and experiment.dataset.task == "regression"
         self.scores.setVisible(shown := self._tabs.page.shows_scores and not needless)
         if not status_of(experiment).has_model:
-            self.scores.setText("<b>Not trained yet.</b><br>Press Auto Fit or Train.")
+            self.scores.setText(
+                "<b>Not trained yet.</b><br>" + "Press Auto Fit or Train." * (not self._by_hand)
+            )
         elif shown:
             self.compute(
                 lambda: (headline(experiment, quick), scores(experiment)), self._show_scores
             )
+
+    @property
+    def _by_hand(self) -> bool:
+        step = self._lesson.step
+        return bool(step and step.by_hand and step.tab == self._tabs.tab.id)
 
     def _announce(self, text: str) -> None:
         self._announcement = (text, self.document.state)
@@ -143,6 +150,8 @@ class Status(DocumentWidget):
             and not document.experiment.run.epoch
         ):
             self.message.clear()  # the line above the tabs has the next step
+        elif self._by_hand:
+            self.message.setText("In this step, you set the weights by hand.")
         else:
             self.message.setText(self._tabs.page.activity.advice(document.state))
         self.message.setToolTip(tooltip(explained(self.message.text())))

@@ -52,6 +52,7 @@ class Step:
     reshaping: Options | None
     backprop: Options | None
     slide: Options | None
+    by_hand: bool = False  # whether the class sets the weights, and nothing is trained
     picture: str = ""  # a PNG file in base64
     question: Question | None = None
     captured: Workspace | None = None  # the studio as it stood, in place of a set-up

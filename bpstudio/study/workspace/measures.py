@@ -1,6 +1,7 @@
 """The named numbers of a workspace that a lesson can speak of."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 
 from bpstudio.study.evaluation.scores import score
@@ -36,6 +37,21 @@ MEASURES: dict[str, Callable[[Workspace], float | None]] = {
     "race_rate": lambda s: getattr(s.race.entrants[0].optimizer, "rate", None),
     **{name: _figure(name) for kind in SLIDES.values() for name in kind.measures},
 }
+_YES_OR_NO = ("finished", "by_hand", "converged")
+_LABELS = {  # where a name is more than its words
+    "by_hand": "set by hand",
+    "race_error": "error",
+    "race_rate": "learning rate",
+    "first_gradient": "first layer's gradient",
+    "first_to_last": "ratio of the first layer's gradient to the last's",
+}
+
+
+def in_words(rule: str) -> str:
+    """Rewrite a rule over the measures with their labels, and with yes and no for 1 and 0."""
+    yes_or_no = rf"\b({'|'.join(_YES_OR_NO)})\s*=\s*([01])(?!\.?\d)"
+    rule = re.sub(yes_or_no, lambda m: f"{m[1]} = {'yes' if m[2] == '1' else 'no'}", rule)
+    return re.sub(r"\w+", lambda m: _LABELS.get(m[0], m[0].replace("_", " ")), rule)
 
 
 def measured(names: Iterable[str], state: Workspace) -> dict[str, float]:

@@ -10,9 +10,9 @@ from bpstudio.errors import StudioError
 from bpstudio.formulas.conditions import Condition, names_in, parse_condition, verdicts
 from bpstudio.formulas.parsing import parse
 from bpstudio.formulas.strict import strict_value
-from bpstudio.study.workspace.measures import MEASURES, measured
+from bpstudio.study.workspace.measures import MEASURES, in_words, measured
 from bpstudio.study.workspace.workspace import Workspace
-from bpstudio.wording import listed, quoted
+from bpstudio.wording import figure, listed, quoted
 
 _SIGNS = str.maketrans({"−": "-", "×": "*", "÷": "/", "½": "(1/2)"})
 _USUAL_TOLERANCE = 0.01  # of the number
@@ -71,19 +71,16 @@ class Question:
     def _rule(self) -> Condition:
         return parse_condition(self.goal, MEASURES, {})
 
-    def readings(self, state: Workspace) -> dict[str, float]:
-        """Work out the measures that the goal reads."""
-        return measured(sorted(names_in(self._rule)), state)
-
     def verdict(self, answer: str | None, state: Workspace) -> Verdict:
         """Judge a choice's text, a typed number, or the workspace. None is no answer at all."""
         right, why_not = None, ""
         if answer is None:
             pass
         elif self.goal:
-            right = bool(verdicts(self._rule, self.readings(state))[0])
-            if not right:
-                return Verdict(False, f"The goal is {self.goal}.")
+            readings = measured(sorted(names_in(self._rule)), state)
+            if not (right := bool(verdicts(self._rule, readings)[0])):
+                now = ", ".join(f"{name} = {figure(value)}" for name, value in readings.items())
+                return Verdict(False, in_words(f"The goal is {self.goal}. Now {now}."))
         elif self.number is not None:
             size = abs(self.number)
             room = _USUAL_TOLERANCE * size if self.tolerance is None else self.tolerance

@@ -1,6 +1,7 @@
 """The moments of a run that a recording shows."""
 
 from bisect import bisect_right
+from itertools import islice, product
 
 import numpy as np
 
@@ -12,6 +13,15 @@ from bpstudio.study.workspace.workspace import Workspace
 FRAMES = Limit(300, "frames", "Ask for fewer.")
 USUAL_FRAMES = 50
 _GROWTH = 1.015  # between the steps that are kept, so that the early, fast part is seen
+
+
+def frames_by_hand(state: Workspace, most: int) -> list[Workspace]:
+    """Return the state, and then each weight in turn raised by 1 and lowered by 1."""
+    network, frames = state.experiment.network, [state]
+    for link, by in islice(product(network.free, (1, -1)), most - 1):
+        moved = network.with_weights(network.weights + by * (np.arange(len(network.mask)) == link))
+        frames.append(state.with_experiment(state.experiment.with_network(moved)))
+    return frames
 
 
 def recorded_frames(state: Workspace, activity: Activity, most: int) -> list[Workspace]:

@@ -226,3 +226,15 @@ def test_the_editor_makes_each_kind_and_a_captured_race_starts_again(studio, tmp
     assert (number.number, number.tolerance, goal.goal) == (0.25, 0.01, "steps < 3")
     studio.click("lesson_preview")
     assert studio.document.held and studio.document.state.race.step == 0
+
+
+def test_an_unmet_goal_is_told_in_words():
+    lesson = read_lesson(bundled_lessons()[1])
+    index, question = next(
+        (i, step.question)
+        for i, step in enumerate(lesson.step)
+        if step.question and step.question.goal
+    )
+    reason = question.verdict("", lesson.workspace(index)).reason
+    assert reason.startswith("The goal is converged = yes and steps < 10 and learning rate > 0.")
+    assert "Now converged = no, learning rate = " in reason and "_" not in reason

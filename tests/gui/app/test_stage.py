@@ -187,3 +187,15 @@ def test_opening_a_table_ends_the_lesson_and_stays_open(studio, csv_of):
     studio.settle()
     assert not studio.window.lessons.isVisible() and studio.page.id == "rows"
     assert studio.document.aside is None and studio.experiment.dataset.table.name == "iris.csv"
+
+
+@pytest.mark.slow
+def test_on_a_stage_a_step_keeps_its_views_beside_a_dock(studio):
+    studio.press("presentation")
+    try:
+        studio.press("lesson_6")
+        studio.window.lessons.go_to(6)
+        studio.settle()
+        assert studio.page.network.isVisible() and studio.widget("fit").width() > 200
+    finally:
+        studio.press("presentation")

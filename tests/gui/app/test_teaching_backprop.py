@@ -12,6 +12,7 @@ from bpstudio.files.lesson_file import checked_lesson
 from bpstudio.gui.state.selection import Selection
 from bpstudio.gui.views.view import View
 from tests.gui.app.test_taking_away import dialog, record
+from tests.gui.lesson_player import steps
 
 
 def test_the_chain_rule_and_homework_follow_the_notation(studio, tmp_path):
@@ -121,3 +122,20 @@ def test_a_slides_replay_begins_as_it_is_set_and_then_moves(tmp_path):
     first, *priors = (float(frame["text"].split()[1]) for frame in film["frames"])
     assert first == 0.5 and priors == sorted(priors) and priors[0] < 0.1 and priors[-1] > 0.9
     assert len(film["shapes"]) >= len(priors) == 8
+
+
+def test_a_step_worked_by_hand_does_not_ask_for_training(studio):
+    play, status = steps(studio, 0), studio.window.status
+    next(play)
+    assert "by hand" in studio.shown(status).message.text()
+    for _ in range(3):
+        next(play)
+    assert "Press Train" in studio.shown(status).message.text()
+
+
+@pytest.mark.slow
+def test_the_replay_of_a_step_worked_by_hand_moves_each_weight_and_does_not_train(tmp_path):
+    record("start-here", "--step", 1, "--out", path := tmp_path / "r.html")
+    film = json.loads(re.search('application/json">(.*?)</script>', path.read_text("utf-8"))[1])
+    texts = {frame["text"] for frame in film["frames"]}
+    assert len(texts) == 5 and all(text.startswith("epoch 0 ") for text in texts)

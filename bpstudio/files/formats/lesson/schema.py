@@ -24,6 +24,7 @@ class StepRecord(_Record):
     fill: str = ""
     views: tuple[str, ...] = ()
     trained: bool = False
+    by_hand: bool = False
     raw_weights: bool | None = None
     data: Options | None = None
     network: Options | None = None
