@@ -181,6 +181,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             )
         table = self._table(X, reset=True)
         check_consistent_length(np.empty(table.rows), y)
+        if table.rows == 1:  # in the words that scikit-learn's checks look for
+            raise ValueError(f"{type(self).__name__} cannot learn from one sample. Give more rows.")
         return table
 
 

@@ -27,13 +27,8 @@ def with_runs(table: Table | None, runs: Runs, answers: Sequence[str] = ()) -> T
             columns.append(column := Column.of_numbers(name, np.full(count, np.nan)))
         cells[column.name] = [run.get(name, "") for run in runs]
     longer = (_longer(c, cells.get(c.name, [""] * len(runs))) for c in columns)
-    return replace(
-        before,
-        columns=tuple(replace(c, source=replace(c.source, lines=lines)) for c in longer),
-        lines=lines,
-        file=None,
-        changes=(*before.changes, f"Added {counted(len(runs), 'planned run')}."),
-    )
+    changes = (*before.changes, f"Added {counted(len(runs), 'planned run')}.")
+    return replace(before.with_columns(longer, lines), changes=changes)
 
 
 def _longer(column: Column, cells: Sequence[float | str]) -> Column:

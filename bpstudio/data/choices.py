@@ -19,7 +19,7 @@ def with_role(
 ) -> DataSettings:
     """Give columns a role. A new target replaces the old ones, unless `beside_others`."""
     settings = schema.settings if role == "input" else with_direction(schema, names, 0)
-    before = tuple(column.name for column in schema.with_role("target"))
+    before = schema.target_names
     targets, ignored, inputs = (
         tuple(other for other in group if other not in names)
         for group in (before, settings.ignore, settings.input)
@@ -41,7 +41,7 @@ def with_role(
 def with_type(schema: Schema, names: Sequence[str], type: str) -> DataSettings:
     """Give columns the type "number", "category", "date", or "log" for numbers on a log scale."""
     settings = with_direction(schema, names, 0) if type == "category" else schema.settings
-    targets = tuple(column.name for column in schema.with_role("target"))
+    targets = schema.target_names
     categories, numbers, logged = (
         tuple(other for other in group if other not in names)
         for group in (settings.categorical, settings.numeric, schema.logged)
@@ -95,7 +95,7 @@ def with_formula(schema: Schema, old: str | None, text: str | None, role: Role) 
     def others(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(each for each in names if schema.table.column(each).name != old)
 
-    before = tuple(column.name for column in schema.with_role("target"))
+    before = schema.target_names
     targets, ignored = others(before), others(settings.ignore)
     if name and role == "target":
         if old not in before:  # the earlier target would give the new one away
@@ -124,8 +124,7 @@ def with_remedy(schema: Schema, remedy: Remedy) -> DataSettings:
         else value
         for name, value in remedy.changes.items()
     }
-    targets = tuple(column.name for column in schema.with_role("target"))
-    return settings.changed(**{"target": targets, **changes})
+    return settings.changed(**{"target": schema.target_names, **changes})
 
 
 def split_columns(table: Table, split: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from bpstudio import limits
 from bpstudio.arrays import Ints
 from bpstudio.data.bounds import Bounds, bound_notes, target_bounds
+from bpstudio.data.checks import checked_columns
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.encoders.basis import Term
 from bpstudio.data.encoders.basis_families import Family, terms_of
@@ -27,8 +28,7 @@ from bpstudio.data.encoders.scaling import log_shift_for, logged_name
 from bpstudio.data.fingerprints import fingerprints
 from bpstudio.data.levels import recode
 from bpstudio.data.promises import check_promises, input_directions, with_promises
-from bpstudio.data.reading import retype
-from bpstudio.data.roles import Task, never_varies
+from bpstudio.data.roles import Task
 from bpstudio.data.schema import Schema
 from bpstudio.data.split import PARTS, Split
 from bpstudio.data.split_plan import SplitPlan
@@ -36,8 +36,6 @@ from bpstudio.data.splitting import is_too_small, is_truth_table, split_rows
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.wording import counted, listed
-
-_LARGEST = 1e290  # leaves room to add up a column
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +58,7 @@ class Dataset:
     @classmethod
     def of(cls, table: Table, settings: DataSettings, known: Ints | None = None) -> Self:
         schema = Schema.of(table, settings)
-        inputs, targets = _checked_inputs(schema), _checked_targets(schema)
-        _refuse_overflow((*inputs, *targets))
+        inputs, targets = checked_columns(schema)
         split, plan, dealt = split_rows(schema, schema.raw_of(inputs), targets, known)
         rules = dict.fromkeys(schema.logged, settings.log_shift)
         encoders = tuple(
@@ -244,67 +241,3 @@ class Dataset:
 
 def _varying_numbers(encoders: Sequence[Input]) -> tuple[str, ...]:
     return tuple(c.name for c in encoders if isinstance(c, NumberInput) and not c.constant)
-
-
-def _checked_inputs(schema: Schema) -> tuple[Column, ...]:
-    inputs = schema.with_role("input")
-    if not inputs:
-        raise StudioError(
-            f"{schema.table.name} has no column left to use as an input. "
-            "A table needs at least one column of numbers or categories beside the target."
-        )
-    for column in (*inputs, *schema.with_role("target")):
-        if column.missing.all():
-            raise StudioError(f'"{column.name}" has no values. Choose another column.')
-        if column.type == "date":
-            raise StudioError(
-                f'"{column.name}" holds dates, which can be an input but not a target. '
-                "Turn them into numbers, such as days since the first, or into categories."
-            )
-    return inputs
-
-
-def _checked_targets(schema: Schema) -> tuple[Column, ...]:
-    targets = schema.with_role("target")
-    if not targets:
-        raise StudioError(f"{schema.table.name} has no column that can be the target. Choose one.")
-    kept = np.ones(schema.table.rows, bool)
-    for each in schema.filters:
-        if not (kept := kept & each.meets).any():
-            raise StudioError(f"The filter {each.text} leaves no row. Loosen it, or remove it.")
-    where = "" if kept.all() else " among the rows that meet the filter"
-    if schema.task == "regression":
-        numbers = tuple(c if c.type == "number" else retype(c, "number") for c in targets)
-        for column in (c for c in numbers if never_varies(replace(c, missing=c.missing | ~kept))):
-            raise StudioError(
-                f'The target "{column.name}" has only one value{where}, so only one class and '
-                "nothing to learn. Choose another target, or add rows where it differs."
-            )
-        return numbers
-    if len(targets) > 1:
-        raise StudioError("Targets are one category, or any number of numbers. Choose just one.")
-    column = targets[0]
-    if column.type == "number":
-        limits.CLASSES.check(len(np.unique(column.numbers)), f'The target "{column.name}"')
-        column = retype(column, "category")
-    if schema.filters and len(present := np.unique(column.codes[kept & ~column.missing])):
-        levels = tuple(column.levels[code] for code in present)  # a filter may remove a class
-        codes = np.where(np.isin(column.codes, present), np.searchsorted(present, column.codes), -1)
-        column = replace(column, levels=levels, codes=codes, missing=codes < 0)
-    limits.CLASSES.check(len(column.levels), f'The target "{column.name}"')
-    if len(column.levels) < 2:
-        raise StudioError(
-            f'The target "{column.name}" has only one class, "{column.levels[0]}"{where}. '
-            "Choose another target, or add rows of another class."
-        )
-    return (column,)
-
-
-def _refuse_overflow(columns: tuple[Column, ...]) -> None:
-    for column in columns:
-        if column.type == "number" and (np.abs(column.numbers) > _LARGEST).any():
-            row = int(np.nanargmax(np.abs(column.numbers)))
-            raise StudioError(
-                f'"{column.name}" has {column.numbers[row]:g} on {column.source.place(row)}, too '
-                "large to compute with. Use a larger unit, or add it to the tokens for missing."
-            )

@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from functools import cache, partial
 from typing import NamedTuple
 
-import numpy as np
-
-from bpstudio.arrays import Floats, Mask
+from bpstudio.arrays import Mask
 from bpstudio.data.computed import as_numbers, holds_numbers, slips_in
 from bpstudio.data.date_spelling import days_in
 from bpstudio.data.levels import level_places, place_of
@@ -41,15 +39,11 @@ def filtered(table: Table, text: str, any_level: bool = False) -> Filtered:
             raise StudioError(f'"{name}" has no level "{cell}". Choose {listed(levels, 12)}.')
         return place
 
-    def values_of(column: Column) -> Floats:
-        is_number = column.type == "number"
-        return column.numbers if is_number else np.where(column.missing, np.nan, column.codes)
-
     worded = (c.name for c in table.columns if c.type != "number" or c.date)
     numbers = [column.name for column in table.columns if holds_numbers(column)]
     condition = parse_condition(text, numbers, {name: partial(number_of, name) for name in worded})
     names = names_in(condition)
-    return Filtered(text, *verdicts(condition, {n: values_of(read(n)) for n in names}), names)
+    return Filtered(text, *verdicts(condition, {n: read(n).values() for n in names}), names)
 
 
 def filter_of(table: Table, text: str) -> Filtered:

@@ -4,7 +4,6 @@ import numpy as np
 
 from bpstudio.arrays import Ints
 from bpstudio.data.dataset import Dataset
-from bpstudio.data.detection.repeats import values_of
 
 
 def deal_folds(dataset: Dataset, count: int, rng: np.random.Generator) -> Ints:
@@ -17,7 +16,7 @@ def deal_folds(dataset: Dataset, count: int, rng: np.random.Generator) -> Ints:
     if plan.kind == "time":
         folds = np.arange(len(first)) * count // len(first)
     else:
-        order = np.lexsort((rng.random(len(first)), values_of(dataset.targets[0], rows[first])))
+        order = np.lexsort((rng.random(len(first)), dataset.targets[0].values(rows[first])))
         turns = rng.random((len(first) // count + 1, count)).argsort(axis=1).ravel()
         folds = turns[order.argsort()]
     return np.unique(folds[group], return_inverse=True)[1]

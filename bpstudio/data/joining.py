@@ -47,19 +47,14 @@ def _appended(table: Table, settings: DataSettings, other: Table) -> tuple[Table
         )
     limits.ENCODED_CELLS.check((table.rows + other.rows) * len(table.columns), "The joined table")
     lines = None if table.lines is None or other.lines is None else np.r_[table.lines, other.lines]
-    columns = [_joined(column, other) for column in table.columns]
     notes = [*other.file_notes, *(n for c in needed for n in other.column(c.name).notes)]
     joined = replace(
-        table,
-        file=None,
+        table.with_columns((_joined(column, other) for column in table.columns), lines),
         digests=(*table.digests, *other.digests),
-        columns=tuple(replace(c, source=replace(c.source, lines=lines)) for c in columns),
-        lines=lines,
         file_notes=(*table.file_notes, *(_note_from(other, note) for note in notes)),
     )
     # The other rows must not sway the guesses, so those are settled now.
-    targets = tuple(column.name for column in schema.with_role("target"))
-    return joined, settings.changed(target=targets, task=schema.task)
+    return joined, settings.changed(target=schema.target_names, task=schema.task)
 
 
 def _note_from(other: Table, note: str) -> str:
@@ -102,20 +97,18 @@ def _joined(own: Column, table: Table) -> Column:
 
 
 def _rows(table: Table, rows: Ints) -> Table:
-    lines = None if table.lines is None else table.lines[rows]
-
     def taken(column: Column) -> Column:
-        codes = column.codes[rows] if column.type == "category" else column.codes
-        seen = np.unique(codes[codes >= 0])
-        return replace(
+        some = replace(
             column,
             missing=column.missing[rows],
             numbers=column.numbers[rows] if column.type == "number" else column.numbers,
-            levels=tuple(column.levels[code] for code in seen),
-            codes=np.where(codes < 0, -1, np.searchsorted(seen, codes)),
             written=None if (cells := column.cells) is None else cells[rows],
-            source=replace(column.source, lines=lines),
             doubtful=np.flatnonzero(np.isin(rows, column.doubtful)),
         )
+        if column.type != "category":
+            return some
+        codes = column.codes[rows]
+        return replace(some, codes=codes).with_levels(np.unique(codes[codes >= 0]))
 
-    return replace(table, columns=tuple(map(taken, table.columns)), lines=lines, file=None)
+    lines = None if table.lines is None else table.lines[rows]
+    return table.with_columns(map(taken, table.columns), lines)

@@ -46,7 +46,7 @@ def guess_target(table: Table, excluded: Sequence[str] = ()) -> Column | None:
 
 
 def never_varies(column: Column) -> bool:
-    values = (column.numbers if column.type == "number" else column.codes)[~column.missing]
+    values = column.values(~column.missing)
     return len(values) > 0 and bool(values.min() == values.max())
 
 
@@ -57,7 +57,7 @@ def _is_housekeeping(column: Column) -> bool:
         return True
     if not _STATUS_NAME.fullmatch(name):
         return False
-    cells = (column.numbers if column.type == "number" else column.codes)[~column.missing]
+    cells = column.values(~column.missing)
     values, counts = np.unique(cells, return_counts=True)
     if column.type == "number":
         return bool(counts.max() >= 0.9 * len(cells))

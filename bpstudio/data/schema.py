@@ -113,7 +113,7 @@ class Schema:
 
     def _without_target_in_inputs(self, measured: Column | None, chosen: list[str]) -> Self:
         """Refuse an input that reads a target, and leave out the result that a target restates."""
-        targets = {column.name for column in self.with_role("target")}
+        targets = set(self.target_names)
         reads = {c.name: reached(self.formulas, [c.name]) for c in self.with_role("input")}
         for name, own in reads.items():
             if given := sorted(own & targets):
@@ -174,6 +174,10 @@ class Schema:
         return tuple(c for c, r in zip(self.table.columns, self.roles, strict=True) if r == role)
 
     @property
+    def target_names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.with_role("target"))
+
+    @property
     def row_weights(self) -> Floats | None:
         """Each row's weight, or None if no column is named for them."""
         if not self.settings.weight:
@@ -191,7 +195,7 @@ class Schema:
     @property
     def guesses(self) -> tuple[str, ...]:
         """The sentences that say which target and task were guessed."""
-        names = listed([column.name for column in self.with_role("target")])
+        names = listed(self.target_names)
         guessed = [] if self.settings.target or not names else [f"{names} is taken as the target."]
         if names and not self.settings.task:
             guessed.append(f"The task is taken to be {self.task}.")

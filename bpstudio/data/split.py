@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -20,6 +21,11 @@ class Split:
     train: Ints
     validation: Ints
     test: Ints
+
+    @classmethod
+    def of_sets(cls, rows: Ints, sets: Ints) -> Self:
+        """Put each of these rows in the set that stands at its place."""
+        return cls(*(rows[sets == part] for part in (TRAIN, VALIDATION, TEST)))
 
     def __iter__(self) -> Iterator[Ints]:
         return iter((self.train, self.validation, self.test))
@@ -55,15 +61,11 @@ def grouped_split(
     _, first, group, sizes = np.unique(keys, True, True, True)
     if len(first) > 0.6 * len(rows):  # most rows are alone, so the rest just follow their first
         sets = random_split(np.arange(len(rows)), strata, validation, test, seed).sets(len(rows))
-        return _by_set(rows, sets[first][group])
+        return Split.of_sets(rows, sets[first][group])
     # A group that would fill a held-out set by itself trains.
     free = np.flatnonzero(sizes <= max(max(validation, test) * len(rows), 3 * np.median(sizes)))
     sets = random_split(free, strata[first][free], validation, test, seed).sets(len(first))
-    return _by_set(rows, np.where(sets == NEW, TRAIN, sets)[group])
-
-
-def _by_set(rows: Ints, sets: Ints) -> Split:
-    return Split(*(rows[sets == part] for part in (TRAIN, VALIDATION, TEST)))
+    return Split.of_sets(rows, np.where(sets == NEW, TRAIN, sets)[group])
 
 
 def ordered_split(rows: Ints, keys: Ints | Floats, validation: float, test: float) -> Split:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bpstudio.arrays import Ints, Mask
 from bpstudio.data.data_settings import DataSettings
-from bpstudio.data.detection.repeats import FEW_GROUPS, equal_inputs, values_of
+from bpstudio.data.detection.repeats import FEW_GROUPS, equal_inputs
 from bpstudio.data.doubts import Precaution
 from bpstudio.data.filtering import reasons_of
 from bpstudio.data.fingerprints import fingerprints
@@ -151,7 +151,7 @@ def _around_known(
             f"Every row of {schema.table.name} was held out when this network was trained, so "
             "none is left to train on. Add other rows, or set the held-out shares to 0."
         )
-    return Split(*(rows[sets[rows] == part] for part in (TRAIN, VALIDATION, TEST)))
+    return Split.of_sets(rows, sets[rows])
 
 
 def _known_notes(plan: SplitPlan, rows: Ints, known: Ints, split: Split) -> list[str]:
@@ -213,7 +213,7 @@ def is_truth_table(inputs: tuple[Column, ...], targets: tuple[Column, ...], rows
 
     def levels(column: Column) -> int:
         """Count a column's levels, or give 0 for a measurement, which can lie between them."""
-        values = set(values_of(column, rows).tolist())
+        values = set(column.values(rows).tolist())
         return len(values) if column.type == "category" or values in ({0, 1}, {-1, 1}) else 0
 
     complete = math.prod(map(levels, inputs)) == len(rows) and all(map(levels, targets))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, overload
@@ -104,6 +104,17 @@ class Column:
     def of_codes(cls, name: str, levels: tuple[str, ...], codes: Ints) -> Column:
         return cls(name, "category", codes < 0, levels=levels, codes=codes)
 
+    def values(self, rows: Ints | Mask | slice = slice(None)) -> Floats:
+        """Return these rows' numbers or level codes, with NaN where a cell is missing."""
+        values = self.codes if self.type == "category" else self.numbers
+        return np.where(self.missing[rows], np.nan, values[rows])
+
+    def with_levels(self, present: Ints) -> Column:
+        """Keep only the levels with these sorted codes. A row of any other becomes missing."""
+        codes = np.where(np.isin(self.codes, present), np.searchsorted(present, self.codes), -1)
+        levels = tuple(self.levels[code] for code in present)
+        return replace(self, levels=levels, codes=codes, missing=codes < 0)
+
     def text(self, row: int) -> str:
         """Return one cell, as written."""
         if self.written is not None:
@@ -156,6 +167,11 @@ class Table:
         return ranked(
             (*self.file_notes, *(note for column in self.columns for note in column.notes))
         )
+
+    def with_columns(self, columns: Iterable[Column], lines: Ints | None) -> Table:
+        """Return the table with other rows, which start on these lines and are in no one file."""
+        placed = tuple(replace(c, source=replace(c.source, lines=lines)) for c in columns)
+        return replace(self, columns=placed, lines=lines, file=None)
 
     def find(self, name: str) -> Column | None:
         """Find a column by name. Case, spacing and underscores count only to tell two apart."""

@@ -68,7 +68,8 @@ def test_rows_without_a_target_and_constant_inputs_are_noted():
     ("columns", "settings", "cause"),
     [
         ({"t": ["a", "a", "a"]}, {}, "only one class"),
-        ({"t": [1.5, 1.5, 1.5]}, {}, "only one value"),
+        ({"t": [1.5, 1.5, 1.5]}, {}, "never varies, so there is nothing to learn"),
+        ({"t": [5, 5, 5]}, {}, "never varies"),
         ({"t": [1, 2, 1]}, {"target": ["u"]}, 'no column "u"'),
         ({"t": [1, 2, 1]}, {"ignore": ["x"]}, "no column left"),
         ({"t": [1, 2, 1]}, {"target": ["t"], "ignore": ["t"]}, "both a target and ignored"),

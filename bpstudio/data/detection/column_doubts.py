@@ -87,7 +87,7 @@ def _jumps(column: Column, others: Sequence[Column], target: Column, rows: Ints)
     is_named = bool(_CODE_NAME.search(column.name))
     if (len(values) < 5 and not is_named) or len(target.levels) > 2:
         return False
-    answers = (target.numbers if target.type == "number" else target.codes)[rows]
+    answers = target.values(rows)
     counts, levels = np.bincount(codes), np.eye(len(values))[codes]
     with np.errstate(all="ignore"):
         beside = [part for other in others[:_MOST_COLUMNS] for part in _terms(other, rows)]

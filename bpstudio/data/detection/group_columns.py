@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.data.detection.repeats import equal_inputs, values_of
+from bpstudio.data.detection.repeats import equal_inputs
 from bpstudio.data.detection.time_order import names_a_time
 from bpstudio.data.table import Column
 
@@ -61,8 +61,7 @@ def group_column(candidates: Sequence[Column], inputs: Sequence[Column]) -> Colu
 def group_numbers(column: Column) -> Ints:
     """Number the rows by their value in this column. A row with none is a group of its own."""
     if column.type in ("number", "category"):
-        values = values_of(column, np.arange(len(column.missing)))
-        groups = np.unique(values, return_inverse=True)[1]
+        groups = np.unique(column.values(), return_inverse=True)[1]
     else:
         cells = column.texts()
         groups = cells.fill_null("").str.strip_chars().str.to_lowercase().rank("dense").to_numpy()

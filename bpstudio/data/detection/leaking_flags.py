@@ -7,7 +7,6 @@ import numpy as np
 
 from bpstudio.arrays import Ints, Mask
 from bpstudio.data.detection.joint_leaks import flags_of_rule
-from bpstudio.data.detection.repeats import values_of
 from bpstudio.data.table import Column
 
 _MOST_ROWS, _MOST_FLAGS, _MOST_PARTS, _LEAST_CASES = 20_000, 300, 12, 8
@@ -42,7 +41,7 @@ def leaking_flags(inputs: Sequence[Column], target: Column, rows: Ints) -> list[
 def _rarer_value(column: Column, rows: Ints) -> Mask | None:
     """Mark the rows that have the rarer of a column's two values. None unless it has two."""
     for some in (rows[:50], rows):  # the first few rows settle it for a measurement
-        values = values_of(column, some)
+        values = column.values(some)
         distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         if len(distinct) > 2:
             return None

@@ -18,12 +18,6 @@ _COVERED = 0.75  # of the possible combinations
 _MOST_ROWS, _BEYOND_CHANCE = 0.5, 0.3  # shares of the rows
 
 
-def values_of(column: Column, rows: Ints) -> Floats:
-    """Return a column's numbers or level codes, with NaN where a cell is missing."""
-    values = column.codes if column.type == "category" else column.numbers
-    return np.where(column.missing[rows], np.nan, values[rows])
-
-
 def equal_inputs(inputs: Sequence[Column], rows: Ints) -> Ints | None:
     """Number the rows so that equal inputs share a number. Return None if no two are equal."""
     if _all_differ(inputs[:3], rows):
@@ -37,7 +31,7 @@ def has_few_combinations(inputs: Sequence[Column], rows: Ints, groups: Ints) -> 
     distinct = rows[np.unique(groups, return_index=True)[1]]
     if len(distinct) < _LEAST_GROUPS:
         return True
-    levels = [np.unique(values_of(column, distinct)) for column in inputs]
+    levels = [np.unique(column.values(distinct)) for column in inputs]
     sizes = list(map(len, levels))
     covered = len(distinct) / _COVERED >= math.prod(sizes)
     if not all(map(_is_discrete, inputs, levels)):
@@ -118,7 +112,7 @@ def _row_hashes(columns: Sequence[Column], rows: Ints) -> Hashes:
 
 
 def _hashes(column: Column, rows: Ints, salt: int) -> Hashes:
-    bits = (values_of(column, rows) + 0.0).view(np.uint64)  # the sum turns −0 into 0
+    bits = (column.values(rows) + 0.0).view(np.uint64)  # the sum turns −0 into 0
     bits += np.uint64((salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
     for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         bits ^= bits >> np.uint64(32)

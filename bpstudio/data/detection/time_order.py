@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.data.detection.repeats import values_of
 from bpstudio.data.table import Column
 from bpstudio.data.times import times_of
 from bpstudio.errors import StudioError
@@ -60,10 +59,10 @@ def is_sweep(
         return True  # a target that was measured only later could not be learned at all
     target = targets[0]
     for column in (*inputs, *([target] if target.type == "category" else [])):
-        values = values_of(column, rows)
+        values = column.values(rows)
         is_time = names_a_time(column.name) and abs(_trend(values)) > 0.99
         if column.name == order.column.name or is_time:
-            if len(inputs) == 1 or _is_curve(order.times[rows], values_of(target, rows)):
+            if len(inputs) == 1 or _is_curve(order.times[rows], target.values(rows)):
                 return True
             continue
         before, after = (part[~np.isnan(part)] for part in (values[earlier], values[later]))

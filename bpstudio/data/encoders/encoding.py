@@ -4,7 +4,7 @@ Everything here is fitted on the training rows alone, and travels with the weigh
 """
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -163,6 +163,7 @@ class CategoryInput(Settings):
     name: str
     levels: tuple[str, ...] = Field(min_length=1)
     fill: tuple[float, ...]
+    date: ClassVar[None] = None  # so that any column's encoder can be asked
 
     @model_validator(mode="after")
     def _one_share_for_each_level(self) -> Self:

@@ -167,7 +167,7 @@ def make(model: Model, settings: ExportSettings, stem: str) -> Exported:
     }
     if number == TensorProto.DOUBLE:
         legend["numbers"] = "float64"
-    if dates := {encoder.name: DATE_UNIT for encoder in columns if getattr(encoder, "date", None)}:
+    if dates := {encoder.name: DATE_UNIT for encoder in columns if encoder.date}:
         legend["dates"] = dates
     typical = row_of(model, {}).tolist()
     days = {

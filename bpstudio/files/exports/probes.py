@@ -99,7 +99,7 @@ class Probes:
             return self.share(_answers(self.model, mixed)) if is_number else -1
 
         worst = encoders[max(range(len(encoders)), key=loss)]
-        raise _too_coarse(worst.name, precision, bool(getattr(worst, "date", None)))
+        raise _too_coarse(worst.name, precision, bool(worst.date))
 
     def refuse_lossy_floats(self, program: Program | None = None) -> None:
         """Refuse if floats cannot hold the columns, or cannot follow this program's steps."""

@@ -211,7 +211,7 @@ def module_text(
     spelling = f"NO_AND_YES = {levels.NO_AND_YES!r}\n"
     spelling += f"_NUMBER = re.compile({levels._NUMBER.pattern!r}, re.ASCII)\n\n\n"
     spelling += "\n\n".join(map(inspect.getsource, copied))
-    if any(getattr(encoder, "date", None) for encoder in encoders):
+    if any(encoder.date for encoder in encoders):
         spelling += "\n" + inspect.getsource(date_spelling).split('"""\n', 1)[1]
     parts = [head, answer_code, encoding, *network, guard, _READING, spelling, data]
     return "\n\n".join(parts).encode()

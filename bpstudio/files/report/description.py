@@ -133,4 +133,4 @@ def _profiles(model: Model) -> Iterator[str]:
             axes = encoder.name, names[group[0]] if model.bars else "probability"
             lines, dots = ({}, series) if levels else (series, {})
             chart = Chart(axes, (across, up), (across, (np.nan, np.nan)), note, lines, dots)
-            yield svg_figure(encoder.name, chart, levels, bool(getattr(encoder, "date", None)))
+            yield svg_figure(encoder.name, chart, levels, bool(encoder.date))

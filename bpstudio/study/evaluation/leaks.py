@@ -8,7 +8,6 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.detection.joint_leaks import flags_of_rule, standardised, terms_of_sum
-from bpstudio.data.detection.repeats import values_of
 from bpstudio.data.doubts import Doubt
 from bpstudio.data.splitting import TINY_TABLE
 from bpstudio.data.table import Column
@@ -37,7 +36,7 @@ def _notes(dataset: Dataset, target: Column) -> Iterator[str]:
         return  # the only input is meant to explain the target
     most = int(np.clip(_MOST_CELLS // len(inputs), _LEAST_ROWS, _MOST_ROWS))
     rows = np.random.default_rng(0).choice(train, min(most, len(train)), replace=False)
-    x, t = np.array([values_of(c, rows) for c in inputs]).T, values_of(target, rows)
+    x, t = np.array([c.values(rows) for c in inputs]).T, target.values(rows)
     if len(inputs) > _MOST_COLUMNS:
         likeness = np.abs(standardised(t[:, None]).T @ standardised(x))[0]
         kept = np.sort(np.argsort(-likeness)[:_MOST_COLUMNS])

@@ -9,7 +9,6 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.core.inference.noise import NoiseShape
 from bpstudio.core.network import Network
 from bpstudio.data.dataset import Dataset
-from bpstudio.data.detection.repeats import values_of
 
 NO_ROWS: Ints = np.empty(0, np.int64)
 
@@ -67,5 +66,5 @@ class HeldOut:
 
 def stamp_of(network: Network, dataset: Dataset, rows: Ints) -> int:
     """Return a checksum of a network's weights and of these rows' targets."""
-    parts = [network.weights, *(values_of(column, rows) for column in dataset.targets)]
+    parts = [network.weights, *(column.values(rows) for column in dataset.targets)]
     return zlib.crc32((np.nan_to_num(np.concatenate(parts)) + 0.0).astype("<f8").tobytes())

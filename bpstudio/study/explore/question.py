@@ -155,7 +155,7 @@ class Question(Settings):
         numbers = [name for name, encoder in encoders.items() if encoder.type == "number"]
         for name, span in pairs(bound, numbers):
             encoder = encoders[named(name, numbers)]
-            parting = _BETWEEN_DATES if getattr(encoder, "date", None) else ":"
+            parting = _BETWEEN_DATES if encoder.date else ":"
             ends = re.split(parting, span) if isinstance(span, str) else span
             if not isinstance(ends, Sequence) or len(ends) != 2:
                 raise StudioError(
