@@ -15,8 +15,3 @@ def resource_path(*parts: str) -> Path:
 
 def bundled_lessons() -> list[Path]:
     return sorted(resource_path("lessons").glob("*.toml"))
-
-
-def bundled_samples() -> list[Path]:
-    """Return the made-up tables, and the real ones with their licences."""
-    return sorted([*resource_path("samples").glob("*.*"), *resource_path("examples").glob("*.*")])

@@ -30,8 +30,6 @@ def main() -> None:
         slim(BUNDLE)
     sources = (WORK / "bundled.txt").read_text("utf-8").splitlines()
     write_licences({Path(source) for source in sources}, BUNDLE / "licences")
-    for name in ("examples", "samples"):  # where the manual's commands look for them
-        shutil.copytree(ROOT / "resources" / name, BUNDLE / "resources" / name)
     shutil.copy(ICON, BUNDLE / "bpstudio.svg")
     if sys.platform == "linux":
         shutil.copy(PARTS / "bpstudio.desktop", BUNDLE)

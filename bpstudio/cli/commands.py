@@ -40,6 +40,7 @@ from bpstudio.files import exports
 from bpstudio.files.exports.base import ExportSettings
 from bpstudio.files.model_file import read_model
 from bpstudio.files.report import evaluation_page
+from bpstudio.files.samples import planned_samples, sample_files
 from bpstudio.files.table_file import (
     TABLE_KINDS,
     check_table_name,
@@ -49,7 +50,6 @@ from bpstudio.files.table_file import (
 )
 from bpstudio.files.training_files import training_data_of
 from bpstudio.files.writing import Planned, write
-from bpstudio.resources import bundled_samples
 from bpstudio.study.evaluation.report import table_report, training_report
 from bpstudio.study.evaluation.thresholds import check_goal, trying_goal
 from bpstudio.study.experiment.options import (
@@ -191,24 +191,10 @@ def export(model: Path, out: Path, format: str | None, **options: Any) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
 @force_flag
 def samples(folder: Path) -> None:
-    """Copy the sample tables that the manual uses into FOLDER, or into the current folder."""
-    plan = [
-        Planned(
-            folder / file.name,
-            file.read_bytes(),
-            named=False,
-            otherwise="is there already, and differs from the sample",
-        )
-        for file in bundled_samples()
-    ]
-    new = [
-        file
-        for file in plan
-        if not (file.path.is_file() and file.path.read_bytes() == file.content)
-    ]
-    check_files(new)
-    write(new)
-    click.echo("\n".join(str(file.path) for file in plan))
+    """Copy the sample files that the manual uses into FOLDER, or into the current folder."""
+    check_files(plan := planned_samples(folder))
+    write(plan)
+    click.echo("\n".join(str(folder / name) for name in sample_files()))
 
 
 COMMANDS = (

@@ -45,11 +45,13 @@ Plan = Sequence[Planned]
 def check(plan: Plan, *sources: Source) -> list[str]:
     """Return the reasons against replacing what is there. Refuse a name that cannot be saved."""
     reasons, targets = [], set()
+    folders: set[Path] = set()  # which will be there by the time that the next file is written
     for file in plan:
         path = file.path
         try:
             folder = (target := path.resolve()).parent
-            may_make = not file.named and not folder.exists() and folder.parent.is_dir()
+            has_parent = folder.parent.is_dir() or folder.parent in folders
+            may_make = not file.named and not folder.exists() and has_parent
             if not (folder.is_dir() or may_make):
                 raise StudioError(f"Cannot save {path}: its folder does not exist.")
             if path.is_dir():
@@ -57,6 +59,7 @@ def check(plan: Plan, *sources: Source) -> list[str]:
             if target in targets:
                 raise StudioError(f"Two results would be saved as {path}. Give different files.")
             targets.add(target)
+            folders.add(folder)
             if path.is_file() and (reason := _reason_against(file, sources)):
                 reasons.append(f"{path.name} {reason}.")
         except OSError as error:
@@ -90,7 +93,7 @@ def write(plan: Plan) -> list[Path]:
     path = None
     try:
         with ExitStack() as litter, ExitStack() as undo:
-            for folder in {file.path.resolve().parent for file in plan}:
+            for folder in sorted({file.path.resolve().parent for file in plan}):
                 if not (path := folder).exists():
                     folder.mkdir()
                     litter.callback(_quietly, folder.rmdir)  # which fails once it holds a file

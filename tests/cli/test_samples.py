@@ -21,7 +21,7 @@ def samples(*arguments):
 @pytest.mark.parametrize("folder", [[], ["new"]])
 def test_it_copies_and_lists_the_tables_and_their_licences(folder):
     listed = [Path(line) for line in samples(*folder).stdout.splitlines()]
-    assert set(listed) == set(Path(*folder).iterdir())
+    assert set(listed) == set(Path(*folder).rglob("*.*"))
     names = {"mortar.csv", "iris.csv", "penguins.csv", "digits.csv", "scikit-learn-licence.txt"}
     assert names <= {path.name for path in listed}
     copy = Path(*folder, "mortar.csv")
@@ -40,7 +40,7 @@ def test_a_different_file_is_replaced_only_by_force():
     assert mine.read_text().startswith("sepal_length")
 
 
-@pytest.mark.parametrize("folder", ["a-file", "no/such/folder"])
+@pytest.mark.parametrize("folder", ["a-file", "a-file/folder", "no/such/folder"])
 def test_what_cannot_be_a_folder_is_refused(folder):
     Path("a-file").touch()
     assert samples(folder).exit_code == 2

@@ -16,7 +16,10 @@ from bpstudio.wording import figure, joined, listed, quoted
 STYLE = """
 dl { display: grid; grid-template-columns: 9em minmax(0, 1fr); gap: 0.6em 1em }
 dt { font-weight: 600 } dd { margin: 0 } dd p, dd table { margin: 0 0 0.3em }
+.signing { display: flex; gap: 1.5em; margin: 3.5em 0 2em; break-inside: avoid }
+.signing span { flex: 1; border-top: 1px solid; font-size: 13px }
 """
+_SIGNING = f'<div class="signing">{tagged("span", "Checked by", "Signature", "Date")}</div>'
 _LITTLE = 0.1  # of the rise in error that the most important input gives
 _GAPS = 4  # between the points of a trade-off that are shown
 _VERBS = {"maximize": "the highest {}", "minimize": "the lowest {}", "match": "{} closest to {}"}
@@ -45,7 +48,8 @@ def summary(
             parts += _advice(model, question, optimum_report(model, question, measured))
     except StudioError as error:
         parts.append(("Recommended", paragraphs([f"No settings can be recommended. {error}"])))
-    return "<dl>" + "".join(f"{tagged('dt', t)}<dd>{html}</dd>" for t, html in parts) + "</dl>"
+    entries = "".join(f"{tagged('dt', title)}<dd>{html}</dd>" for title, html in parts)
+    return f"<dl>{entries}</dl>{_SIGNING}"
 
 
 def _what_matters(found: Importances) -> list[str]:

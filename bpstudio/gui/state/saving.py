@@ -34,7 +34,8 @@ def save_files(
             document.tasks.add(title, lambda: write(plan), saved)
 
     def saved(written: Sequence[Path]) -> None:
-        announce(document, written)
+        if written:
+            announce(document, written)
         then()
 
     document.tasks.add(title := f"Save {path.name}", attempt, attempted)
