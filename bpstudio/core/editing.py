@@ -82,16 +82,10 @@ def with_layer_inserted(
     """Insert a new layer at `index`, in place of the links between the layers on either side."""
     new = network.topology.new_ids(count)
     before, after = network.layers[index - 1].units, network.layers[index].units
-    layers = [
-        replace(layer, first_source=layer.first_source + 1)
-        if position >= index and layer.first_source >= index - 1
-        else layer
-        for position, layer in enumerate(network.layers)
-    ]
-    for position in range(index + 1, len(layers)):  # later layers keep their skip links
-        if network.layers[position].first_source == index - 1:
-            layers[position] = network.layers[position]
-    layers.insert(index, Layer(new, activation, index - 1))
+    layers = [*network.layers[:index], Layer(new, activation, index - 1)]
+    for position, layer in enumerate(network.layers[index:], index):
+        moves = layer.first_source >= min(index, position - 1)  # a skip link keeps its source
+        layers.append(replace(layer, first_source=layer.first_source + moves))
     network = network.rebuilt(layers)
     network = network.with_links(network.mask & ~network.topology.between(before, after))
     return linked(linked(network, (*before, BIAS), new, rng), new, after, rng)

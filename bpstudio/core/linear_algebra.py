@@ -23,10 +23,8 @@ def solve_definite(
         matrix.flat[:: len(matrix) + 1] += shift
     try:
         lower = np.linalg.cholesky(matrix).astype(float, copy=False)
-        if (
-            least_pivot
-            and not (lower.diagonal() ** 2 / matrix.diagonal()).min(initial=1) > least_pivot
-        ):
+        pivots = lower.diagonal()
+        if least_pivot and not (pivots**2 / matrix.diagonal()).min(initial=1) > least_pivot:
             return None
         if len(vector) <= _BLOCK:  # one call costs less than two
             return np.linalg.solve(matrix, vector).astype(float, copy=False)

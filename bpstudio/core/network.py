@@ -63,6 +63,9 @@ class Network:
         weights[self.free] = free_weights
         return weights
 
+    def with_free_weights(self, free_weights: Floats) -> Self:
+        return self.with_weights(self.expand(free_weights))
+
     def scattered(self, free_values: Floats | float) -> Floats:
         """Return a value for every weight: these for the free ones, and 0 for the others."""
         values = np.zeros(len(self.weights))
@@ -79,6 +82,10 @@ class Network:
     def entering(self, unit: int) -> list[int]:
         """Return the indices of the links into a unit, with any bias last."""
         return list(np.flatnonzero(self.mask & (self.topology.targets == unit)).tolist())
+
+    def leaving(self, unit: int) -> list[int]:
+        """Return the indices of the links out of a unit."""
+        return list(np.flatnonzero(self.mask & (self.topology.sources == unit)).tolist())
 
     def fan_in(self) -> Floats:
         """Count, for each weight, the links that enter its unit, the bias included."""

@@ -54,8 +54,9 @@ class Objective(ABC):
     def __init__(self, size: int) -> None:
         self.size = size
 
-    @abstractmethod
-    def value(self, weights: Floats) -> float: ...
+    def value(self, weights: Floats) -> float:
+        """Return the value alone. Override this where that saves work."""
+        return self.value_and_gradient(weights)[0]
 
     @abstractmethod
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]: ...

@@ -61,7 +61,7 @@ def _can_separate(objective: NetworkObjective) -> bool:
 
 def _by_output(given: NetworkObjective, at: Point) -> list[tuple[NetworkObjective, Point]]:
     """Split a problem with a residual loss into one logistic regression for each output."""
-    whole = given.network.with_weights(given.network.expand(at.weights))
+    whole = given.network.with_free_weights(at.weights)
     inputs, outputs = whole.layers
     problems = []
     for unit, targets in zip(outputs.units, given.rows.targets.T, strict=True):

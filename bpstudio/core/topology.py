@@ -123,6 +123,9 @@ class Topology:
         """Return the unit's layer, and its position there."""
         return self._places[unit]
 
+    def activation_of(self, unit: int) -> Activation:
+        return ACTIVATIONS[self.layers[self.place(unit)[0]].activation]
+
     def __contains__(self, unit: int) -> bool:
         return unit in self._places
 

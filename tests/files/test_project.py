@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from bpstudio.core.optimizers import OPTIMIZERS
+from bpstudio.core.structure.meiosis import StochasticDelta
 from bpstudio.errors import StudioError
 from bpstudio.files.formats.project.convert import TRANSIENT
 from bpstudio.files.formats.project.migrations import STEPS
@@ -19,7 +20,6 @@ from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.explore.question import Kept, Question
 from bpstudio.study.model.model import Model
 from bpstudio.study.planning.draft import Draft, Planning
-from bpstudio.study.reshaping.growing.stochastic_delta import StochasticDelta
 from bpstudio.study.workspace.activities.reshaping import Reshaping, at_stage
 from bpstudio.study.workspace.workspace import ExampleChoice, LoadedModel, Workspace
 

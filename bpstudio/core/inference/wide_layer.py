@@ -100,9 +100,6 @@ class NegativeLogEvidence(Objective):
         self._inputs, self._targets = inputs, targets
         self.usual = np.r_[np.full(self.size - 3, -math.log(2 * inputs.shape[1])), _USUAL_OTHERS]
 
-    def value(self, weights: Floats) -> float:
-        return self.value_and_gradient(weights)[0]
-
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
         from scipy.linalg import cho_factor, lapack
 

@@ -32,9 +32,8 @@ class Logistic:
         sizes = (width, rows.targets.shape[1])
         limits.WEIGHTS.check((width + 1) * sizes[1], "Logistic regression on these columns")
         loss = CrossEntropy()
-        network = Network.layered(
-            sizes, output=loss.outputs_for("classification", sizes[1])[0].name
-        )
+        output = loss.outputs_for("classification", sizes[1])[0].name
+        network = Network.layered(sizes, output=output)
         objective = NetworkObjective(network, loss, rows, decay)
         optimizer = Newton() if two and width <= _NEWTON_INPUTS else Lbfgs()
         stopping = Stopping(epochs=_MOST_EPOCHS, tolerance=tolerance)

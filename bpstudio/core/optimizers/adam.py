@@ -1,7 +1,6 @@
 """Adam (Kingma and Ba, 2015): online, in mini-batches or on the whole set."""
 
 from collections.abc import Iterable
-from typing import ClassVar
 
 import numpy as np
 
@@ -18,9 +17,8 @@ _EPSILON = 1e-8
 class Adam(Optimizer):
     """Steps by the gradient's running mean over its running root mean square."""
 
-    name: ClassVar[str] = "adam"
-    title: ClassVar[str] = "Adam"
-    summary: ClassVar[str] = "Divides each weight's average gradient by its usual size."
+    name, title = "adam", "Adam"
+    summary = "Divides each weight's average gradient by its usual size."
 
     rate: float | None = setting(
         None,
@@ -54,13 +52,12 @@ class Adam(Optimizer):
             weights, state = _moved(at.weights, objective.gradient_at(at), state, rates)
             return Step(objective.at(weights), state)
         whole, order, size = batches
-        return Step(
-            *batches.learn(
-                self,
-                lambda k: k.adam(whole, at.weights, state, order, size, rates, _BETAS, _EPSILON),
-                lambda parts: adam(parts, at.weights, state, rates),
-            )
+        point, after = batches.learn(
+            self,
+            lambda k: k.adam(whole, at.weights, state, order, size, rates, _BETAS, _EPSILON),
+            lambda parts: adam(parts, at.weights, state, rates),
         )
+        return Step(point, after)
 
 
 def adam(

@@ -1,7 +1,5 @@
 """Delta-bar-delta (Jacobs, 1988)."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from bpstudio.core.objective import Objective, Point
@@ -12,11 +10,8 @@ from bpstudio.settings import setting
 class DeltaBarDelta(Optimizer):
     """Gives each weight its own rate, which rises while its gradient keeps its sign."""
 
-    name: ClassVar[str] = "delta-bar-delta"
-    title: ClassVar[str] = "Delta-bar-delta"
-    summary: ClassVar[str] = (
-        "Gives each weight its own rate, which grows while its gradient keeps its sign."
-    )
+    name, title = "delta-bar-delta", "Delta-bar-delta"
+    summary = "Gives each weight its own rate, which grows while its gradient keeps its sign."
 
     rate: float = setting(0.1, "First rate", "The learning rate that each weight starts at.", gt=0)
     rate_gain: float = setting(

@@ -1,7 +1,6 @@
 """Gradient descent with momentum: online, in mini-batches or on the whole set."""
 
 from collections.abc import Iterable
-from typing import ClassVar
 
 import numpy as np
 
@@ -15,9 +14,8 @@ from bpstudio.settings import setting
 class GradientDescent(Optimizer):
     """Δw = −rate × gradient + momentum × the last Δw."""
 
-    name: ClassVar[str] = "gd"
-    title: ClassVar[str] = "Gradient descent"
-    summary: ClassVar[str] = "Steps downhill along the gradient that backpropagation finds."
+    name, title = "gd", "Gradient descent"
+    summary = "Steps downhill along the gradient that backpropagation finds."
 
     rate: float | None = setting(
         None,

@@ -1,6 +1,6 @@
 """Limited-memory BFGS (Nocedal, 1980), with a strong Wolfe line search."""
 
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,8 @@ _TRIALS = 30
 class Lbfgs(Optimizer):
     """Estimates the inverse Hessian from the last few steps and changes of gradient."""
 
-    name: ClassVar[str] = "lbfgs"
-    title: ClassVar[str] = "L-BFGS"
-    summary: ClassVar[str] = "Approximates Newton's step from how the last few gradients changed."
+    name, title = "lbfgs", "L-BFGS"
+    summary = "Approximates Newton's step from how the last few gradients changed."
 
     pairs: int = setting(
         10, "Steps remembered", "How many past steps shape the next.", ge=1, le=200, advanced=True

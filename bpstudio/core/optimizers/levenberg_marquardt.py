@@ -1,7 +1,5 @@
 """Levenberg-Marquardt, on the generalised Gauss-Newton matrix."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from bpstudio import limits
@@ -18,9 +16,8 @@ _FACTOR = 10
 class LevenbergMarquardt(Optimizer):
     """Solves (G + μI) Δw = −gradient, raising μ until the error falls."""
 
-    name: ClassVar[str] = "lm"
-    title: ClassVar[str] = "Levenberg-Marquardt"
-    summary: ClassVar[str] = (
+    name, title = "lm", "Levenberg-Marquardt"
+    summary = (
         "Blends a Gauss-Newton step with a short step downhill. Very accurate on small networks."
     )
 

@@ -1,7 +1,5 @@
 """Newton-Raphson with the exact Hessian. With no hidden layer it is IRLS."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from bpstudio import limits
@@ -17,10 +15,9 @@ from bpstudio.settings import setting
 class Newton(Optimizer):
     """Solves H Δw = −gradient, with or without damping."""
 
-    name: ClassVar[str] = "newton"
-    title: ClassVar[str] = "Newton-Raphson"
-    can_rest_on_saddles: ClassVar[bool] = True
-    summary: ClassVar[str] = (
+    name, title = "newton", "Newton-Raphson"
+    can_rest_on_saddles = True
+    summary = (
         "Jumps to the bottom of the quadratic that matches the error's slope and curvature. "
         "With no hidden layer it is IRLS."
     )

@@ -1,7 +1,6 @@
 """Newton's step by conjugate gradients, from Hessian-vector products alone."""
 
 import math
-from typing import ClassVar
 
 import numpy as np
 
@@ -14,11 +13,8 @@ from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness,
 class NewtonCG(Optimizer):
     """Truncated Newton, which never forms the Hessian."""
 
-    name: ClassVar[str] = "newton-cg"
-    title: ClassVar[str] = "Newton-CG"
-    summary: ClassVar[str] = (
-        "Finds Newton's step without forming the Hessian, so it suits networks of any size."
-    )
+    name, title = "newton-cg", "Newton-CG"
+    summary = "Finds Newton's step without forming the Hessian, so it suits networks of any size."
 
     def step(
         self, objective: Objective, at: Point, state: OptimizerState, random: Randomness

@@ -1,7 +1,5 @@
 """Resilient backpropagation, in the form iRprop− (Igel and Hüsken, 2000)."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from bpstudio.core.objective import Objective, Point
@@ -15,9 +13,8 @@ _SHORTEST, _LONGEST = 1e-6, 50.0
 class Rprop(Optimizer):
     """Uses the gradient's sign alone, with a step size for each weight."""
 
-    name: ClassVar[str] = "rprop"
-    title: ClassVar[str] = "Rprop"
-    summary: ClassVar[str] = "Uses only the gradient's signs, and adapts each weight's step."
+    name, title = "rprop", "Rprop"
+    summary = "Uses only the gradient's signs, and adapts each weight's step."
 
     rate: float = setting(0.1, "First step", "How far each weight moves at first.", gt=0)
 

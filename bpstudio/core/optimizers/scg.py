@@ -1,10 +1,9 @@
 """Scaled conjugate gradient (Møller, 1993)."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from bpstudio.core.objective import Objective, Point
+from bpstudio.core.optimizers.backtracking import with_gradient
 from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step, shapes
 
 _PROBE = 1e-4  # how far along the direction the curvature is measured
@@ -14,9 +13,8 @@ _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-6, 1e-15, 1e20
 class ScaledConjugateGradient(Optimizer):
     """Conjugate directions, with a damped curvature in place of a line search."""
 
-    name: ClassVar[str] = "scg"
-    title: ClassVar[str] = "Scaled conjugate gradient"
-    summary: ClassVar[str] = (
+    name, title = "scg", "Scaled conjugate gradient"
+    summary = (
         "Picks directions that do not undo each other, and a step from the curvature along each."
     )
 
@@ -29,15 +27,14 @@ class ScaledConjugateGradient(Optimizer):
         self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
     ) -> Step:
         """Repeat the trial step with more damping until it succeeds."""
-        gradient = objective.gradient_at(at)
+        at, gradient = with_gradient(objective, at)
         direction = state.get("direction", -gradient)
         damping, successes = state.get("progress", np.array([_FIRST_DAMPING, 0.0]))
         if direction @ gradient >= 0:
             direction = -gradient
         slope, square = direction @ gradient, direction @ direction
-        stalled = Step(Point(at.weights, at.value, gradient), stalled=True)
         if not (slope < 0 and square > 0):
-            return stalled
+            return Step(at, stalled=True)
         probe = _PROBE / np.sqrt(square)
         probed = objective.value_and_gradient(at.weights + probe * direction)[1]
         curvature = direction @ (probed - gradient) / probe
@@ -56,4 +53,4 @@ class ScaledConjugateGradient(Optimizer):
                 kept = new @ (new - gradient) / -slope if successes % objective.size else 0.0
                 progress = np.array([min(damping, _MOST_DAMPING), successes])
                 return Step(point, {"direction": kept * direction - new, "progress": progress})
-        return stalled
+        return Step(at, stalled=True)

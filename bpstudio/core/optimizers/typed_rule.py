@@ -1,7 +1,7 @@
 """An update rule that the user types. It is parsed, and never run as code."""
 
 from functools import lru_cache
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from pydantic import model_validator
@@ -37,9 +37,8 @@ def statements(rule: str) -> list[tuple[str, Expression]]:
 class TypedRule(Optimizer):
     """Works the rule's statements in order, for every weight at once."""
 
-    name: ClassVar[str] = "typed"
-    title: ClassVar[str] = "Typed rule"
-    summary: ClassVar[str] = "Your own rule, in w, its gradient g, rate and the step count t."
+    name, title = "typed", "Typed rule"
+    summary = "Your own rule, in w, its gradient g, rate and the step count t."
 
     update_rule: str = setting(
         EXAMPLE_RULES["Momentum"],

@@ -8,8 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
+from bpstudio.core.acceleration import accelerated
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective
+from bpstudio.core.objective import Objective, Point
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Randomness, Step
 from bpstudio.core.structure.new_units import links_of, with_twin
 
 _SCATTER = 0.5  # how far the children's means part, in the parent's SDs
@@ -64,3 +67,27 @@ def split(
     for own, twins in zip(first, second, strict=True):
         sds[own] = sds[twins] = sds[own] / np.sqrt(2)
     return larger.with_weights(means), sds
+
+
+class StochasticDelta(Optimizer):
+    """Samples each weight from a Gaussian, and learns its mean and its SD, which is the state."""
+
+    name = "stochastic-delta"
+
+    rate: float
+    gain: float
+    decay: float
+
+    def step(
+        self, objective: Objective, at: Point, state: OptimizerState, random: Randomness
+    ) -> Step:
+        assert isinstance(objective, NetworkObjective)
+        rng, rates = random(), self.rate * objective.rate_factors(False)
+        order = rng.permutation(len(objective.rows))
+        given = (objective, at.weights, state["sds"], order, rng, rates, self.gain)
+        means, sds = accelerated(
+            objective,
+            lambda kernels: kernels.stochastic_delta_rule(*given),
+            lambda: stochastic_delta_rule(*given),
+        )
+        return Step(Point(means, objective.value(means)), {"sds": sds * self.decay})

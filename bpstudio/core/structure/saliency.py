@@ -3,7 +3,7 @@
 Weights here are the objective's own: the free ones.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -40,18 +40,12 @@ def quadratic_rises(
     objective: NetworkObjective, weights: Floats, moves: Sequence[tuple[Ints, Floats]]
 ) -> Floats:
     """Return d'Gd / 2 for each move d, given as its weights' indices and their changes."""
-    rises = np.array(
-        [objective.decays[weight_indices] @ np.square(d) for weight_indices, d in moves]
-    )
-    for factor in _factors(objective, weights):
-        rises += [np.square(d @ factor[weight_indices]).sum() for weight_indices, d in moves]
-    return rises / 2
-
-
-def _factors(objective: NetworkObjective, weights: Floats) -> Iterator[Floats]:
+    rises = np.array([objective.decays[indices] @ np.square(d) for indices, d in moves])
     most = max(_FACTOR_CELLS // objective.topology.n_weights, 8)
     for curvature in objective.curvatures(weights, exact=False, most=most):
-        yield from curvature.factors()
+        for factor in curvature.factors():
+            rises += [np.square(d @ factor[indices]).sum() for indices, d in moves]
+    return rises / 2
 
 
 def mean_activations(objective: NetworkObjective, weights: Floats) -> Floats:

@@ -142,9 +142,6 @@ class PenalisedObjective(Objective):
             gradient[shape.signs.blocked(weights, gradient)] = 0
         return value + float(pull @ weights) / 2, gradient
 
-    def value(self, weights: Floats) -> float:
-        return self.value_and_gradient(weights)[0]
-
 
 def minimize(
     objective: Objective, weights: Floats, epochs: int, optimizer: Optimizer | None = None

@@ -6,11 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bpstudio.core.activations import Activation
-from bpstudio.core.losses import LOSSES
 from bpstudio.core.topology import BIAS
-from bpstudio.study.practice.calculation import Calculation, Quantity, Rule, Slip, Values
-from bpstudio.study.walkthrough.symbols import Symbols
+from bpstudio.study.practice.calculation import Calculation, Quantity, Slip, Values
 from bpstudio.study.walkthrough.update import Update
 
 
@@ -25,30 +22,17 @@ class _Chain:
 
     def __init__(self, update: Update) -> None:
         self._update, self._network = update, update.experiment.network
-        self._topology, self._names = self._network.topology, Symbols(update.experiment)
-        self._loss, self._sign = LOSSES[update.experiment.setup.loss], update.settings.delta_sign
+        self._topology, self._names = self._network.topology, update.symbols
+        self._loss, self._sign = update.loss, update.settings.delta_sign
         layers, row, names = self._network.layers, update.shown_row, self._names
         self._outputs, self._share = layers[-1].units, float(row.sample_weight[0])
-        self._units = [unit for layer in layers[1:] for unit in layer.units]
         self._back = [unit for layer in reversed(layers[1:]) for unit in layer.units]
-        self._links = {
-            link: self._topology.ends(link)
-            for u in self._back
-            for link in self._network.entering(u)
-        }
+        links = (link for unit in self._back for link in self._network.entering(unit))
+        self._links = {link: self._topology.ends(link) for link in links}
         self.given = dict(zip(map(names.z, layers[0].units), row.inputs[0].tolist(), strict=True))
         self._targets = [names.output("t", unit) for unit in self._outputs]
         self.given |= zip(self._targets, row.targets[0].tolist(), strict=True)
         self.given |= {names.w(link): float(self._network.weights[link]) for link in self._links}
-
-    def _a(self, unit: int) -> str:
-        return f"a_{{{self._names.tag(unit)}}}"
-
-    def _delta(self, unit: int) -> str:
-        return f"δ_{{{self._names.tag(unit)}}}"
-
-    def _function(self, unit: int) -> Activation:
-        return self._topology.blocks[self._topology.place(unit)[0] - 1].activation
 
     def _carried(self, v: Values, link: int) -> Any:
         source = self._links[link][0]
@@ -56,55 +40,52 @@ class _Chain:
 
     def _at_outputs(self, v: Values) -> list[Any]:
         """Return the outputs' sums, values and targets, each as units × rows."""
-        names = map(self._a, self._outputs), map(self._names.z, self._outputs), self._targets
+        names = map(self._names.a, self._outputs), map(self._names.z, self._outputs), self._targets
         return [_stacked(v, *each) for each in names]
 
     def forward(self) -> Iterator[Quantity]:
-        def total(links: list[int], v: Values) -> Any:
+        def total(unit: int, slip: Slip | None, v: Values) -> Any:
+            entering = self._network.entering(unit)
+            links = (link for link in entering if not (slip and self._topology.is_bias[link]))
             return sum((v[self._names.w(link)] * self._carried(v, link) for link in links), 0.0)
 
-        def value(unit: int, v: Values) -> Any:
+        def value(unit: int, slip: Slip | None, v: Values) -> Any:
             layer, place = self._topology.place(unit)
-            sums = _stacked(v, *map(self._a, self._network.layers[layer].units))
-            return self._function(unit).apply(sums)[place].squeeze()
+            sums = _stacked(v, *map(self._names.a, self._network.layers[layer].units))
+            return (sums if slip else self._topology.activation_of(unit).apply(sums))[
+                place
+            ].squeeze()
 
         def error(v: Values) -> Any:
             return self._share * self._loss.of_rows(*self._at_outputs(v)).squeeze()
 
         for layer in self._network.layers[1:]:
             for unit in layer.units:
-                links = self._network.entering(unit)
-                unbiased = [link for link in links if self._links[link][0] != BIAS]
-                slips: dict[Slip, Rule] = {Slip.BIAS: partial(total, unbiased)}
-                yield Quantity(self._a(unit), partial(total, links), slips)
+                yield Quantity.of(self._names.a(unit), partial(total, unit), Slip.BIAS)
             for unit in layer.units:
-                slips = {Slip.ACTIVATION: partial(_read, self._a(unit))}
-                yield Quantity(self._names.z(unit), partial(value, unit), slips)
+                yield Quantity.of(self._names.z(unit), partial(value, unit), Slip.ACTIVATION)
         halved = self._loss.likelihood == "gaussian"
         yield Quantity("E", error, {Slip.HALF: lambda v: 2 * error(v)} if halved else {})
 
     def backward(self) -> Iterator[Quantity]:
         for unit in self._back:
-            rule = partial(
-                self._output_delta if unit in self._outputs else self._hidden_delta, unit
-            )
-            slips = [
-                Slip.SIGN,
-                *[Slip.SLOPE, Slip.SLOPE_AT_OUTPUT] * self._function(unit).elementwise,
-            ]
+            rule = self._output_delta if unit in self._outputs else self._hidden_delta
+            slips = [Slip.SLOPE, Slip.SLOPE_AT_OUTPUT] * self._topology.activation_of(
+                unit
+            ).elementwise
             slips += [Slip.NEW_WEIGHT] * (unit not in self._outputs)
-            yield Quantity(
-                self._delta(unit), partial(rule, None), {s: partial(rule, s) for s in slips}
-            )
+            yield Quantity.of(self._names.delta(unit), partial(rule, unit), Slip.SIGN, *slips)
 
     def _slope(self, unit: int, slip: Slip | None, v: Values) -> Any:
-        f, z = self._function(unit), _stacked(v, self._names.z(unit))
+        f, z = self._topology.activation_of(unit), _stacked(v, self._names.z(unit))
         slope = f.derivative(f.apply(z) if slip is Slip.SLOPE_AT_OUTPUT else z) * np.ones_like(z)
         return 1.0 if slip is Slip.SLOPE else slope.squeeze()
 
     def _output_delta(self, unit: int, slip: Slip | None, v: Values) -> Any:
         _, y, t = self._at_outputs(v)
-        delta = self._loss.delta(self._function(unit), y, t)[self._outputs.index(unit)].squeeze()
+        delta = self._loss.delta(self._topology.activation_of(unit), y, t)[
+            self._outputs.index(unit)
+        ].squeeze()
         if slip in (Slip.SLOPE, Slip.SLOPE_AT_OUTPUT):
             delta = delta * self._slope(unit, slip, v) / self._slope(unit, None, v)
         return delta * self._share * self._sign * (-1 if slip is Slip.SIGN else 1)
@@ -113,7 +94,7 @@ class _Chain:
         total = 0.0
         for link, (source, target) in self._links.items():
             if source == unit:
-                weight, delta = v[self._names.w(link)], v[self._delta(target)]
+                weight, delta = v[self._names.w(link)], v[self._names.delta(target)]
                 if slip is Slip.NEW_WEIGHT:
                     step = self._update.rates[link] * self._sign * delta * self._carried(v, link)
                     weight = weight - step
@@ -128,29 +109,23 @@ class _Chain:
 
         def gradient(link: int, slip: Slip | None, v: Values) -> Any:
             carried = 1.0 if slip is Slip.SOURCE else self._carried(v, link)
-            total = self._sign * v[self._delta(self._links[link][1])] * carried + others[link]
-            return total / (
-                1 if slip is Slip.SUM else rows if slip is Slip.MEAN else update.divisor
-            )
+            total = self._sign * v[self._names.delta(self._links[link][1])] * carried + others[link]
+            divisor = 1 if slip is Slip.SUM else rows if slip is Slip.MEAN else update.divisor
+            return total / divisor
 
         def moved(link: int, slip: Slip | None, v: Values) -> Any:
-            rate = (
-                1 if slip is Slip.RATE else update.rates[link] * (-1 if slip is Slip.UPHILL else 1)
-            )
+            rate = 1 if slip is Slip.RATE else update.rates[link]
+            rate = -rate if slip is Slip.UPHILL else rate
             weight = self._names.w(link)
             return v[weight] - rate * v[f"∂E/∂{weight}"] + besides[link]
 
-        for rule, symbol, slips in (
-            (gradient, "∂E/∂{}", [Slip.SOURCE, *[Slip.SUM, Slip.MEAN] * (rows > 1)]),
-            (moved, "{}′", [Slip.UPHILL, Slip.RATE]),
-        ):
-            for link in self._links:
-                wrong: dict[Slip, Rule] = {slip: partial(rule, link, slip) for slip in slips}
-                yield Quantity(symbol.format(self._names.w(link)), partial(rule, link, None), wrong)
-
-
-def _read(symbol: str, values: Values) -> Any:
-    return values[symbol]
+        slips = [Slip.SOURCE, *[Slip.SUM, Slip.MEAN] * (rows > 1)]
+        for link in self._links:
+            yield Quantity.of(f"∂E/∂{self._names.w(link)}", partial(gradient, link), *slips)
+        for link in self._links:
+            yield Quantity.of(
+                f"{self._names.w(link)}′", partial(moved, link), Slip.UPHILL, Slip.RATE
+            )
 
 
 def _stacked(values: Values, *symbols: str) -> Any:

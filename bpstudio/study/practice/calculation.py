@@ -8,8 +8,8 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from functools import cached_property, partial
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -54,6 +54,17 @@ class Quantity(NamedTuple):
     rule: Rule
     slips: Mapping[Slip, Rule] = {}
     formula: str = ""  # the rule in symbols, where no walk-through writes it
+
+    @classmethod
+    def of(
+        cls,
+        symbol: str,
+        rule: Callable[[Slip | None, Values], Any],
+        *slips: Slip,
+        formula: str = "",
+    ) -> Self:
+        """Make a quantity from a rule that makes the slip that it is given, if any."""
+        return cls(symbol, partial(rule, None), {s: partial(rule, s) for s in slips}, formula)
 
 
 class Verdict(NamedTuple):

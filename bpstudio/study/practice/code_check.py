@@ -16,7 +16,6 @@ from bpstudio.study.practice.backpropagation import update_calculation
 from bpstudio.study.practice.calculation import Slip
 from bpstudio.study.walkthrough.exercise import ExerciseShape, exercise
 from bpstudio.study.walkthrough.settings import WalkSettings
-from bpstudio.study.walkthrough.symbols import Symbols
 from bpstudio.study.walkthrough.update import Update
 
 _SIZES = ((3, 4, 2), (2, 3, 3, 1), (4, 3, 5, 2), (3, 2))
@@ -79,9 +78,8 @@ def _random_update(
     dataset = exercise(shape, [rng.uniform(0.1, 1, sizes[0] + sizes[-1]).tolist()], {}).dataset
     architecture = Architecture.of(hidden=sizes[1:-1], loss="squared", **functions)
     experiment = Experiment.of(dataset, architecture, TrainingSettings(decay=0))
-    network = experiment.network
-    weights = network.expand(rng.uniform(-0.8, 1.2, network.size))
-    return Update(experiment.with_network(network.with_weights(weights)), WalkSettings())
+    network = experiment.network.with_free_weights(rng.uniform(-0.8, 1.2, experiment.network.size))
+    return Update(experiment.with_network(network), WalkSettings())
 
 
 def _links(update: Update) -> list[Ints]:
@@ -120,15 +118,15 @@ def _called(function: Callable[..., Any], update: Update, links: list[Ints]) -> 
 
 def _slips(update: Update, links: Ints, given: Floats, right: Floats) -> Iterator[Slip]:
     """Yield the slips that give these gradients, if made in one layer, the hidden ones or all."""
-    calculation, names = update_calculation(update), Symbols(update.experiment)
+    calculation, names = update_calculation(update), update.symbols
     network = update.experiment.network
 
     def gradient(link: int) -> str:
         return f"∂E/∂{names.w(link)}"
 
     def symbols(unit: int) -> set[str]:
-        own = {f"{letter}_{{{names.tag(unit)}}}" for letter in "aδ"}
-        return {*own, names.z(unit), *map(gradient, network.entering(unit))}
+        own = {names.a(unit), names.z(unit), names.delta(unit)}
+        return {*own, *map(gradient, network.entering(unit))}
 
     layers = [set().union(*map(symbols, layer.units)) for layer in network.layers[1:]]
     for slip in Slip:

@@ -8,7 +8,6 @@ from typing import Self
 
 import numpy as np
 
-from bpstudio.core.losses import LOSSES
 from bpstudio.errors import StudioError
 from bpstudio.study.practice.backpropagation import update_calculation
 from bpstudio.study.practice.calculation import Calculation, Quantity
@@ -43,10 +42,8 @@ class Drill:
         if not all(math.isfinite(step.value) for step in steps):
             raise StudioError("This network's numbers overflow. Reset it, or choose a problem.")
         functions = ", then ".join(layer.activation for layer in network.layers[1:])
-        loss = LOSSES[update.experiment.setup.loss].title
-        setting = (
-            f"Training row {update.row + 1:,}. The layers are {functions}. The loss is {loss}."
-        )
+        setting = f"Training row {update.row + 1:,}. The layers are {functions}. "
+        setting += f"The loss is {update.loss.title}."
         return cls(setting, [update.settings.definition], steps, calculation, update)
 
     @classmethod

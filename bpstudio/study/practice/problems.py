@@ -25,7 +25,6 @@ from bpstudio.study.walkthrough.exercise import ExerciseShape, exercise
 from bpstudio.study.walkthrough.newton import NewtonWalk
 from bpstudio.study.walkthrough.notation import Step, number, product
 from bpstudio.study.walkthrough.settings import WalkSettings
-from bpstudio.study.walkthrough.symbols import Symbols
 from bpstudio.study.walkthrough.update import Update
 from bpstudio.study.walkthrough.walk import Walk
 from bpstudio.wording import joined
@@ -75,8 +74,7 @@ def _with_weights(
 ) -> Experiment:
     """Return an exercise that has these weights."""
     experiment = exercise(shape, rows, {})
-    network = experiment.network
-    return experiment.with_network(network.with_weights(network.expand(np.array(weights))))
+    return experiment.with_network(experiment.network.with_free_weights(np.array(weights)))
 
 
 def _one_row(
@@ -101,7 +99,7 @@ def _one_row(
 
 
 def _weight_symbols(update: Update) -> list[str]:
-    return list(map(Symbols(update.experiment).w, update.experiment.network.free.tolist()))
+    return list(map(update.symbols.w, update.experiment.network.free.tolist()))
 
 
 def _given(update: Update, calculation: Calculation) -> Numbers:
@@ -113,7 +111,7 @@ def _given(update: Update, calculation: Calculation) -> Numbers:
 
 def _forward(rng: np.random.Generator, settings: ProblemSettings) -> Task:
     update, situation = _one_row(rng, settings, "tanh", "linear")
-    done, calculation = update.over(update.shown_row), update_calculation(update)
+    done, calculation = update.shown, update_calculation(update)
     names = [*(f"z_{{h{index + 1}}}" for index in range(settings.hidden)), "y"]
     answers = dict(zip(names, done.z[settings.inputs :, 0].tolist(), strict=True))
     answers["E"] = float(done.errors[0])
@@ -134,7 +132,7 @@ def _forward(rng: np.random.Generator, settings: ProblemSettings) -> Task:
 def _backpropagation(rng: np.random.Generator, settings: ProblemSettings) -> Task:
     rate = float(rng.choice([0.5, 1, 2]))
     update, situation = _one_row(rng, settings, "sigmoid", "sigmoid", rate)
-    deltas = update.settings.delta_sign * update.over(update.shown_row).delta[settings.inputs :, 0]
+    deltas = update.settings.delta_sign * update.shown.delta[settings.inputs :, 0]
     names = [*(f"δ_{{h{index + 1}}}" for index in range(settings.hidden)), "δ_{y}"]
     names += [f"{each}′" for each in _weight_symbols(update)]
     values = np.r_[deltas, update.applied().run.weights].tolist()

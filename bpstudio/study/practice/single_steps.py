@@ -1,6 +1,6 @@
 """Descent on a parabola, a Newton step and saliencies as calculations, with their usual slips."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -9,31 +9,23 @@ import numpy as np
 from bpstudio.study.practice.calculation import Calculation, Quantity, Slip, Values
 
 
-def _quantity(
-    symbol: str, formula: str, rule: Callable[[Slip | None, Values], Any], *slips: Slip
-) -> Quantity:
-    wrong = {slip: partial(rule, slip) for slip in slips}
-    return Quantity(symbol, partial(rule, None), wrong, formula)
-
-
 def descent_calculation(given: Mapping[str, float]) -> Calculation:
     """Take three steps on k (x − c)² from x_0 at the rate η, and find the largest rate."""
 
     def step(n: int, slip: Slip | None, v: Values) -> Any:
         x, rate = v[f"x_{{{n - 1}}}"], 1 if slip is Slip.RATE else v["η"]
-        return x - {Slip.UPHILL: -2, Slip.TWO: 1}.get(slip or Slip.RATE, 2) * rate * v["k"] * (
-            x - v["c"]
-        )
+        factor = -2 if slip is Slip.UPHILL else 1 if slip is Slip.TWO else 2
+        return x - factor * rate * v["k"] * (x - v["c"])
 
-    slips = Slip.UPHILL, Slip.TWO, Slip.RATE
-    formula = "x_{{{0}}} − η × 2 × k × (x_{{{0}}} − c)"
-    steps = (
-        _quantity(f"x_{{{n}}}", formula.format(n - 1), partial(step, n), *slips) for n in (1, 2, 3)
-    )
-    edge = _quantity(
-        "η_{max}", "2 / (2 × k)", lambda slip, v: (2 if slip else 1) / v["k"], Slip.TWO
-    )
-    return Calculation(given, (*steps, edge))
+    def edge(slip: Slip | None, v: Values) -> Any:
+        return (2 if slip else 1) / v["k"]
+
+    found, slips = [], (Slip.UPHILL, Slip.TWO, Slip.RATE)
+    for n in (1, 2, 3):
+        formula = f"x_{{{n - 1}}} − η × 2 × k × (x_{{{n - 1}}} − c)"
+        found.append(Quantity.of(f"x_{{{n}}}", partial(step, n), *slips, formula=formula))
+    found.append(Quantity.of("η_{max}", edge, Slip.TWO, formula="2 / (2 × k)"))
+    return Calculation(given, tuple(found))
 
 
 def newton_calculation(given: Mapping[str, float]) -> Calculation:
@@ -61,32 +53,22 @@ def newton_calculation(given: Mapping[str, float]) -> Calculation:
         term += ("", " × x#", " × x#^{2}")[power]
         return f"({' + '.join(term.replace('#', n) for n in rows)}) / {len(rows)}"
 
-    def solved(own: str, other: str) -> str:
+    found = []
+    for n in rows:
+        formula = f"1 / (1 + exp(−(w × x{n} + b)))"
+        found.append(Quantity.of(f"y{n}", partial(answer, n), Slip.BIAS, formula=formula))
+    for symbol, power in (("g_{w}", 1), ("g_{b}", 0)):
+        formula = mean("(y# − t#)", power)
+        found.append(Quantity.of(symbol, partial(gradient, power), Slip.SUM, formula=formula))
+    for symbol, power in (("H_{ww}", 2), ("H_{wb}", 1), ("H_{bb}", 0)):
+        rule, formula = partial(curvature, power), mean("y# × (1 − y#)", power)
+        found.append(Quantity.of(symbol, rule, Slip.SUM, Slip.SLOPE, formula=formula))
+    for own, other in (("w", "b"), ("b", "w")):
         pull = f"H_{{{other * 2}}} × g_{{{own}}} − H_{{wb}} × g_{{{other}}}"
-        return f"{own} − ({pull}) / (H_{{ww}} × H_{{bb}} − H_{{wb}}^{{2}})"
-
-    powers = {"w": 1, "b": 0}, {"ww": 2, "wb": 1, "bb": 0}
-    quantities = (
-        *(
-            _quantity(f"y{n}", f"1 / (1 + exp(−(w × x{n} + b)))", partial(answer, n), Slip.BIAS)
-            for n in rows
-        ),
-        *(
-            _quantity(f"g_{{{k}}}", mean("(y# − t#)", p), partial(gradient, p), Slip.SUM)
-            for k, p in powers[0].items()
-        ),
-        *(
-            _quantity(
-                f"H_{{{k}}}", mean("y# × (1 − y#)", p), partial(curvature, p), Slip.SUM, Slip.SLOPE
-            )
-            for k, p in powers[1].items()
-        ),
-        *(
-            _quantity(f"{a}′", solved(a, b), partial(moved, a, b), Slip.UPHILL)
-            for a, b in ("wb", "bw")
-        ),
-    )
-    return Calculation(given, quantities)
+        formula = f"{own} − ({pull}) / (H_{{ww}} × H_{{bb}} − H_{{wb}}^{{2}})"
+        rule = partial(moved, own, other)
+        found.append(Quantity.of(f"{own}′", rule, Slip.UPHILL, formula=formula))
+    return Calculation(given, tuple(found))
 
 
 def damage_calculation(given: Mapping[str, float]) -> Calculation:
@@ -101,28 +83,16 @@ def damage_calculation(given: Mapping[str, float]) -> Calculation:
         weight = v[f"w_{{{i}}}"] ** (1 if slip is Slip.SQUARE else 2)
         return v[f"H_{{{i}{i}}}"] * weight / (1 if slip is Slip.HALF else 2)
 
-    def mean_square(i: str) -> str:
-        squares = [f"{name}^{{2}}" for name in given if name.endswith(f",{i}}}")]
-        return f"({' + '.join(squares)}) / {len(squares)}"
+    def least(v: Values) -> Any:
+        return 1.0 + np.argmin([v[f"s_{{{i}}}"] for i in weights], axis=0)
 
-    least = f"the place of the least of {', '.join(f's_{{{i}}}' for i in weights)}"
-    quantities = (
-        *(
-            _quantity(f"H_{{{i}{i}}}", mean_square(i), partial(curvature, i), Slip.SUM)
-            for i in weights
-        ),
-        *(
-            _quantity(
-                f"s_{{{i}}}",
-                f"½ × H_{{{i}{i}}} × w_{{{i}}}^{{2}}",
-                partial(saliency, i),
-                Slip.HALF,
-                Slip.SQUARE,
-            )
-            for i in weights
-        ),
-        Quantity(
-            "q", lambda v: 1.0 + np.argmin([v[f"s_{{{i}}}"] for i in weights], axis=0), {}, least
-        ),
-    )
-    return Calculation(given, quantities)
+    found = []
+    for i in weights:
+        squares = [f"{name}^{{2}}" for name in given if name.endswith(f",{i}}}")]
+        formula = f"({' + '.join(squares)}) / {len(squares)}"
+        found.append(Quantity.of(f"H_{{{i}{i}}}", partial(curvature, i), Slip.SUM, formula=formula))
+    for i in weights:
+        rule, formula = partial(saliency, i), f"½ × H_{{{i}{i}}} × w_{{{i}}}^{{2}}"
+        found.append(Quantity.of(f"s_{{{i}}}", rule, Slip.HALF, Slip.SQUARE, formula=formula))
+    formula = f"the place of the least of {', '.join(f's_{{{i}}}' for i in weights)}"
+    return Calculation(given, (*found, Quantity("q", least, formula=formula)))

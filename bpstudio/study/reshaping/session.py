@@ -132,11 +132,7 @@ class Session:
             left = [i for i in range(len(change.proposed.proposal.options)) if i not in refused]
             if left and len(refused) < self.method.tries:
                 return replace(
-                    self,
-                    work=change.proposed,
-                    change=None,
-                    choice=left[0],
-                    refused=refused,
+                    self, work=change.proposed, change=None, choice=left[0], refused=refused
                 )
         arrived = replace(self, stages=(*self.stages, stage)).at(stage)
         if not (by_rule and verdict.ending):

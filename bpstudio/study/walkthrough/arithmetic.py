@@ -4,12 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bpstudio.core.activations.base import Activation
 from bpstudio.core.backprop import row_blocks
-from bpstudio.core.losses import LOSSES
 from bpstudio.core.topology import BIAS
 from bpstudio.study.walkthrough.notation import MOST_TERMS, Step, abridged, factor, number, product
-from bpstudio.study.walkthrough.symbols import Symbols
 from bpstudio.study.walkthrough.update import NUDGE, Update
 
 _FACTORS = {0.5: "½{times}", 1: "", -1: "−"}
@@ -18,72 +15,62 @@ _FACTORS = {0.5: "½{times}", 1: "", -1: "−"}
 class Arithmetic:
     """Writes out the steps of one update."""
 
-    def __init__(self, update: Update, symbols: Symbols, links: list[int]) -> None:
+    def __init__(self, update: Update, links: list[int]) -> None:
         """Prepare to write the steps, with gradients for the weights in `links`."""
-        self.update, self._symbols, self._links = update, symbols, links
+        self.update, self._symbols, self._links = update, update.symbols, links
         self._network = update.experiment.network
         topology = self._topology = self._network.topology
-        ids = topology.unit_ids.tolist()
-        self._at = {unit: index for index, unit in enumerate(ids)}
+        self._at = {unit: index for index, unit in enumerate(topology.unit_ids.tolist())}
         self._outputs = topology.layers[-1].units
         self._sign = update.settings.delta_sign
         self._weight = float(update.shown_row.sample_weight[0])
         self._row_weight = (("c", self._weight),) * (self._weight != 1)
-        with np.errstate(all="ignore"):
-            done = update.over(update.shown_row)
-        self._z = {BIAS: 1.0, **dict(zip(ids, done.z[:, 0].tolist(), strict=True))}
-        self._delta = dict(zip(ids, (self._sign * done.delta[:, 0]).tolist(), strict=True))
-        self._error, self._loss = float(done.errors[0]), LOSSES[update.experiment.setup.loss]
-
-    def _function(self, unit: int) -> Activation:
-        return self._topology.blocks[self._topology.place(unit)[0] - 1].activation
+        self._z = update.by_unit(update.shown.z)
+        self._delta = update.by_unit(self._sign * update.shown.delta)
+        self._error, self._loss = float(update.shown.errors[0]), update.loss
 
     def _a(self, unit: int) -> float:
         weights, entering = self._network.weights, self._network.entering(unit)
         return float(sum(weights[s] * self._z[self._topology.ends(s)[0]] for s in entering))
 
     def weighted_sum(self, unit: int) -> Step:
+        names = self._symbols
         entering, w, a = self._network.entering(unit), self._network.weights, self._a(unit)
         links = [(s, self._topology.ends(s)[0]) for s in entering if not self._topology.is_bias[s]]
         terms = [w[weight_index] * self._z[source] for weight_index, source in links]
-        symbols = [
-            " + ".join(f"{self._symbols.w(s)} {self._symbols.z(i)}" for s, i in links) or "0"
-        ]
+        symbols = [" + ".join(f"{names.w(s)} {names.z(i)}" for s, i in links) or "0"]
         if len(links) > MOST_TERMS:
             symbols = [f"Σ_{{i}} w_{{{self._symbols.tag(unit)},i}} z_{{i}}"]
         numbers = [abridged(lambda n: product(w[links[n][0]], self._z[links[n][1]]), terms)]
         for bias in entering[len(links) :]:
             symbols.append(self._symbols.w(bias))
             numbers.append(factor(w[bias]))
-        renamed = [
-            i for _, i in links[:MOST_TERMS] if self._symbols.tag(i) != self._symbols.names[i]
-        ]
-        note = "".join(f"{self._symbols.tag(i)} is {self._symbols.names[i]}. " for i in renamed)
+        renamed = [i for _, i in links[:MOST_TERMS] if names.tag(i) != names.names[i]]
+        note = "".join(f"{names.tag(i)} is {names.names[i]}. " for i in renamed)
         reads_inputs = any(self._at[i] < self._topology.inputs for _, i in links)
         if reads_inputs and self.update.experiment.dataset.settings.scale_inputs:
             note += "Inputs are scaled, as the network sees them."
         return Step(
             f"Weighted sum of {self._symbols.names[unit]}",
-            f"a_{{{self._symbols.tag(unit)}}} = {' + '.join(symbols)}",
+            f"{names.a(unit)} = {' + '.join(symbols)}",
             (f"= {' + '.join(numbers)}", f"= {number(a)}"),
             a,
             note.strip(),
             (unit,),
             tuple(entering),
             finds="a",
-            symbol=f"a_{{{self._symbols.tag(unit)}}}",
+            symbol=self._symbols.a(unit),
         )
 
     def activation(self, unit: int) -> Step:
-        f, a, z = self._function(unit), self._a(unit), self._z[unit]
-        symbol = f"a_{{{self._symbols.tag(unit)}}}"
+        f, a, z = self._topology.activation_of(unit), self._a(unit), self._z[unit]
+        symbol = self._symbols.a(unit)
         formula = f.formula.format(a=symbol, factor=symbol)
         filled = f.formula.format(a=number(a), factor=factor(a))
         if not f.elementwise:
             logits = [self._a(each) for each in self._outputs]
-            below = abridged(
-                lambda k: f.formula.format(a=number(logits[k])), np.exp(logits).tolist()
-            )
+            powers = np.exp(logits).tolist()
+            below = abridged(lambda k: f.formula.format(a=number(logits[k])), powers)
             formula += " / Σ_{k} " + f.formula.format(a="a_{k}")
             filled += f" / ({below})"
         return Step(
@@ -136,8 +123,11 @@ class Arithmetic:
 
     def delta(self, unit: int) -> Step:
         z, w, tag = self._z[unit], self._network.weights, self._symbols.tag(unit)
-        slope, note = self._function(unit).derivative_formula, f"δ = {self.update.settings.sign}."
-        leaving = np.flatnonzero(self._network.mask & (self._topology.sources == unit)).tolist()
+        slope, note = (
+            self._topology.activation_of(unit).derivative_formula,
+            f"δ = {self.update.settings.sign}.",
+        )
+        leaving = self._network.leaving(unit)
         if unit in self._outputs:
             t = self.update.shown_row.targets[0, self._outputs.index(unit)]
             if np.isnan(t):
@@ -205,7 +195,7 @@ class Arithmetic:
     def gradient(self, weight_index: int) -> Step:
         (source, target), update = self._topology.ends(weight_index), self.update
         z, delta = self._by_row[1][source], self._by_row[2][target]
-        symbols = f"δ_{{{self._symbols.tag(target)}}}"
+        symbols = self._symbols.delta(target)
         symbols += "" if source == BIAS else f" {self._symbols.z(source)}"
         terms = abridged(lambda n: product(delta[n], z[n]), np.multiply(delta, z).tolist())
         formula, filled = self._over_rows(symbols, terms)

@@ -7,13 +7,10 @@ from functools import cache, partial
 import numpy as np
 
 from bpstudio.core.activations import ACTIVATIONS
-from bpstudio.core.losses import LOSSES
 from bpstudio.core.topology import BIAS
 from bpstudio.study.walkthrough.arithmetic import Arithmetic
 from bpstudio.study.walkthrough.notation import Quantity, Step, number
-from bpstudio.study.walkthrough.symbols import Symbols
-from bpstudio.study.walkthrough.update import Update
-from bpstudio.study.walkthrough.working import Working
+from bpstudio.study.walkthrough.update import Update, Working
 
 _FORWARD: tuple[Quantity, ...] = ("a", "z")
 _MOST_PATHS = 3  # that leave one unit and are each followed
@@ -27,12 +24,9 @@ class ChainRule(Working):
         """Derive it for the link from `source` to `unit`, or else for the first not carrying 0."""
         self.update, network = update, update.experiment.network
         topology = self._topology = network.topology
-        self._names, ids = Symbols(update.experiment), topology.unit_ids.tolist()
+        self._names, ids = update.symbols, topology.unit_ids.tolist()
         self.known = [(kind, each) for each in ids for kind in _FORWARD]
-        with np.errstate(all="ignore"):
-            done = update.over(update.shown_row)
-        self._z = {BIAS: 1.0, **dict(zip(ids, done.z[:, 0].tolist(), strict=True))}
-        self._delta = dict(zip(ids, done.delta[:, 0].tolist(), strict=True))
+        self._z, self._delta = update.by_unit(update.shown.z), update.by_unit(update.shown.delta)
         units = sorted(ids[topology.inputs :], key=lambda each: each != unit)
         links = next(filter(None, map(network.entering, units)), [])
         links = [s for s in links if topology.sources[s] == source] or links
@@ -44,7 +38,7 @@ class ChainRule(Working):
         self._chain, self._followed = f"∂{self._E}/∂{self._w}", list[int]()
         with np.errstate(all="ignore"):
             self._derivation = list(self._derive(self.links[0]))
-        arithmetic = Arithmetic(update, self._names, self.links)
+        arithmetic = Arithmetic(update, self.links)
         self._writers = [
             *(partial(self._derivation.__getitem__, n) for n in range(len(self._derivation))),
             *(cache(partial(arithmetic.delta, each)) for each in reversed(self._followed)),
@@ -56,9 +50,6 @@ class ChainRule(Working):
         link = "".join(f" for {self._names.link_name(link)}" for link in self.links)
         row = f"on training row {self.update.row + 1:,}"
         return f"The chain rule{link}, {row}. Click another link to derive its gradient."
-
-    def _a(self, unit: int) -> str:
-        return f"a_{{{self._names.tag(unit)}}}"
 
     def _step(
         self, title: str, left: str, right: str, note: str, unit: int, links: Sequence[int] = ()
@@ -73,7 +64,7 @@ class ChainRule(Working):
 
     def _derive(self, link: int) -> Iterator[Step]:
         (source, first), names, w = self._topology.ends(link), self._names, self._w
-        whole, own, a = self._chain, f"∂{self._a(first)}/∂{w}", self._a(first)
+        whole, own, a = self._chain, f"∂{names.a(first)}/∂{w}", names.a(first)
         back, carried = f"∂{self._E}/∂{a}", "1" if source == BIAS else names.z(source)
         note = "The weight changes the error only through the sum that it enters."
         yield self._step("Via the sum of {}", whole, f"{back} × {own}", note, first, [link])
@@ -85,7 +76,7 @@ class ChainRule(Working):
             if unit in due:
                 self._followed.append(unit)
                 yield from self._through(unit, due)
-        minus, delta = "−" * (self.update.settings.delta_sign < 0), f"δ_{{{names.tag(first)}}}"
+        minus, delta = "−" * (self.update.settings.delta_sign < 0), names.delta(first)
         note = "Every weight into this unit shares that factor, so it is found once, outputs first."
         lines = [f"{whole} = {self._chain}", f"= {minus}{delta} × {carried}"]
         title = "Call the shared part δ"
@@ -94,11 +85,11 @@ class ChainRule(Working):
     def _through(self, unit: int, due: set[int]) -> Iterator[Step]:
         """Expand ∂E/∂a of one unit, and add the units that the paths go on to."""
         topology, names, network = self._topology, self._names, self.update.experiment.network
-        a, z, error = self._a(unit), names.z(unit), f"∂{self._E}/∂"
+        a, z, error = names.a(unit), names.z(unit), f"∂{self._E}/∂"
         outputs, row = topology.layers[-1].units, self.update.shown_row
-        f = ACTIVATIONS[topology.layers[topology.place(unit)[0]].activation]
+        f = topology.activation_of(unit)
         if unit in outputs:
-            loss, t = LOSSES[self.update.experiment.setup.loss], row.targets[0, outputs.index(unit)]
+            loss, t = self.update.loss, row.targets[0, outputs.index(unit)]
             miss = loss.derivative_formula.format(r=f"{z} − {names.output('t', unit)}")
             miss = "0" if np.isnan(t) else "c × " * bool(row.sample_weight[0] != 1) + miss
             about = "t is the target." + " c is the weight of this row." * miss.startswith("c")
@@ -116,12 +107,12 @@ class ChainRule(Working):
             size = loss.delta(ACTIVATIONS["linear"], value, np.array([t]))[0] * row.sample_weight[0]
             yield _valued(self._step("The error at {}", error + z, miss, about, unit), float(size))
             return
-        leaving = np.flatnonzero(network.mask & (topology.sources == unit)).tolist()
+        leaving = network.leaving(unit)
         paths = {topology.ends(link)[1]: link for link in leaving}
-        terms = [f"{error}{self._a(k)} × ∂{self._a(k)}/∂{z}" for k in paths]
+        terms = [f"{error}{names.a(k)} × ∂{names.a(k)}/∂{z}" for k in paths]
         total = f"({' + '.join(terms)})" if len(terms) > 1 else "".join(terms) or "0"
         note = "The value reaches the error through each sum that it feeds, and the paths add up."
-        factors = [(self._a(k), names.w(link), [link]) for k, link in paths.items()]
+        factors = [(names.a(k), names.w(link), [link]) for k, link in paths.items()]
         if many := len(paths) > _MOST_PATHS:
             total = f"(Σ_{{k}} {error}a_{{k}} × ∂a_{{k}}/∂{z})"
             factors = [("a_{k}", f"w_{{k,{names.tag(unit)}}}", leaving)]

@@ -102,8 +102,7 @@ def exercise(
     optimizer = GradientDescent(rate=shape.rate, momentum=0, batch_size=1)
     experiment = Experiment.of(dataset, architecture, TrainingSettings(decay=0), optimizer)
     typed = [weights.get(name, start) for name, start in named_weights(experiment).items()]
-    network = experiment.network
-    return experiment.with_network(network.with_weights(network.expand(np.array(typed))))
+    return experiment.with_network(experiment.network.with_free_weights(np.array(typed)))
 
 
 def named_weights(experiment: Experiment) -> dict[str, float]:

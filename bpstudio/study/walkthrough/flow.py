@@ -28,9 +28,8 @@ class RowFlow:
         """Gather the inputs and the `known` numbers, or all numbers if that is None."""
         network = update.experiment.network
         topology, ids = network.topology, network.topology.unit_ids.tolist()
+        z = update.shown.z[:, 0]
         with np.errstate(all="ignore"):
-            done = update.over(update.shown_row)
-            z = done.z[:, 0]
             a = [np.append(z[b.sources], 1) @ b.matrix(network.weights) for b in topology.blocks]
         sign, first = update.settings.delta_sign, topology.inputs
 
@@ -41,7 +40,7 @@ class RowFlow:
         return cls(
             shown("a", np.concatenate(a)),
             dict(zip(ids[:first], z.tolist(), strict=False)) | shown("z", z[first:]),
-            shown("delta", sign * done.delta[first:, 0]),
+            shown("delta", sign * update.shown.delta[first:, 0]),
             curves,
             (update.settings.formula("a"), update.settings.formula("z")),
         )

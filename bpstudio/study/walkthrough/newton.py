@@ -13,9 +13,7 @@ from bpstudio.errors import StudioError
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.raw_weights import training_units
 from bpstudio.study.walkthrough.notation import MOST_TERMS, Step, matrix, number
-from bpstudio.study.walkthrough.symbols import Symbols
-from bpstudio.study.walkthrough.update import Update
-from bpstudio.study.walkthrough.working import Working
+from bpstudio.study.walkthrough.update import Update, Working
 from bpstudio.wording import counted, figure, joined
 
 _MOST_WEIGHTS = 300
@@ -48,8 +46,7 @@ class NewtonWalk(Working):
             raise StudioError(self._too_large().note)
         if not np.isfinite(self._arrival.value):
             raise StudioError("This step overflows. Turn on Damped on the Train tab, or Reset.")
-        network = experiment.network
-        return experiment.with_network(network.with_weights(network.expand(self._arrival.weights)))
+        return experiment.with_network(experiment.network.with_free_weights(self._arrival.weights))
 
     @cached_property
     def _start(self) -> Point:
@@ -82,8 +79,7 @@ class NewtonWalk(Working):
         return design, predictor.network_outputs(rows.inputs), rows.targets
 
     def _order(self) -> str:
-        symbols = Symbols(self.update.experiment)
-        names = [symbols.link_name(link) for link in self.links[:MOST_TERMS]]
+        names = [self.update.symbols.link_name(link) for link in self.links[:MOST_TERMS]]
         return f"The weights, in order: {joined(names, len(self.links), MOST_TERMS)}."
 
     def _design(self) -> Step:

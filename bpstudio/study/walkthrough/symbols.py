@@ -24,6 +24,12 @@ class Symbols:
             return f"y{position + 1}" if len(self._outputs) > 1 else "y"
         return self.names[unit] if layer else f"x{position + 1}"
 
+    def a(self, unit: int) -> str:
+        return f"a_{{{self.tag(unit)}}}"
+
+    def delta(self, unit: int) -> str:
+        return f"δ_{{{self.tag(unit)}}}"
+
     def output(self, letter: str, unit: int) -> str:
         several = len(self._outputs) > 1
         return f"{letter}_{{{self._outputs.index(unit) + 1}}}" if several else letter

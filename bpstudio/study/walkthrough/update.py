@@ -1,5 +1,7 @@
-"""The numbers of one gradient-descent update, from the code that trains."""
+"""The numbers of one gradient-descent update, and the base of the walks that write them out."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,22 +9,18 @@ import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.core.backprop import add_gradient, backward, forward, row_blocks
-from bpstudio.core.losses import LOSSES
+from bpstudio.core.losses import LOSSES, Loss
 from bpstudio.core.network_objective import NetworkObjective, Rows
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
+from bpstudio.core.topology import BIAS
 from bpstudio.errors import StudioError
 from bpstudio.progress import check_cancelled
 from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.walkthrough.notation import Quantity, Step
 from bpstudio.study.walkthrough.settings import WalkSettings
+from bpstudio.study.walkthrough.symbols import Symbols
 
 NUDGE = 1e-5  # near the best step for central differences, the cube root of rounding error
-
-
-def descent_of(experiment: Experiment, settings: WalkSettings) -> GradientDescent:
-    if isinstance(optimizer := experiment.setup.optimizer, GradientDescent):
-        return optimizer
-    own = {"rate": settings.rate, "momentum": settings.momentum}
-    return GradientDescent.of(**{name: value for name, value in own.items() if value is not None})
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +57,32 @@ class Update:
 
     @cached_property
     def descent(self) -> GradientDescent:
-        return descent_of(self.experiment, self.settings)
+        if isinstance(optimizer := self.experiment.setup.optimizer, GradientDescent):
+            return optimizer
+        own = self.settings.model_dump(include={"rate", "momentum"}, exclude_none=True)
+        return GradientDescent.of(**own)
+
+    @cached_property
+    def symbols(self) -> Symbols:
+        return Symbols(self.experiment)
+
+    @property
+    def loss(self) -> Loss:
+        return LOSSES[self.experiment.setup.loss]
+
+    @cached_property
+    def shown(self) -> Pass:
+        """The pass over the shown row."""
+        with np.errstate(all="ignore"):
+            return self.over(self.shown_row)
+
+    def by_unit(self, values: Floats) -> dict[int, float]:
+        """Key the shown row's values by their units' ids. A bias carries 1."""
+        ids = self.experiment.network.topology.unit_ids.tolist()
+        return {BIAS: 1.0, **dict(zip(ids, values[:, 0].tolist(), strict=True))}
 
     def over(self, rows: Rows) -> Pass:
-        network, loss = self.experiment.network, LOSSES[self.experiment.setup.loss]
+        network, loss = self.experiment.network, self.loss
         topology = network.topology
         z, a = forward(topology, network.weights, rows.inputs)
         y, t = z[-len(a) :], rows.targets.T
@@ -85,7 +105,7 @@ class Update:
         network = self.experiment.network
         everything = np.ones_like(network.mask)
         thawed = replace(network, mask=everything, frozen=~everything)
-        return NetworkObjective(thawed, LOSSES[self.experiment.setup.loss], self.rows)
+        return NetworkObjective(thawed, self.loss, self.rows)
 
     def error(self, weight_index: int = 0, nudge: float = 0.0) -> float:
         check_cancelled()
@@ -132,3 +152,24 @@ class Update:
         state = {"velocity": self.change[network.free]}
         run = replace(after.run, optimizer_state=state, optimizer=GradientDescent.name)
         return replace(after, run=run)
+
+
+class Working(ABC):
+    """Steps in order, each written only when it is asked for."""
+
+    update: Update
+    links: list[int]  # the weights that it speaks of
+    known: Collection[tuple[Quantity, int]] = ()  # the units' numbers that it starts from
+    _writers: Sequence[Callable[[], Step]]
+
+    @property
+    @abstractmethod
+    def heading(self) -> str:
+        """What the steps are about."""
+
+    def __len__(self) -> int:
+        return len(self._writers)
+
+    def steps(self, count: int | None = None) -> list[Step]:
+        with np.errstate(all="ignore"):
+            return [self.update.settings.step(write()) for write in self._writers[:count]]

@@ -10,9 +10,7 @@ from bpstudio.study.walkthrough.arithmetic import Arithmetic
 from bpstudio.study.walkthrough.chain import ChainRule
 from bpstudio.study.walkthrough.newton import NewtonWalk
 from bpstudio.study.walkthrough.notation import Step
-from bpstudio.study.walkthrough.symbols import Symbols
-from bpstudio.study.walkthrough.update import Update
-from bpstudio.study.walkthrough.working import Working
+from bpstudio.study.walkthrough.update import Update, Working
 
 MOST_WEIGHTS = 120  # of a network that is written out in full
 _MOST_LINKS = 40  # of one unit, in a bigger network
@@ -26,7 +24,7 @@ class Walk(Working):
     ) -> None:
         """List the steps. A big network shows only `selected`, with its link from `source`."""
         self.update, network = update, update.experiment.network
-        topology, symbols = network.topology, Symbols(update.experiment)
+        topology, symbols = network.topology, update.symbols
         units, self.scope = topology.unit_ids.tolist()[topology.inputs :], ""
         if network.size > MOST_WEIGHTS:
             first_output = topology.layers[-1].units[0]
@@ -43,7 +41,7 @@ class Walk(Working):
             self.scope += ". Click another unit to see its arithmetic."
         self.links = links
 
-        arithmetic = Arithmetic(update, symbols, links)
+        arithmetic = Arithmetic(update, links)
         writers: list[Callable[[], Step]] = []
         for layer in topology.layers[1:]:
             here = [unit for unit in layer.units if unit in units]

@@ -4,9 +4,8 @@ from PySide6.QtCore import QObject, Signal
 
 from bpstudio.gui.state.document import Document
 from bpstudio.study.walkthrough.notation import Quantity, Step
-from bpstudio.study.walkthrough.update import Update
+from bpstudio.study.walkthrough.update import Update, Working
 from bpstudio.study.walkthrough.walk import walk_of
-from bpstudio.study.walkthrough.working import Working
 
 
 class WalkthroughCursor(QObject):

@@ -12,7 +12,7 @@ from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.forms import column, row
 from bpstudio.gui.widgets.text import described, escaped
 from bpstudio.study.walkthrough.notation import Step, as_html
-from bpstudio.study.walkthrough.working import Working
+from bpstudio.study.walkthrough.update import Working
 from bpstudio.study.workspace.activities.walkthrough import applied
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure

@@ -1,15 +1,21 @@
 """Dynamic node creation (Ash, 1989): add a unit whenever the error curve flattens."""
 
 from dataclasses import replace
-from typing import ClassVar, Literal, cast
+from typing import Literal, cast
 
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.core.structure.new_units import with_random_unit
 from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.pictures.score_charts import Chart
-from bpstudio.study.reshaping.growing.epochs import one_epoch, over_epochs, without_optimizer_state
-from bpstudio.study.reshaping.growing.grower import Grower, seeded_rng, usual_start
+from bpstudio.study.reshaping.growing.grower import (
+    Grower,
+    one_epoch,
+    over_epochs,
+    seeded_rng,
+    usual_start,
+    without_optimizer_state,
+)
 from bpstudio.study.reshaping.method import Option, Proposal, StepState
 from bpstudio.wording import counted
 
@@ -19,9 +25,8 @@ Errors = tuple[float, ...]  # the objective at each epoch since the last additio
 class Ash(Grower):
     """A method that adds a hidden unit when the error has stopped falling."""
 
-    name: ClassVar[str] = "ash"
-    title: ClassVar[str] = "Node creation (Ash)"
-    summary: ClassVar[str] = "Trains every weight, and adds a unit when the error curve flattens."
+    name, title = "ash", "Node creation (Ash)"
+    summary = "Trains every weight, and adds a unit when the error curve flattens."
 
     window: int = setting(
         100, "Window", "The number of epochs over which the error's fall is measured.", ge=1

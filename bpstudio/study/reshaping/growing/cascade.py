@@ -1,7 +1,7 @@
 """Cascade correlation (Fahlman and Lebiere, 1990): install the best of a pool, and freeze it."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self, cast
+from typing import Self, cast
 
 import numpy as np
 
@@ -14,13 +14,15 @@ from bpstudio.core.structure.new_units import hidden_activation, with_cascade_un
 from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.pictures.score_charts import Chart
-from bpstudio.study.reshaping.growing.epochs import one_epoch, over_epochs, without_optimizer_state
 from bpstudio.study.reshaping.growing.grower import (
     Grower,
     margin_setting,
     max_units_setting,
+    one_epoch,
+    over_epochs,
     seeded_rng,
     usual_start,
+    without_optimizer_state,
 )
 from bpstudio.study.reshaping.method import Option, Proposal, StepState
 from bpstudio.wording import counted, figure
@@ -74,9 +76,8 @@ class _Search:
 class Cascade(Grower):
     """A method that adds frozen units, each chosen to correlate with the remaining error."""
 
-    name: ClassVar[str] = "cascade"
-    title: ClassVar[str] = "Cascade correlation"
-    summary: ClassVar[str] = (
+    name, title = "cascade", "Cascade correlation"
+    summary = (
         "Trains candidate units to follow the remaining error, then installs the best with its "
         "input weights frozen."
     )

@@ -1,15 +1,20 @@
-"""What the ways of growing share: where they start, and the rule that ends a run."""
+"""What the ways of growing share: where they start, how they train, and when they end."""
 
+import sys
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
+from bpstudio.arrays import Floats
 from bpstudio.core import editing
 from bpstudio.core.measured import measured_mean, measured_variance
 from bpstudio.core.network import Network
+from bpstudio.core.optimizers import Optimizer
+from bpstudio.core.run import Stopping, advance
 from bpstudio.core.structure.new_units import hidden_activation
 from bpstudio.data.encoders.outputs import ClassOutputs
+from bpstudio.errors import StudioError
 from bpstudio.settings import setting
 from bpstudio.study.experiment.architecture import without_redundant_levels
 from bpstudio.study.experiment.experiment import Experiment
@@ -17,6 +22,7 @@ from bpstudio.study.reshaping.method import Ending, Method, Stage, Verdict
 from bpstudio.wording import counted
 
 _AS_GOOD = 0.01  # of the first error: a larger network must gain more than this to be preferred
+_ENDLESS = Stopping.of(epochs=sys.maxsize, patience=0, tolerance=0)  # the method says when to stop
 
 
 def max_units_setting(default: int) -> Any:
@@ -37,7 +43,7 @@ def margin_setting(default: float) -> Any:
 class Grower(Method):
     """A method that adds units, until more no longer help."""
 
-    grows: ClassVar[bool] = True
+    grows = True
 
     max_units: int = max_units_setting(12)
     margin: float = margin_setting(0.1)
@@ -98,10 +104,8 @@ class Grower(Method):
     def target_met(self, experiment: Experiment) -> bool:
         rows = experiment.encoded.train
         residuals = experiment.predictor.network_outputs(rows.inputs) - rows.targets
-        if isinstance(target_encoder := experiment.encoded.outputs, ClassOutputs):
-            return bool(
-                np.abs(residuals).max() < self.margin * (1 - target_encoder.negative_target)
-            )
+        if isinstance(outputs := experiment.encoded.outputs, ClassOutputs):
+            return bool(np.abs(residuals).max() < self.margin * (1 - outputs.negative_target))
         allowed = self.target_error**2 * measured_variance(rows.targets, rows.targets)
         return bool((measured_mean(np.square(residuals), rows.targets) < allowed).all())
 
@@ -117,10 +121,8 @@ class Grower(Method):
 
 def seeded_rng(experiment: Experiment) -> np.random.Generator:
     """Return a generator that is the same whenever the same point of a run is reached."""
-    setup = experiment.setup
-    return np.random.default_rng(
-        (setup.requested.seed, experiment.run.epoch, setup.structure.size, 1)
-    )
+    seed, size = experiment.setup.requested.seed, experiment.setup.structure.size
+    return np.random.default_rng((seed, experiment.run.epoch, size, 1))
 
 
 def usual_start(experiment: Experiment, hidden_units: int) -> Experiment:
@@ -136,3 +138,28 @@ def usual_start(experiment: Experiment, hidden_units: int) -> Experiment:
     network = without_redundant_levels(network, experiment.dataset)
     rng = np.random.default_rng(experiment.setup.requested.seed)
     return experiment.with_network(network.randomised(rng))
+
+
+def one_epoch(experiment: Experiment, optimizer: Optimizer) -> Experiment:
+    """Train by the method's own optimiser, while the experiment keeps the user's."""
+    setup = experiment.setup
+    run = advance(experiment.run, setup.objective, optimizer, _ENDLESS, setup.validation)
+    if run.stop == "diverged":
+        raise StudioError(
+            "Training diverged while growing. Turn scaling on, or give the method a lower "
+            "learning rate or another optimiser."
+        )
+    return Experiment(setup, run, origin=experiment.origin)
+
+
+def without_optimizer_state(experiment: Experiment, weights: Floats | None = None) -> Experiment:
+    """Clear the optimiser's state and limits, and set the free weights if they are given."""
+    network = experiment.network
+    return experiment.with_network(
+        network if weights is None else network.with_free_weights(weights)
+    )
+
+
+def over_epochs(values: tuple[float, ...] | Floats, last_epoch: int) -> tuple[Floats, Floats]:
+    """Return a line for a chart, from one value for each epoch up to the last."""
+    return np.arange(last_epoch + 1.0 - len(values), last_epoch + 1), np.asarray(values, float)

@@ -1,22 +1,27 @@
 """Meiosis networks (Hanson, 1990): a unit whose weights stay uncertain splits in two."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, cast
+from typing import cast
 
 import numpy as np
 
 from bpstudio.arrays import Floats, Mask
 from bpstudio.core.network import Network
-from bpstudio.core.structure.meiosis import carried_over, ratios, split
+from bpstudio.core.structure.meiosis import StochasticDelta, carried_over, ratios, split
 from bpstudio.core.structure.new_units import links_of, with_random_unit
 from bpstudio.data.splitting import TINY_TABLE
 from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import names_of
 from bpstudio.study.pictures.score_charts import Chart
-from bpstudio.study.reshaping.growing.epochs import one_epoch, over_epochs, without_optimizer_state
-from bpstudio.study.reshaping.growing.grower import Grower, seeded_rng, usual_start
-from bpstudio.study.reshaping.growing.stochastic_delta import StochasticDelta
+from bpstudio.study.reshaping.growing.grower import (
+    Grower,
+    one_epoch,
+    over_epochs,
+    seeded_rng,
+    usual_start,
+    without_optimizer_state,
+)
 from bpstudio.study.reshaping.method import Option, Proposal, StepState
 from bpstudio.wording import counted, figure
 
@@ -42,9 +47,8 @@ class _Phase:
 class Meiosis(Grower):
     """A method that splits a unit in two when its weights' spread outgrows their means."""
 
-    name: ClassVar[str] = "meiosis"
-    title: ClassVar[str] = "Meiosis (Hanson)"
-    summary: ClassVar[str] = (
+    name, title = "meiosis", "Meiosis (Hanson)"
+    summary = (
         "Gives each weight a mean and a variance, and splits a unit whose weights stay uncertain."
     )
 
@@ -93,9 +97,7 @@ class Meiosis(Grower):
 
     def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> StepState:
         experiment = without_optimizer_state(experiment) if carry_on else usual_start(experiment, 1)
-        network = experiment.network
-        sds = np.zeros(network.topology.n_weights)
-        sds[network.free] = _TRAINED_SD if carry_on else _FIRST_SD
+        sds = experiment.network.scattered(_TRAINED_SD if carry_on else _FIRST_SD)
         work = self._begun(experiment, sds, experiment.run.point.value)
         return replace(work, settled=carry_on and not train_first)
 
@@ -108,10 +110,8 @@ class Meiosis(Grower):
         for unit in sorted(found, key=lambda unit: -found[unit]):
             verb = "Redraw and split" if self._redraws(work, found[unit]) else "Split"
             label = "" if found[unit] > self.split_ratio else f" ({_RESCUE})"
-            weight_indices = tuple(np.flatnonzero(_around(network, unit)).tolist())
-            options.append(
-                Option(f"{verb} {names[unit]}{label}", found[unit], weight_indices, (unit,))
-            )
+            links = tuple(np.flatnonzero(_around(network, unit)).tolist())
+            options.append(Option(f"{verb} {names[unit]}{label}", found[unit], links, (unit,)))
         if not options:
             options.append(Option(f"Add a first hidden unit ({_RESCUE})", 0.0))
             reason = "There is no hidden unit to split."
@@ -154,8 +154,7 @@ class Meiosis(Grower):
         free, rule = experiment.setup.structure.free, self._delta_rule(experiment)
         run = replace(experiment.run, optimizer_state={"sds": phase.sds[free]}, optimizer=rule.name)
         experiment = one_epoch(replace(experiment, run=run), rule)
-        sds = np.zeros_like(phase.sds)
-        sds[free] = experiment.run.optimizer_state["sds"]
+        sds = experiment.network.scattered(experiment.run.optimizer_state["sds"])
         now = list(ratios(experiment.network, sds).values())
         phase = replace(phase, sds=sds, ratios=np.vstack([phase.ratios, now]))
         wait = self.split_wait or (100 if len(experiment.encoded.train) < TINY_TABLE else 30)

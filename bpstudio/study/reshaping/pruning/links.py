@@ -11,9 +11,10 @@ from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name
+from bpstudio.study.pictures.fit import spread_rows
 from bpstudio.study.reshaping.method import Option
 from bpstudio.study.reshaping.pruning.pruner import Cut, Pruner, Survey
-from bpstudio.study.reshaping.pruning.retraining import MANY_ROWS, saliency_objective
+from bpstudio.study.reshaping.pruning.retraining import MANY_ROWS
 
 _FEW, _MANY = 100, 500  # weights: up to few go singly, up to many 3% at a step, then 10%
 
@@ -45,7 +46,10 @@ class LinkPruner(Pruner):
     def survey(self, experiment: Experiment, last_cut: int | None) -> Survey:
         network, weights = experiment.network, experiment.run.weights
         topology, values = network.topology, np.zeros(network.topology.n_weights)
-        ranking = self.rank(saliency_objective(experiment), weights)
+        objective, rows = experiment.setup.objective, len(experiment.encoded.train)
+        if rows > MANY_ROWS:
+            objective = objective.subset(spread_rows(rows, MANY_ROWS))
+        ranking = self.rank(objective, weights)
         values[network.free] = np.maximum(ranking.saliencies, 0)
 
         def cut(chosen: Ints) -> Cut:
@@ -57,18 +61,15 @@ class LinkPruner(Pruner):
             option = Option(
                 title, score, tuple(weight_indices.tolist()), predicted=ranking.rise(chosen)
             )
-            moved = network.expand(ranking.moved(chosen) if ranking.moved else weights)
-            return Cut(option, network.with_weights(moved).with_links(mask))
+            moved = ranking.moved(chosen) if ranking.moved else weights
+            return Cut(option, network.with_free_weights(moved).with_links(mask))
 
         def cuts() -> Iterator[Cut]:
             order = np.argsort(ranking.saliencies, kind="stable")
             if experiment.dataset.task == "regression":  # the target's mean is in its output's bias
                 own = topology.is_bias & np.isin(topology.targets, network.layers[-1].units)
                 order = order[~own[network.free[order]]]
-            count = min(
-                self._count(len(order), last_cut, len(experiment.encoded.train)),
-                network.size - self.min_weights,
-            )
+            count = min(self._count(len(order), last_cut, rows), network.size - self.min_weights)
             # With no retraining to win the error back, ever smaller steps would only take time.
             coarse = experiment.cannot_judge_training and len(order) > _MANY and not self.per_step
             least = min(count, len(order) // 50) if coarse else 1

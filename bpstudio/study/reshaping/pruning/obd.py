@@ -1,7 +1,5 @@
 """Optimal Brain Damage (Le Cun, Denker and Solla, 1990)."""
 
-from typing import ClassVar
-
 from bpstudio.arrays import Floats
 from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.structure.saliency import damage_saliencies
@@ -11,12 +9,9 @@ from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 class BrainDamage(LinkPruner):
     """Ranks links by ½ Hᵢᵢ wᵢ²."""
 
-    name: ClassVar[str] = "obd"
-    title: ClassVar[str] = "Optimal Brain Damage"
-    summary: ClassVar[str] = (
-        "Predicts what each weight's removal costs from its size and the error's curvature."
-    )
-    why: ClassVar[str] = "the saliency, curvature × weight² / 2, is lowest here."
+    name, title = "obd", "Optimal Brain Damage"
+    summary = "Predicts what each weight's removal costs from its size and the error's curvature."
+    why = "the saliency, curvature × weight² / 2, is lowest here."
 
     def rank(self, objective: NetworkObjective, weights: Floats) -> Ranking:
         saliencies = damage_saliencies(objective, weights)

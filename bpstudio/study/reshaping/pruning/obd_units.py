@@ -1,7 +1,5 @@
 """Optimal Brain Damage for whole hidden units."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
@@ -16,12 +14,11 @@ from bpstudio.study.reshaping.pruning.pruner import Cut, Pruner, Survey
 class UnitDamage(Pruner):
     """Ranks hidden units by the saliency of their links."""
 
-    name: ClassVar[str] = "obd-units"
-    title: ClassVar[str] = "Optimal Brain Damage, by units"
-    summary: ClassVar[str] = (
+    name, title = "obd-units", "Optimal Brain Damage, by units"
+    summary = (
         "Removes a whole hidden unit at a step, and leaves its mean output in the next biases."
     )
-    why: ClassVar[str] = "by the error's curvature, its mean output stands in for it best."
+    why = "by the error's curvature, its mean output stands in for it best."
 
     def survey(self, experiment: Experiment, last_cut: int | None) -> Survey:
         network = experiment.network

@@ -1,7 +1,6 @@
 """Optimal Brain Surgeon (Hassibi and Stork, 1993)."""
 
 from dataclasses import replace
-from typing import ClassVar
 
 from bpstudio import limits
 from bpstudio.arrays import Floats
@@ -19,12 +18,9 @@ _LIMIT = replace(
 class BrainSurgeon(LinkPruner):
     """Ranks links by wᵢ² / (2 [H⁻¹]ᵢᵢ), and moves the others to make up for a cut."""
 
-    name: ClassVar[str] = "obs"
-    title: ClassVar[str] = "Optimal Brain Surgeon"
-    summary: ClassVar[str] = (
-        "Uses the whole Hessian to remove a weight and move all the others to make up for it."
-    )
-    why: ClassVar[str] = "this costs least once the other weights have moved to make up for it."
+    name, title = "obs", "Optimal Brain Surgeon"
+    summary = "Uses the whole Hessian to remove a weight and move all the others to make up for it."
+    why = "this costs least once the other weights have moved to make up for it."
 
     def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> StepState:
         _LIMIT.check(len(experiment.network.free), "This network")

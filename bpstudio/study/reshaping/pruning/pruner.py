@@ -6,21 +6,22 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import ClassVar
 
+import numpy as np
+
 from bpstudio.arrays import Floats
+from bpstudio.core.editing import has_any_bias, has_biases
 from bpstudio.core.network import Network
-from bpstudio.core.structure.tidying import cuts_off_an_output
+from bpstudio.core.structure.tidying import cuts_off_an_output, tidied
+from bpstudio.data.encoders.encoding import CategoryInput
 from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.reshaping.method import Ending, Option, Proposal, StepState
-from bpstudio.study.reshaping.pruning.centring import same_encoding, tidied_within_encoding
 from bpstudio.study.reshaping.pruning.retraining import (
     AT_MINIMUM,
-    largest_gradient,
     retrained,
     retrainer,
 )
-from bpstudio.study.reshaping.pruning.rule import PruningRule
-from bpstudio.study.reshaping.pruning.state import PruningState, pruning_state
+from bpstudio.study.reshaping.pruning.rule import PruningRule, PruningState, pruning_state
 from bpstudio.wording import counted, figure
 
 _MOST_OPTIONS = 30
@@ -47,7 +48,7 @@ class Survey:
 class Pruner(PruningRule):
     """A method that removes links or units. A subclass supplies `survey`."""
 
-    grows: ClassVar[bool] = False
+    grows = False
     score_name: ClassVar[str] = "Saliency"
     why: ClassVar[str]  # what puts the first option first
 
@@ -63,10 +64,10 @@ class Pruner(PruningRule):
     def survey(self, experiment: Experiment, last_cut: int | None) -> Survey: ...
 
     def needs_training_reason(self, experiment: Experiment) -> str:
-        if (
-            experiment.cannot_judge_training
-            or (slope := largest_gradient(experiment)) <= AT_MINIMUM
-        ):
+        if experiment.cannot_judge_training:
+            return ""
+        gradient = experiment.setup.objective.value_and_gradient(experiment.run.weights)[1]
+        if (slope := float(np.abs(gradient).max(initial=0))) <= AT_MINIMUM:
             return ""
         early = " Early stopping ends training short of one." if experiment.run.restored else ""
         return (
@@ -81,14 +82,12 @@ class Pruner(PruningRule):
         return super().rule(experiment)
 
     def start(self, experiment: Experiment, train_first: bool, carry_on: bool) -> StepState:
-        setup = experiment.setup
-        given = (setup.validation or setup.error_on(setup.encoded.train)).value(
-            experiment.run.weights
-        )
+        error = experiment.setup.validation or experiment.setup.error_on(experiment.encoded.train)
+        given = error.value(experiment.run.weights)
         state = PruningState(given, _FIRST_TRAINING * retrainer(experiment)[1])
         settled = not (train_first and self.needs_training_reason(experiment))
-        network = tidied_within_encoding(experiment, experiment.network)
-        if not same_encoding(experiment, network):
+        network = _tidied_within_encoding(experiment, experiment.network)
+        if not _same_encoding(experiment, network):
             network = experiment.network
         return StepState(experiment.with_network(network), state, settled)
 
@@ -100,7 +99,7 @@ class Pruner(PruningRule):
 
         def allowed() -> Iterable[tuple[Option, Network]]:
             for cut in survey.cuts:
-                option, outcome = cut.option, tidied_within_encoding(experiment, cut.network)
+                option, outcome = cut.option, _tidied_within_encoding(experiment, cut.network)
                 if ending := self._obstacle(experiment, outcome):
                     withheld[ending.stop] = ending
                     continue
@@ -133,7 +132,7 @@ class Pruner(PruningRule):
             return Ending("last-path", "Removing more would cut the last path to an output.")
         if outcome.size < self.min_weights:
             return self._at_limit()
-        if not same_encoding(experiment, outcome):
+        if not _same_encoding(experiment, outcome):
             return Ending("nothing-left", "The last bias stays, since the scaling relies on it.")
         return None
 
@@ -151,3 +150,24 @@ class Pruner(PruningRule):
         after_a_cut = state.last_cut is not None
         experiment, settled = retrained(work.experiment, state.epochs, keep_best=after_a_cut)
         return replace(work, experiment=experiment, settled=settled)
+
+
+def _centring(experiment: Experiment, network: Network) -> tuple[bool, bool]:
+    """Tell whether inputs and targets are centred, which they are only where there are biases."""
+    dataset = experiment.dataset
+    numbers = not all(isinstance(encoder, CategoryInput) for encoder in dataset.encoders)
+    return (
+        numbers and has_any_bias(network),
+        dataset.task == "regression" and has_biases(network, len(network.layers) - 1),
+    )
+
+
+def _same_encoding(experiment: Experiment, network: Network) -> bool:
+    return _centring(experiment, network) == _centring(experiment, experiment.setup.structure)
+
+
+def _tidied_within_encoding(experiment: Experiment, network: Network) -> Network:
+    tidy = tidied(network)
+    if tidy is network or _same_encoding(experiment, tidy):
+        return tidy
+    return tidied(network, new_biases=False)

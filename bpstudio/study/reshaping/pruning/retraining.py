@@ -2,9 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.optimizers import Optimizer
 from bpstudio.core.optimizers.adam import Adam
 from bpstudio.core.optimizers.lbfgs import Lbfgs
@@ -12,16 +9,10 @@ from bpstudio.core.optimizers.levenberg_marquardt import LevenbergMarquardt
 from bpstudio.core.run import Stopping, advance, begin
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.settings import suits_levenberg_marquardt
-from bpstudio.study.pictures.fit import spread_rows
 
 AT_MINIMUM = 1e-5  # the largest gradient component that counts as none
 _WHOLE_SET_WORK = 5e7  # rows × weights
 MANY_ROWS = 10_000  # past which saliency is judged on a sample, and steps are larger and briefer
-
-
-def largest_gradient(experiment: Experiment) -> float:
-    gradient = experiment.setup.objective.value_and_gradient(experiment.run.weights)[1]
-    return float(np.abs(gradient).max(initial=0))
 
 
 def retrainer(experiment: Experiment) -> tuple[Optimizer, int]:
@@ -50,10 +41,3 @@ def retrained(experiment: Experiment, epochs: int, keep_best: bool) -> tuple[Exp
         return replace(experiment, run=run), True
     # These limits are not the user's, so the run is left ready to go on under their own.
     return replace(experiment, run=run.resumed()), run.stop is not None
-
-
-def saliency_objective(experiment: Experiment) -> NetworkObjective:
-    """Return the error on which saliencies are measured."""
-    objective = experiment.setup.objective
-    rows = len(objective.rows)
-    return objective.subset(spread_rows(rows, MANY_ROWS)) if rows > MANY_ROWS else objective

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import ClassVar
+from dataclasses import dataclass
 
 import numpy as np
 
+from bpstudio.core.network import Network
 from bpstudio.settings import setting
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.reshaping.method import Ending, Method, Stage, Verdict
-from bpstudio.study.reshaping.pruning.state import pruning_state
+from bpstudio.study.reshaping.method import Ending, Method, Stage, StepState, Verdict
 from bpstudio.wording import counted, figure
 
 # A share of an error near zero allows nothing, so these rises always pass.
@@ -19,7 +19,7 @@ _SLIGHT_NATS, _SLIGHT_SPREAD = 0.01, 0.001
 class PruningRule(Method):
     """The settings and the test that end a run of pruning."""
 
-    tries: ClassVar[int] = 5
+    tries = 5
 
     error_tolerance: float = setting(
         0.05,
@@ -91,9 +91,7 @@ class PruningRule(Method):
         if experiment.setup.validation and self.worse_steps > 1:
             holds += f" or is back there within {self.worse_steps} steps"
         limit = f", down to {self.min_weights:,} weights" if self.min_weights > 1 else ""
-        undecayed = (
-            experiment.setup.structure.topology.hidden and not experiment.setup.settings.decay
-        )
+        undecayed = experiment.network.topology.hidden and not experiment.setup.settings.decay
         advice = " A network trained with weight decay, such as 0.001, prunes further."
         return (
             f"Goes on while {holds}{limit}. It tries up to {self.tries} options at each step, "
@@ -111,3 +109,19 @@ def _loss(stage: Stage) -> float:
 
 def _by_accuracy(experiment: Experiment) -> bool:
     return experiment.dataset.task == "classification" and not experiment.setup.validation
+
+
+@dataclass(frozen=True, eq=False)
+class PruningState:
+    """The loss before pruning, and how the cuts so far turned out."""
+
+    given_loss: float  # of the network as it was handed over
+    epochs: int = 0  # of the training under way
+    last_cut: int | None = None  # how many links the last step chose
+    outcomes: tuple[Network, ...] = ()  # one for each option
+
+
+def pruning_state(work: StepState) -> PruningState:
+    """Return the pruning state, or a blank one for a stage that another method reached."""
+    state = work.method_state
+    return state if isinstance(state, PruningState) else PruningState(math.inf)

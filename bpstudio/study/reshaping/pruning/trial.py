@@ -1,7 +1,5 @@
 """Pruning by trying each weight in turn."""
 
-from typing import ClassVar
-
 from bpstudio.arrays import Floats
 from bpstudio.core.network_objective import NetworkObjective
 from bpstudio.core.structure.saliency import trial_rise, trial_saliencies
@@ -11,13 +9,12 @@ from bpstudio.study.reshaping.pruning.links import LinkPruner, Ranking
 class Trial(LinkPruner):
     """Ranks links by the error measured without each."""
 
-    name: ClassVar[str] = "trial"
-    title: ClassVar[str] = "Try each weight"
-    summary: ClassVar[str] = (
+    name, title = "trial", "Try each weight"
+    summary = (
         "Sets each weight to 0 in turn and measures the error. Exact, but a pass for each weight."
     )
-    score_name: ClassVar[str] = "Rise in error"
-    why: ClassVar[str] = "with each weight set to 0 in turn, the error rose least here."
+    score_name = "Rise in error"
+    why = "with each weight set to 0 in turn, the error rose least here."
 
     def rank(self, objective: NetworkObjective, weights: Floats) -> Ranking:
         before = objective.value(weights)

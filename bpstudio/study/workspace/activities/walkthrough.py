@@ -5,7 +5,7 @@ from typing import Any
 
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
 from bpstudio.study.walkthrough.newton import NewtonWalk
-from bpstudio.study.walkthrough.update import Update, descent_of
+from bpstudio.study.walkthrough.update import Update
 from bpstudio.study.workspace.activities.activity import Activity, error_figures
 from bpstudio.study.workspace.workspace import Workspace
 
@@ -23,7 +23,7 @@ def with_walk_setting(state: Workspace, name: str, value: Any) -> Workspace:
 
 def with_descent_setting(state: Workspace, name: str, value: Any) -> Workspace:
     experiment = state.experiment
-    descent = descent_of(experiment, state.walk).changed(**{name: value})
+    descent = Update(experiment, state.walk).descent.changed(**{name: value})
     if not isinstance(experiment.setup.optimizer, GradientDescent):
         return with_walk_setting(state, name, getattr(descent, name))
     return state.with_experiment(experiment.with_settings(experiment.setup.requested, descent))
