@@ -25,7 +25,7 @@ nav:
   - The window: [window.md, auto-fit.md, equations.md, planning.md, examples.md]
   - The tabs: [train.md, race.md, pruning.md, growing.md, results.md, explore.md, compare.md, backprop.md, rows.md, slides.md]
   - Teaching: [lessons.md, teaching.md, glossary.md]
-  - Data: [importing.md, data-files.md, splits.md]
+  - Data: [importing.md, data-files.md, preparing.md, splits.md]
   - Models: [exports.md, uncertainty.md, model-file.md]
   - Without the window: [command-line.md, python.md]
   - Inside: [algorithms.md, performance.md, architecture.md, adding-an-optimiser.md]

@@ -12,6 +12,7 @@ import pytest
 from filelock import FileLock
 
 import bpstudio
+from bpstudio.resources import resource_path
 from tests.installed import ROOT, Installed
 
 README, DOCS = ROOT / "README.md", ROOT / "docs"
@@ -95,12 +96,6 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def worked_model():
-    Path("model.json").write_text(block(DOCS / "model-file.md", "json"))
-    return bpstudio.load_model("model.json")
-
-
 def test_every_link_leads_somewhere():
     for page in PAGES:
         for file, anchor in links(page):
@@ -143,13 +138,15 @@ def test_the_examples_of_a_page(page, installed):
 
 
 @pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
-def test_the_export_in_c(worked_model):
-    worked_model.export("model.c")
+def test_the_export_in_c():
+    model = bpstudio.train(resource_path("samples", "mortar.csv"), epochs=5).model
+    model.export("model.c")
     Path("main.c").write_text(block(EXPORTS_PAGE, "c"))
     subprocess.run(["gcc", "-std=c99", "main.c", "-o", "main", "-lm"], check=True)
-    answer, probability = subprocess.check_output([Path("main").resolve()], text=True).split()
-    expected = worked_model.predict({"heat": [26], "alloy": ["steel"]})["p_yes"][0]
-    assert (answer, probability) == ("yes", f"{expected:.4f}")
+    row = {"cement": [400], "water": [180], "admixture": [5], "sand": ["river"], "age": [28]}
+    expected = model.predict(row)["predicted_strength"][0]
+    printed = subprocess.check_output([Path("main").resolve()], text=True)
+    assert float(printed) == pytest.approx(expected, abs=1e-4)
 
 
 def patched(text, diff):

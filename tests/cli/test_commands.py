@@ -130,11 +130,11 @@ def test_letters_that_the_output_cannot_take_do_not_stop_it():
         assert CliRunner(charset="cp1252").invoke(main, line.split()).exit_code == 0
 
 
-def test_the_manuals_name_every_option():
-    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
-    manual = "".join(page.read_text("utf-8") for page in pages)
-    documented = set(re.findall(r"--[a-z-]+", manual))
+def test_the_manual_names_every_command_and_option_on_one_page():
+    page = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text("utf-8")
+    documented = set(re.findall(r"--[a-z-]+", page))
     for command in COMMANDS:
+        assert f"| `bpstudio {command.name}" in page
         for option in command.params:
             names = {*option.opts, *option.secondary_opts}
             assert option.param_type_name == "argument" or option.hidden or names & documented

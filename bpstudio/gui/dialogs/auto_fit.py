@@ -296,7 +296,7 @@ class AutoFitDialog(QDialog):
                 "Trial": "The family of network, how it reads the inputs, and its best setting.",
                 "Weights": "How many weights it has, with its members side by side.",
                 standing.measure if standing else "Score": "On held-out rows. Lower is better. "
-                "A distilled network is never rated above the blend that taught it.",
+                "A distilled network is a small copy of a blend, and never scores better than it.",
                 "±": "The standard error of that score.",
                 "Share": "Its part in the full blend.",
             }
