@@ -3,11 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from bpstudio.gui.libraries import import_libraries
 from bpstudio.resources import resource_path
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if "WINDIR" in os.environ:  # off screen, Qt does not ask Windows for its fonts
     os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
+import_libraries()  # as the application does
 
 NO_SHARED_DATA = "the collected data files are not here"
 

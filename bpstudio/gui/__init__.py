@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from bpstudio.clock import limit_accelerate
+from bpstudio.gui.libraries import import_libraries
 
 _NO_DISPLAY = (
     "There is no display to open the window on. The command line works without one: "
@@ -23,6 +24,7 @@ def main(arguments: Sequence[str] = ()) -> int:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it looks through every package
     gc.disable()  # imports leave little to collect, and the window collects by its own timer
     try:
+        import_libraries()
         from bpstudio.gui.app.application import run
     except ImportError as error:
         if ".so" not in str(error):

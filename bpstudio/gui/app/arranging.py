@@ -1,9 +1,15 @@
 """Arranges the tab, the views and the lists that a lesson's step names."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from bpstudio.gui.app.tabs import TABS, Tabs
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import theme
-from bpstudio.study.workspace.lesson import Step, one_of
+
+if TYPE_CHECKING:
+    from bpstudio.study.workspace.lesson import Step
 
 # Among a step's views, these stand for the docks and the tab bar.
 SETTINGS, TAB_BAR = "settings", "tabs"
@@ -12,6 +18,8 @@ PANELS = (*DOCKS, TAB_BAR)
 
 
 def check_ids(tabs: Tabs, step: Step, all_ids: bool) -> None:
+    from bpstudio.study.workspace.lesson import one_of
+
     kind = TABS[one_of(TABS, step.tab, "tab")].kind
     given = step.question.given if step.question else ()
     if not (all_ids and (step.fill or step.show or step.views or given)):

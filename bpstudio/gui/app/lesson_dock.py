@@ -1,9 +1,12 @@
 """The text of the lesson under way, and the buttons that move through it."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QCloseEvent, QCursor, QResizeEvent, QTextCursor
@@ -30,10 +33,12 @@ from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.formula_images import svg_source
 from bpstudio.gui.widgets.text import described, escaped, menu_text, tooltip
-from bpstudio.study.workspace.lesson import Lesson, Step
-from bpstudio.study.workspace.question import Verdict
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.terms import TERMS, marked, uses
+
+if TYPE_CHECKING:
+    from bpstudio.study.workspace.lesson import Lesson, Step
+    from bpstudio.study.workspace.question import Verdict
 
 _VERDICTS = {True: "<b>✓ Right.</b> ", False: "<b>✗ Not right.</b> ", None: "<b>Answer.</b> "}
 
@@ -80,7 +85,8 @@ class LessonDock(QDockWidget):
         self.poll = Poll(self._document)
         self.poll.answered.connect(self._answered)
         tabs.page_changed.connect(self._cover)
-        self._said, self._verdict = "", Verdict(None, "")
+        self._said = ""
+        self._verdict: Verdict | None = None
         self._ran = False  # whether the answer started the run
         self._waiting = False  # for the run that will show the answer
         self._document.running_changed.connect(self._reveal)
@@ -257,7 +263,7 @@ class LessonDock(QDockWidget):
             texts["<b>You said:</b> "] = (
                 self._said.replace("$", "\\$") if not question.choices else self._said
             )
-            right, reason = self._verdict
+            right, reason = self._verdict or (None, "")
             if is_told and (reason or right is not None):
                 texts[_VERDICTS[right]] = reason or " "
         if not (self._document.held or self._ran):

@@ -1,6 +1,9 @@
 """Where the class answers a step's question."""
 
+from __future__ import annotations
+
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -11,9 +14,11 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import described, menu_text, plain_label, tooltip
-from bpstudio.study.workspace.question import Question, Verdict
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import shortened
+
+if TYPE_CHECKING:
+    from bpstudio.study.workspace.question import Question, Verdict
 
 MOST_CHOICES = 6
 

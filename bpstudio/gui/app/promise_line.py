@@ -4,7 +4,6 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import described, plain_label
-from bpstudio.study.evaluation.promise_cost import promise_cost
 from bpstudio.study.workspace.workspace import Workspace
 
 
@@ -26,6 +25,8 @@ class PromiseLine(DocumentWidget):
         super().invalidate()
 
     def draw(self, state: Workspace) -> None:
+        from bpstudio.study.evaluation.promise_cost import promise_cost
+
         experiment, promise = state.experiment, state.experiment.predictor.promise
 
         def show(cost: str) -> None:

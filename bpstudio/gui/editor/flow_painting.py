@@ -1,7 +1,10 @@
 """Painting one row's numbers on the diagram: on each link its weight, at each unit a, z and δ."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -13,8 +16,10 @@ from bpstudio.core.network import Network
 from bpstudio.gui.editor.geometry import Geometry
 from bpstudio.gui.editor.marks import MARKED
 from bpstudio.gui.widgets import theme
-from bpstudio.study.walkthrough.flow import RowFlow
 from bpstudio.wording import figure
+
+if TYPE_CHECKING:
+    from bpstudio.study.walkthrough.flow import RowFlow
 
 _MOST_WEIGHTS_WRITTEN = 24  # with more, only those of the present step are
 _CURVE_REACH = 4.0

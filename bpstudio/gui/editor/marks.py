@@ -1,14 +1,19 @@
 """What a tab lays over the network diagram."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bpstudio.arrays import Floats
 from bpstudio.gui.widgets import theme
-from bpstudio.study.walkthrough.flow import RowFlow
 from bpstudio.wording import figure
+
+if TYPE_CHECKING:
+    from bpstudio.study.walkthrough.flow import RowFlow
 
 MARKED = "#f0286e"  # apart from the signs and the ranks, on light and on dark
 

@@ -1,6 +1,5 @@
 """Turns a grid of values into pixels and contour lines. Any thread may call it."""
 
-import contourpy
 import numpy as np
 
 from bpstudio.arrays import Floats
@@ -24,6 +23,8 @@ def enlarged(grid: Floats, side: int) -> Floats:
 
 def contours(xs: Floats, ys: Floats, grid: Floats, levels: list[float]) -> Floats:
     """Trace contour lines as points × 2, with NaN between lines."""
+    import contourpy
+
     generator = contourpy.contour_generator(xs, ys, grid, line_type="ChunkCombinedNan")
     found = [np.asarray(c) for level in levels for c in generator.lines(level)[0] if c is not None]
     gap = np.full((1, 2), np.nan)

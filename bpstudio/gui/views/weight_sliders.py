@@ -13,7 +13,6 @@ from bpstudio.gui.widgets.forms import scrolling
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.study.experiment.names import link_name
 from bpstudio.study.experiment.raw_weights import training_units
-from bpstudio.study.workspace.measures import measured
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure, shortened
 
@@ -41,6 +40,8 @@ class WeightSliders(View):
         self._grid.addWidget(self.error, _MOST, 0, 1, 3)
 
     def draw(self, state: Workspace) -> None:
+        from bpstudio.study.workspace.measures import measured
+
         experiment = state.experiment
         network = experiment.network
         self._links = np.flatnonzero(network.mask).tolist()

@@ -1,15 +1,19 @@
 """A brief as it was typed, which may be unfinished, and the tables that go with it."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.table import Table, loose_name
 from bpstudio.errors import StudioError
 from bpstudio.settings import Settings
-from bpstudio.study.explore.aims import aims_from
-from bpstudio.study.planning.brief import Brief
 from bpstudio.wording import quoted, typed_number
+
+if TYPE_CHECKING:
+    from bpstudio.study.planning.brief import Brief
 
 CAMPAIGN = "Campaign"  # the name of a table that began with no file
 FactorTexts = tuple[str, str, str, str, str]  # its name, lowest value, highest, step and levels
@@ -37,6 +41,9 @@ class Draft(Settings):
 
     def brief(self, factors: Sequence[FactorTexts], usual_aim: str) -> Brief:
         """Read the texts, or raise the first slip in them."""
+        from bpstudio.study.explore.aims import aims_from
+        from bpstudio.study.planning.brief import Brief
+
         names = [loose_name(name) for name, *_ in factors]
         aims = self.aim_texts(usual_aim)
         highest, lowest = (

@@ -1,9 +1,12 @@
 """All that a person has open, as one immutable value. Undo swaps one for another."""
 
+# ruff: noqa: RUF009  `on_use` gives a `field`
+from __future__ import annotations
+
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
@@ -16,24 +19,24 @@ from bpstudio.data.examples.example import Example
 from bpstudio.data.reading import read_table
 from bpstudio.data.table import Table
 from bpstudio.settings import Settings, setting
-from bpstudio.study.compare.curves import Curves
-from bpstudio.study.compare.models import CompareSettings
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.data_edits import ready_to_learn, with_data
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.raw_weights import raw_network, training_units, units_name
-from bpstudio.study.explore.question import Question
-from bpstudio.study.model.model import Model
 from bpstudio.study.planning.draft import CAMPAIGN, Planning
 from bpstudio.study.prediction.predictor import Predictor
-from bpstudio.study.race.problems import FUNCTION, NETWORK, PROBLEMS
-from bpstudio.study.race.race import Race, RaceSetup
-from bpstudio.study.reshaping import METHODS
-from bpstudio.study.reshaping.method import Method
-from bpstudio.study.reshaping.session import Session
-from bpstudio.study.slides.probability import Bayes
-from bpstudio.study.slides.slide import Slide
-from bpstudio.study.walkthrough.settings import WalkSettings
+from bpstudio.study.workspace.late_defaults import on_use
+
+if TYPE_CHECKING:
+    from bpstudio.study.compare.curves import Curves
+    from bpstudio.study.compare.models import CompareSettings
+    from bpstudio.study.explore.question import Question
+    from bpstudio.study.model.model import Model
+    from bpstudio.study.race.race import Race, RaceSetup
+    from bpstudio.study.reshaping.method import Method
+    from bpstudio.study.reshaping.session import Session
+    from bpstudio.study.slides.slide import Slide
+    from bpstudio.study.walkthrough.settings import WalkSettings
 
 
 class ExampleChoice(Settings):
@@ -83,7 +86,11 @@ class LoadedModel(NamedTuple):
     model: Model
 
 
-_model_of = lru_cache(maxsize=1)(Model.of)
+@lru_cache(maxsize=1)
+def _model_of(experiment: Experiment) -> Model:
+    from bpstudio.study.model.model import Model
+
+    return Model.of(experiment)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,16 +99,16 @@ class Workspace:
 
     experiment: Experiment
     example: ExampleChoice | None = None  # None for the user's own data
-    race_setup: RaceSetup = field(default_factory=RaceSetup)
+    race_setup: RaceSetup = on_use("race.race", "RaceSetup")
     raced: Race | None = None  # None until the race has begun
-    method: Method = field(default_factory=lambda: METHODS["obd"]())
+    method: Method = on_use("reshaping.pruning.obd", "BrainDamage")
     session: Session | None = None  # of pruning or growing
     kept: tuple[KeptRun, ...] = ()
-    compare_settings: CompareSettings = field(default_factory=CompareSettings)
+    compare_settings: CompareSettings = on_use("compare.models", "CompareSettings")
     compared: Curves | None = None
-    walk: WalkSettings = field(default_factory=WalkSettings)
-    slide: Slide = field(default_factory=Bayes)
-    question: Question = field(default_factory=Question)
+    walk: WalkSettings = on_use("walkthrough.settings", "WalkSettings")
+    slide: Slide = on_use("slides.probability", "Bayes")
+    question: Question = on_use("explore.question", "Question")
     planning: Planning = field(default_factory=Planning)
     guest: LoadedModel | None = None  # explored in place of the open network
     raw_weights: bool = False  # whether weights are shown for raw inputs, and not for scaled ones
@@ -114,6 +121,8 @@ class Workspace:
 
     @cached_property
     def race(self) -> Race:
+        from bpstudio.study.race.race import Race
+
         return self.raced or Race.of(self.race_setup, self.experiment)
 
     @property
@@ -144,6 +153,7 @@ class Workspace:
 
     @classmethod
     def of_file(cls, path: Path) -> Self:
+
         return cls.of_table(read_table(path), DataSettings())
 
     @classmethod
@@ -152,10 +162,15 @@ class Workspace:
 
     @classmethod
     def of_experiment(cls, experiment: Experiment) -> Self:
+        from bpstudio.study.race.problems import NETWORK
+        from bpstudio.study.race.race import RaceSetup
+
         return cls(experiment, race_setup=RaceSetup().changed(problem=NETWORK))
 
     def with_experiment(self, experiment: Experiment) -> Self:
         """Swap the experiment, and drop a race or a timeline that belonged to the old one."""
+        from bpstudio.study.race.problems import NETWORK
+
         state, before = replace(self, experiment=experiment), self.experiment
         if experiment.dataset is not before.dataset or experiment.setup.loss != before.setup.loss:
             state = replace(state, session=None)
@@ -164,6 +179,8 @@ class Workspace:
         return state
 
     def with_race_setup(self, setup: RaceSetup) -> Self:
+        from bpstudio.study.race.problems import FUNCTION, PROBLEMS
+
         if setup.settings.problem == FUNCTION:  # so that a slip is refused now
             PROBLEMS[FUNCTION].make(self.experiment, setup.settings)
         return replace(self, race_setup=setup, raced=None)

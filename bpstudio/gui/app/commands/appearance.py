@@ -7,9 +7,7 @@ from importlib.metadata import version
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu
 
-from bpstudio.gui.app.help import show_help, show_shortcuts
 from bpstudio.gui.app.layout import Layout
-from bpstudio.gui.app.manual import show_manual
 from bpstudio.gui.app.tabs import TABS, Tabs
 from bpstudio.gui.views.raw_switch import RAW_HELP, follow_raw_switch
 from bpstudio.gui.widgets import messages, theme
@@ -54,27 +52,28 @@ def _use_theme(name: str) -> None:
 
 
 def fill_help_menu(menu: QMenu, window: QMainWindow, tabs: Tabs) -> None:
+    def explain() -> None:
+        from bpstudio.gui.app.help import show_help
+
+        show_help(window, tabs)
+
+    def manual() -> None:
+        from bpstudio.gui.app.manual import show_manual
+
+        show_manual(window, tabs.page)
+
+    def shortcuts() -> None:
+        from bpstudio.gui.app.help import show_shortcuts
+
+        show_shortcuts(window)
+
     def about() -> None:
         text = "Open a table, draw a small neural network, watch it learn, export the weights."
         messages.tell(window, f"{APP_NAME} {version('bpstudio')}\n\n{text}", False)
 
-    add_action(
-        menu,
-        "help",
-        "&Help on This Panel",
-        "Explain the panel that has the focus, or else this tab",
-        partial(show_help, window, tabs),
-        "F1",
-    )
-    add_action(
-        menu,
-        "manual",
-        "&Manual",
-        "Read the manual, from this tab's page",
-        lambda: show_manual(window, tabs.page),
-    )
-    add_action(
-        menu, "shortcuts", "&Keyboard Shortcuts", "List every key", partial(show_shortcuts, window)
-    )
+    help = "Explain the panel that has the focus, or else this tab"
+    add_action(menu, "help", "&Help on This Panel", help, explain, "F1")
+    add_action(menu, "manual", "&Manual", "Read the manual, from this tab's page", manual)
+    add_action(menu, "shortcuts", "&Keyboard Shortcuts", "List every key", shortcuts)
     menu.addSeparator()
     add_action(menu, "about", f"&About {APP_NAME}", "The version that is running", about)

@@ -8,10 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from bpstudio.data.reading import read_table
 from bpstudio.data.reading.known import KnownColumns
-from bpstudio.files.table_file import TABLE_KINDS, planned_table
 from bpstudio.gui.dialogs.importing.importer import TABLE_FILES, Importer
-from bpstudio.gui.dialogs.importing.paint_dialog import PaintDialog
-from bpstudio.gui.dialogs.importing.predicting import predict_on_file
 from bpstudio.gui.dialogs.importing.source import Source
 from bpstudio.gui.dialogs.untrained import may_use_network
 from bpstudio.gui.state.document import Document
@@ -19,7 +16,6 @@ from bpstudio.gui.state.saving import save_files
 from bpstudio.gui.widgets import messages
 from bpstudio.gui.widgets.actions import add_action
 from bpstudio.study.experiment.warm_start import with_rows_added
-from bpstudio.study.model.model import Model
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted
 
@@ -33,12 +29,17 @@ def fill_data_menu(menu: QMenu, window: QWidget, document: Document, importer: I
             document.refuse("The clipboard holds no table. Copy several rows of cells first.")
 
     def save() -> None:
+        from bpstudio.files.table_file import TABLE_KINDS, planned_table
+
         table = document.experiment.dataset.schema.source
         stem = Path(table.name).stem + "-mended" * bool(table.changes)
         if path := messages.ask_to_save(window, "Save Table", stem, TABLE_KINDS):
             save_files(document, path, lambda: [planned_table(path, table, {})])
 
     def predict() -> None:
+        from bpstudio.gui.dialogs.importing.predicting import predict_on_file
+        from bpstudio.study.model.model import Model
+
         if may_use_network(window, document, "Predict"):
             predict_on_file(window, document, lambda: Model.of(document.experiment))
 
@@ -48,6 +49,7 @@ def fill_data_menu(menu: QMenu, window: QWidget, document: Document, importer: I
         before = document.experiment.dataset.table.rows
 
         def change(state: Workspace) -> Workspace:
+
             known = KnownColumns.of(state.experiment.dataset.schema.source)
             added = with_rows_added(state.experiment, read_table(path, known=known))
             return replace(state.with_experiment(added), example=None)
@@ -60,6 +62,8 @@ def fill_data_menu(menu: QMenu, window: QWidget, document: Document, importer: I
         document.edit("Add Rows", change, then=announce)
 
     def paint() -> None:
+        from bpstudio.gui.dialogs.importing.paint_dialog import PaintDialog
+
         PaintDialog(window, document).open()
 
     help = "See and correct how the file is read"

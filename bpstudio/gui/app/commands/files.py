@@ -1,7 +1,10 @@
 """The File menu."""
 
+from __future__ import annotations
+
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QKeySequence
@@ -20,7 +23,9 @@ from bpstudio.gui.widgets.actions import add_action
 from bpstudio.gui.widgets.preferences import preferences
 from bpstudio.gui.widgets.text import menu_text
 from bpstudio.study.experiment.status import status_of
-from bpstudio.study.model.model import Model
+
+if TYPE_CHECKING:
+    from bpstudio.study.model.model import Model
 
 _DATA_FILES = f"{TABLE_FILES};;Models (*.json)"
 _MOST_RECENT = 8
@@ -123,6 +128,8 @@ class FileCommands(QObject):
         return f"{Path(self._document.experiment.dataset.table.name).stem}-model"
 
     def _export(self) -> None:
+        from bpstudio.study.model.model import Model
+
         document = self._document
         if not may_use_network(self._window, document, "Export it"):
             return
@@ -139,6 +146,7 @@ class FileCommands(QObject):
 
     def _export_weights(self) -> None:
         from bpstudio.files import exports
+        from bpstudio.study.model.model import Model
 
         if not may_use_network(self._window, self._document, "Export it"):
             return

@@ -1,9 +1,12 @@
 """Opens tables, and remembers where each came from so that it can be read again."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
@@ -19,9 +22,10 @@ from bpstudio.gui.dialogs.importing.source import Attempt, Source
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.widgets import messages
-from bpstudio.study.model.model import Model
-from bpstudio.study.model.reopening import experiment_from_model
 from bpstudio.study.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from bpstudio.study.model.model import Model
 
 TABLE_FILES = "Tables (*.csv *.tsv *.txt *.dat *.data *.log *.lvm *.asc *.xlsx *.parquet *.arff)"
 
@@ -69,6 +73,8 @@ class Importer(QObject):
         source = Source.of_file(path, model.known)
 
         def change(_: Workspace) -> Workspace:
+            from bpstudio.study.model.reopening import experiment_from_model
+
             experiment = experiment_from_model(model, source.table())
             return self._record_source(Workspace.of_experiment(experiment), source)
 
