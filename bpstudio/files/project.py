@@ -11,11 +11,11 @@ import numpy as np
 
 from bpstudio import limits
 from bpstudio.errors import StudioError
-from bpstudio.files.formats.checks import first_problem, up_to_date
 from bpstudio.files.formats.project.archive import Archive
 from bpstudio.files.formats.project.convert import from_record, to_record
 from bpstudio.files.formats.project.migrations import STEPS
 from bpstudio.files.formats.project.schema import ProjectRecord
+from bpstudio.files.formats.versions import first_problem, up_to_date
 from bpstudio.files.writing import Planned, write
 from bpstudio.study.workspace.workspace import Workspace
 

@@ -1,12 +1,13 @@
-"""What converting a model and converting a project share. A ValueError means a damaged file."""
+"""What the conversions of the saved formats share. A ValueError means a damaged file."""
 
 import base64
 import zlib
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from dataclasses import fields
+from typing import Any, TypeVar, cast
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.inference.noise import NoiseShape, NoiseTerm
@@ -30,6 +31,12 @@ def recorded(kind: type[R], source: object, /, **given: Any) -> R:
         if isinstance(value, Settings):
             values[name] = value.model_dump(mode="json")
     return kind.model_validate(values, from_attributes=True, by_name=True)
+
+
+def restored(kind: type[T], record: BaseModel, /, **given: Any) -> T:
+    """Make a dataclass, taking each field that is not given from the record's of the same name."""
+    names = {field.name for field in fields(cast(Any, kind))}
+    return kind(**{name: value for name, value in record if name in names} | given)
 
 
 def working(kind: Any, record: object) -> Any:
@@ -99,7 +106,7 @@ def seen_from(record: SeenRecord | None) -> SeenRows | None:
     gaps = np.frombuffer(planes, np.uint8).reshape(8, -1).T.copy().view("<i8").ravel()
     if not unpacker.eof or (gaps < 0).any() or (gaps > 4 << record.bits).any():
         raise ValueError("the rows' fingerprints cannot be read")
-    return SeenRows(record.columns, record.bits, gaps.cumsum(), record.complete, record.precision)
+    return restored(SeenRows, record, entries=gaps.cumsum())
 
 
 def shapes_from(records: Sequence[NoiseShapeRecord], network: Network) -> tuple[NoiseShape, ...]:

@@ -1,4 +1,4 @@
-"""The data settings under which today's studio treats a table as versions 1 and 2 did."""
+"""What versions 1 and 2 left unsaid: their default data settings, and the kinds of their steps."""
 
 from bpstudio.files.formats.versions import Document
 
@@ -13,6 +13,13 @@ _EARLIER_DEFAULTS: Document = {
     "partial_targets": False,
     "small_table_care": False,
 }
+# They recorded each step only as a sentence, whose first words tell its kind.
+_KINDS = {
+    "Trained": "training",
+    "Auto Fit": "search",
+    "Made by Auto Fit": "search",
+    "The threshold": "threshold",
+}
 
 
 def with_earlier_defaults(data_settings: Document) -> Document:
@@ -21,3 +28,7 @@ def with_earlier_defaults(data_settings: Document) -> Document:
     if settings.get("balance_classes") is True:  # it weighted the rows, and left the decision alone
         settings |= {"balance_classes": False, "weight_classes": True}
     return settings
+
+
+def kind_of_step(sentence: object) -> str:
+    return next((kind for lead, kind in _KINDS.items() if str(sentence).startswith(lead)), "other")

@@ -1,7 +1,9 @@
-"""Bringing a document that an earlier release saved up to today's version of its format."""
+"""Opening a saved document: bringing it up to today's version, and saying what is wrong."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
+
+from pydantic import ValidationError
 
 from bpstudio.errors import StudioError
 
@@ -29,3 +31,19 @@ def migrated(document: Document, steps: Sequence[Migration], name: str) -> Docum
             f"{name} is damaged: it is not laid out as version {found} was ({error})."
         ) from None
     return {**document, "format_version": current}
+
+
+def up_to_date(document: object, name: str, kind: str, steps: Sequence[Migration]) -> Document:
+    """Return the document in today's version. `kind` is "model" or "project"."""
+    if not isinstance(document, dict) or document.get("format") != f"bpstudio-{kind}":
+        raise StudioError(f"{name} is not a Backprop Studio {kind} file.")
+    return migrated(document, steps, name)
+
+
+def first_problem(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    reason = problem["msg"].removeprefix("Value error, ")
+    return f"{place}: {reason}" if place else reason

@@ -1,15 +1,13 @@
 """From a lesson's record to the working lesson."""
 
 from collections.abc import Callable
-from dataclasses import fields
 
 from bpstudio.errors import StudioError
+from bpstudio.files.formats.convert import restored
 from bpstudio.files.formats.lesson.schema import LessonRecord
 from bpstudio.study.workspace.lesson import Lesson, Step
 from bpstudio.study.workspace.question import Question
 from bpstudio.study.workspace.workspace import Workspace
-
-_ASKED = [field.name for field in fields(Question)]
 
 
 def questions_of(record: LessonRecord) -> list[Question | None]:
@@ -17,7 +15,7 @@ def questions_of(record: LessonRecord) -> list[Question | None]:
     questions = []
     for number, step in enumerate(record.step, 1):
         try:
-            question = Question(**{name: getattr(step, name) for name in _ASKED})
+            question = restored(Question, step)
             if not step.ask and (question.solution or question.goal):
                 raise StudioError("It has a right answer, but asks nothing. Word the question.")
         except StudioError as error:
@@ -29,9 +27,7 @@ def questions_of(record: LessonRecord) -> list[Question | None]:
 def lesson_from(record: LessonRecord, opened: Callable[[str], Workspace]) -> Lesson:
     steps = []
     for step, question in zip(record.step, questions_of(record), strict=True):
-        rest = {name: value for name, value in step if name not in (*_ASKED, "project")}
-        if step.slide and "tab" not in step.model_fields_set:
-            rest["tab"] = "slides"
+        tab = "slides" if step.slide and "tab" not in step.model_fields_set else step.tab
         captured = opened(step.project) if step.project else None
-        steps.append(Step(**rest, question=question, captured=captured))
+        steps.append(restored(Step, step, tab=tab, question=question, captured=captured))
     return Lesson(record.title, record.summary, tuple(steps), record.check_ids)

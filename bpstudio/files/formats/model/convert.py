@@ -1,18 +1,14 @@
 """Between a model and its record. A ValueError means that the record's parts do not fit."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, TypeVar, get_args
+from typing import Any
 
 import numpy as np
 
 from bpstudio.core.inference.applicability_domain import ApplicabilityDomain
 from bpstudio.core.network import Network
-from bpstudio.core.optimizers import OPTIMIZERS
-from bpstudio.core.run import Stop
 from bpstudio.core.topology import Layer
 from bpstudio.data.computed import Formula, raw_names
-from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.detection.habits import Habit
 from bpstudio.data.encoders.basis import BasisInput
 from bpstudio.data.encoders.encoding import (
@@ -25,12 +21,12 @@ from bpstudio.data.encoders.encoding import (
 from bpstudio.data.encoders.outputs import Outputs
 from bpstudio.data.special_cells import CellRule
 from bpstudio.errors import StudioError
-from bpstudio.files.formats.checks import first_problem, up_to_date
 from bpstudio.files.formats.convert import (
     check_layers,
     decision_fields,
     decision_from,
     recorded,
+    restored,
     seen_from,
     seen_record,
     shapes_from,
@@ -38,14 +34,10 @@ from bpstudio.files.formats.convert import (
 )
 from bpstudio.files.formats.model.migrations import STEPS
 from bpstudio.files.formats.model.schema import FamiliarRecord, LayerRecord, ModelRecord, UnitRecord
-from bpstudio.settings import Settings
-from bpstudio.study.experiment.origin import Step, StepKind
-from bpstudio.study.experiment.settings import TrainingSettings
+from bpstudio.files.formats.model.training import provenance_from, training_document
+from bpstudio.files.formats.versions import first_problem, up_to_date
 from bpstudio.study.model.model import Model
-from bpstudio.study.model.provenance import Provenance
 from bpstudio.study.prediction.intervals import ErrorBars
-
-S = TypeVar("S", bound=Settings)
 
 
 def model_document(model: Model) -> dict[str, Any]:
@@ -100,7 +92,7 @@ def to_record(model: Model) -> ModelRecord:
         input_ids=network.layers[0].units,
         layers=layers,
         intervals=model.bars and model.bars.kind,
-        training=_training(model.provenance) if as_read is None else as_read,
+        training=training_document(model.provenance) if as_read is None else as_read,
         seen_rows=seen_record(model.seen),
         posterior_factor=triangle,
         output_factor=output_rows,
@@ -126,23 +118,20 @@ def from_record(record: ModelRecord) -> Model:
     if len(names := [*(c.name for c in (*columns, *sources)), *targets]) > len(set(names)):
         raise ValueError("two of its columns have the same name")
     network = _network(record, len(input_labels(inputs)), len(outputs.labels))
-    bars, provenance = _bars(record, outputs, network), _provenance(record.training)
-    model = Model(
+    model = restored(
+        Model,
+        record,
         inputs=inputs,
         outputs=outputs,
         network=network,
         formulas=_formulas(record.formulas, columns, sources),
         formula_sources=sources,
         decision=decision_from(record.threshold, record.positive, record.class_weights, outputs),
-        bars=bars,
+        bars=_bars(record, outputs, network),
         familiar=_familiar(record.familiar, network) if record.familiar else None,
-        loss=record.loss,
-        provenance=provenance,
-        missing=record.missing,
-        decimal=record.decimal,
+        provenance=provenance_from(record.training),
         cell_rules=working(tuple[CellRule, ...], record.cell_rules),
         seen=seen_from(record.seen_rows),
-        target_ranges=record.target_ranges,
         habits=tuple(Habit(habit.columns, habit.total) for habit in record.habits),
     )
     raw = {encoder.name for encoder in model.input_encoders if encoder.type == "number"}
@@ -211,14 +200,8 @@ def _bars(record: ModelRecord, outputs: Outputs, network: Network) -> ErrorBars 
         factor = np.array(record.output_factor)
     noise = tuple((record.noise / scales).tolist())
     shapes = shapes_from(record.noise_shapes, network)
-    return ErrorBars(
-        record.intervals or "noise-only",
-        noise,
-        factor,
-        shapes,
-        record.drift,
-        record.widen_for_missing,
-    )
+    kind = record.intervals or "noise-only"
+    return restored(ErrorBars, record, kind=kind, noise=noise, factor=factor, shapes=shapes)
 
 
 def _familiar(record: FamiliarRecord, network: Network) -> ApplicabilityDomain:
@@ -234,62 +217,3 @@ def _familiar(record: FamiliarRecord, network: Network) -> ApplicabilityDomain:
         np.reshape(record.prototypes, (len(record.prototypes), count)),
         record.limit,
     )
-
-
-def _training(provenance: Provenance) -> dict[str, Any]:
-    optimizer, decay = provenance.optimizer, provenance.estimated_decay
-    return {
-        "table": provenance.table,
-        "table_rows": provenance.table_rows,
-        "file_digests": list(provenance.digests),
-        "data": provenance.data.model_dump(mode="json"),
-        "recipe": provenance.settings.model_dump(mode="json"),
-        "optimizer": optimizer and {"name": optimizer.name, **optimizer.model_dump(mode="json")},
-        **({} if decay is None else {"found_decay": decay}),
-        "headline": provenance.headline,
-        "made_by": [step.text for step in provenance.steps],
-        "step_kinds": [step.kind for step in provenance.steps],
-        "split_digest": provenance.split_digest,
-        "epochs": provenance.epochs,
-        "stop": provenance.stop,
-        **provenance.scores,
-    }
-
-
-def _provenance(training: dict[str, Any]) -> Provenance:
-    """Read how a model was trained. What is absent or odd takes its default, and never fails."""
-
-    def entry(key: str, kind: type, default: Any = None) -> Any:
-        return training[key] if isinstance(training.get(key), kind) else default
-
-    def settings(kind: type[S], key: str) -> S:
-        return kind.of(**{n: v for n, v in entry(key, dict, {}).items() if n in kind.model_fields})
-
-    decay, stop = entry("found_decay", float, 0.0), training.get("stop")
-    optimizer = OPTIMIZERS.get(str(entry("optimizer", dict, {}).get("name")))
-    made_by, given = entry("made_by", list, ()), entry("step_kinds", list, [])
-    kinds: list[Any] = [k if k in get_args(StepKind) else "other" for k in given]
-    kinds += ["other"] * len(made_by)
-    known = Provenance(
-        table=entry("table", str),
-        table_rows=entry("table_rows", int),
-        digests=tuple(map(str, entry("file_digests", list, ()))),
-        estimated_decay=decay if 0 < decay < np.inf else None,
-        epochs=max(entry("epochs", int, 0), 0),
-        stop=stop if stop in get_args(Stop) else None,
-        scores={part: entry(part, dict) for part in ("train", "validation", "test")},
-        headline=entry("headline", str, ""),
-        steps=tuple(Step(k, str(text)) for text, k in zip(made_by, kinds, strict=False)),
-        split_digest=entry("split_digest", str),
-        known_by_averages=entry("known_by_averages", bool, False),
-        as_read=training,
-    )
-    try:
-        return replace(
-            known,
-            data=settings(DataSettings, "data"),
-            settings=settings(TrainingSettings, "recipe"),
-            optimizer=settings(optimizer, "optimizer") if optimizer else None,
-        )
-    except StudioError as error:
-        return replace(known, settings_problem=str(error))

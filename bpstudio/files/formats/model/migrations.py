@@ -2,8 +2,7 @@
 
 import math
 
-from bpstudio.files.formats.released_defaults import with_earlier_defaults
-from bpstudio.files.formats.released_steps import kind_of_step
+from bpstudio.files.formats.released_defaults import kind_of_step, with_earlier_defaults
 from bpstudio.files.formats.versions import Document, Migration
 
 

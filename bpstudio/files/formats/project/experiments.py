@@ -20,6 +20,7 @@ from bpstudio.files.formats.convert import (
     decision_from,
     recorded,
     registered,
+    restored,
     seen_from,
     seen_record,
     shapes_from,
@@ -133,22 +134,18 @@ def _origin(
     if record.fold_answers and experiment.run.epoch == record.epoch:
         answers = _finite(archive.get(record.fold_answers, "f", None, 2))
         unplaced = stamp_of(network, dataset, NO_ROWS), answers
-    return Origin(
+    return restored(
+        Origin,
+        record,
         steps=tuple(Step(step.kind, step.text) for step in record.steps),
-        epoch=record.epoch,
-        learned=record.learned,
         seen=seen_from(record.seen),
-        shaped=record.shaped,
         shaped_by=seen_from(record.shaped_by),
-        by_hand=record.by_hand,
-        edited=record.edited,
         fitted_on=None if record.fitted_on is None else datasets[record.fitted_on],
         fitted_under=ObjectiveTerms(*record.fitted_under) if record.fitted_under else None,
-        held_out=HeldOut(
-            noise=record.noise,
+        held_out=restored(
+            HeldOut,
+            record,
             noise_shapes=shapes_from(record.noise_shapes, network),
-            out_of_fold=record.out_of_fold,
-            output_doubt=record.output_doubt,
             answers=_answers(record.held_out, archive, dataset),
             forecast=_answers(record.forecast, archive, dataset),
             unplaced=unplaced,
@@ -217,14 +214,14 @@ def _run(record: RunRecord, archive: Archive, size: int) -> Run:
     if record.stop not in (None, *get_args(Stop)):
         raise ValueError(f'"{record.stop}" is not a reason to stop')
     best, lowest = record.best_weights, archive.number(record.best_validation)
-    plain = {"seed", "restart", "epoch", "resumed_at", "flat_epochs", "stop", "restored"}
-    return Run(
+    return restored(
+        Run,
+        record,
         point=Point(weights(record.weights), archive.number(record.value), gradient),
         first_value=archive.number(record.first_value),
         history=History(records, tuple(path), record.path_epochs),
         best=Best(weights(best), lowest, record.best_epoch) if best else None,
         optimizer_state=state,
-        **record.model_dump(include=plain | {"optimizer", "objective_key"}),
     )
 
 

@@ -1,7 +1,6 @@
 """Each step takes a project from one version to the next. A released step never changes."""
 
-from bpstudio.files.formats.released_defaults import with_earlier_defaults
-from bpstudio.files.formats.released_steps import kind_of_step
+from bpstudio.files.formats.released_defaults import kind_of_step, with_earlier_defaults
 from bpstudio.files.formats.versions import Document, Migration
 
 

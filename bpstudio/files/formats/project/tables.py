@@ -17,7 +17,7 @@ from bpstudio.data.levels import recode
 from bpstudio.data.reading import ReadOptions
 from bpstudio.data.split import NEW, Split
 from bpstudio.data.table import CellSource, Column, Table
-from bpstudio.files.formats.convert import recorded, working
+from bpstudio.files.formats.convert import recorded, restored, working
 from bpstudio.files.formats.project.archive import Archive
 from bpstudio.files.formats.project.schema import (
     ColumnRecord,
@@ -63,45 +63,49 @@ def table_record(table: Table, archive: Archive, member: str) -> TableRecord:
 
 
 def table_from(record: TableRecord, archive: Archive) -> Table:
-    def restored(notes: Sequence[str]) -> tuple[str, ...]:
+    def with_doubts(notes: Sequence[str]) -> tuple[str, ...]:
         return tuple(Doubt(n, **dict(record.doubts[n])) if n in record.doubts else n for n in notes)
 
     lines = archive.get(record.lines, "i", record.rows) if record.lines else None
     cells = _cells(record, archive)
-    columns = []
-    for index, c in enumerate(record.columns):
-        source = CellSource(c.decimal, c.decimal_is_fixed, c.missing_tokens, lines)
-        missing = archive.get(c.missing, "b", record.rows)
-        column = Column(
-            c.name,
-            c.type,
-            missing,
-            unfit=c.unfit,
-            notes=restored(c.notes),
-            source=source,
-            unit=c.unit,
+    columns = tuple(
+        restored(
+            Column,
+            c,
+            **_values(c, archive, record.rows),
+            written=cells[str(index)] if c.has_cells else None,
+            notes=with_doubts(c.notes),
+            source=CellSource(c.decimal, c.decimal_is_fixed, c.missing_tokens, lines),
+            doubtful=archive.get(c.doubtful, "i", None) % record.rows,
         )
-        column = replace(column, doubtful=archive.get(c.doubtful, "i", None) % record.rows)
-        if c.has_cells:
-            column = replace(column, written=cells[str(index)])
-        if c.type == "number" and c.values:
-            column = replace(column, numbers=archive.get(c.values, "f", record.rows))
-            sound = (np.isfinite(column.numbers) != missing).all()
-        elif c.type == "category" and c.values:
-            codes = archive.get(c.values, "i", record.rows)
-            column = replace(column, levels=c.levels, codes=codes)
-            in_range = codes.min() >= -1 and codes.max() < len(c.levels)
-            sound = in_range and ((codes == -1) == missing).all()
-        else:
-            sound = np.bool_(c.has_cells and c.type in ("text", "date"))
-        if not sound:
-            raise ValueError(f'the values of "{c.name}" do not fit together')
-        columns.append(column)
-    options = None if record.options is None else ReadOptions.model_validate(record.options)
-    notes = restored(record.notes)
-    sets = archive.get(record.kept_sets, "i", None).clip(0, NEW) if record.kept_sets else None
-    table = Table(record.name, tuple(columns), notes, options, lines, digests=record.digests)
-    return replace(table, changes=record.changes, kept_sets=sets, dealt_under=record.dealt_under)
+        for index, c in enumerate(record.columns)
+    )
+    return restored(
+        Table,
+        record,
+        columns=columns,
+        file_notes=with_doubts(record.notes),
+        options=None if record.options is None else ReadOptions.model_validate(record.options),
+        lines=lines,
+        kept_sets=record.kept_sets and archive.get(record.kept_sets, "i", None).clip(0, NEW),
+    )
+
+
+def _values(column: ColumnRecord, archive: Archive, rows: int) -> dict[str, Any]:
+    """Read the fields that hold a column's values, which must agree on what is missing."""
+    missing = archive.get(column.missing, "b", rows)
+    if column.type == "number" and column.values:
+        numbers = archive.get(column.values, "f", rows)
+        if (np.isfinite(numbers) != missing).all():
+            return {"missing": missing, "numbers": numbers, "levels": ()}
+    elif column.type == "category" and column.values:
+        codes = archive.get(column.values, "i", rows)
+        in_range = codes.min() >= -1 and codes.max() < len(column.levels)
+        if in_range and ((codes == -1) == missing).all():
+            return {"missing": missing, "codes": codes}
+    elif column.has_cells and column.type in ("text", "date"):
+        return {"missing": missing, "levels": ()}
+    raise ValueError(f'the values of "{column.name}" do not fit together')
 
 
 def _cells(record: TableRecord, archive: Archive) -> dict[str, Any]:
@@ -119,18 +123,18 @@ def _cells(record: TableRecord, archive: Archive) -> dict[str, Any]:
 
 
 def dataset_record(dataset: Dataset, archive: Archive, table: int) -> DatasetRecord:
-    schema, names = dataset.schema, tuple(column.name for column in dataset.targets)
+    schema = dataset.schema
     # With every guess written down, since a later release may guess otherwise.
     settings = schema.settings
     if schema.guesses:
-        settings = settings.changed(target=names, task=schema.task)
+        settings = settings.changed(target=schema.target_names, task=schema.task)
     return archive.record(
         DatasetRecord,
         dataset.split,
         table=table,
         settings=settings,
         encoders=dataset.encoders,
-        targets=names,
+        targets=schema.target_names,
         known=dataset.known,
         carried_sources=dataset.carried_sources,
         classes=dataset.targets[0].levels,
