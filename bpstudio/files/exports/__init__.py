@@ -6,7 +6,6 @@ from pathlib import Path
 
 from bpstudio.errors import StudioError
 from bpstudio.files.exports.base import Exported, ExportSettings, Format
-from bpstudio.files.exports.c_stamp import is_exported_header, stamped
 from bpstudio.files.model_file import model_bytes
 from bpstudio.files.training_files import training_data_of
 from bpstudio.files.writing import Plan, Planned, check, refuse, write
@@ -14,9 +13,11 @@ from bpstudio.study.model.model import Model
 from bpstudio.wording import joined
 
 
-def _made_by(module: str) -> Callable[[Model, ExportSettings, str], Exported]:
-    """Return a module's `make`, which is imported on first use since some are slow to load."""
-    return lambda *given: import_module(f"{__name__}.{module}").make(*given)
+def _made_by(
+    module: str, function: str = "make"
+) -> Callable[[Model, ExportSettings, str], Exported]:
+    """Return a module's function, which is imported on first use since some are slow to load."""
+    return lambda *given: getattr(import_module(f"{__name__}.{module}"), function)(*given)
 
 
 def _model_file(model: Model, settings: ExportSettings, stem: str) -> Exported:
@@ -45,13 +46,16 @@ FORMATS = {
         ".onnx", "ONNX model", "An ONNX runtime", _made_by("onnx_graph"), ("precision", "interval")
     ),
     "csv": Format(
-        ".csv", "Weights as from, to, weight", "A list of the weights", _made_by("weights_csv")
+        ".csv", "Weights as from, to, weight", "A list of the weights", _made_by("weights", "links")
     ),
     "full-csv": Format(
-        ".csv", "Weights with their scaling", "My own code, from one table", _made_by("full_csv")
+        ".csv",
+        "Weights with their scaling",
+        "My own code, from one table",
+        _made_by("weights", "full"),
     ),
     "npz": Format(
-        ".npz", "Weights as NumPy arrays", "My own code, from arrays", _made_by("numpy_archive")
+        ".npz", "Weights as NumPy arrays", "My own code, from arrays", _made_by("weights", "npz")
     ),
 }
 BY_EXTENSION = {
@@ -72,8 +76,12 @@ def made(model: Model, format: str, settings: ExportSettings, stem: str) -> Expo
             )
     if settings.interval and model.bars is None and format != "onnx":  # there it adds the guard
         raise StudioError("A classifier gives probabilities, not an interval. Leave interval out.")
-    result = chosen.make(model, settings, stem)
-    return stamped(result) if result.header else result
+    return chosen.make(model, settings, stem)
+
+
+def _is_exported_header(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.readline(100).startswith(b"/* A neural network exported by Backprop Studio")
 
 
 def planned(
@@ -93,7 +101,7 @@ def planned(
     result = made(model, format, settings, path.stem)
     plan = [Planned(path, result.content)]
     if result.header:  # it goes second, since the C file is the one that checks their stamp
-        plan.append(Planned(path.with_suffix(".h"), result.header, False, is_exported_header))
+        plan.append(Planned(path.with_suffix(".h"), result.header, False, _is_exported_header))
     return result, plan
 
 

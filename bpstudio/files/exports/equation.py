@@ -11,7 +11,7 @@ from bpstudio.data.levels import level_key, level_places, place_of
 from bpstudio.files.exports.naming import Names
 from bpstudio.files.exports.recipes import program_of
 from bpstudio.files.exports.rules import sheet_epoch, truth_spellings
-from bpstudio.files.exports.workbook import FORMULAS
+from bpstudio.files.exports.workbook.working import FORMULAS
 from bpstudio.formulas.expression import Expression, call
 from bpstudio.formulas.program import SUM, Sums
 from bpstudio.limits import Limit

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bpstudio.files.exports.c.unit import Arithmetic, Tables
+from bpstudio.files.exports.c.unit import Arithmetic, Tables, extremes, fold
 from bpstudio.files.exports.naming import c_comment
 from bpstudio.formulas.expression import REDUCTIONS, Expression
 from bpstudio.formulas.program import SUM, Program, Sums
@@ -28,12 +28,6 @@ _TEMPLATES = {
     "known": "is_known({})",
     "is_level": "is_level({}, {})",
 }
-_FOLDS = {
-    "total": ("0", "result + v[i]"),
-    "squares": ("0", "result + v[i] * v[i]"),
-    "least": ("v[0]", "lesser(result, v[i])"),
-    "most": ("v[0]", "greater(result, v[i])"),
-}
 
 
 class Floating(Arithmetic):
@@ -51,15 +45,10 @@ class Floating(Arithmetic):
             "is_known": f"static int is_known({type} x) {{ return x - x == 0; }}\n",
             "is_level": f"static int is_level({type} x, {type} count)\n"
             f"{{\n    return x >= 0 && x < count && x == ({type})(long)x;\n}}\n",
-            "lesser": f"static {type} lesser({type} a, {type} b) {{ return a < b ? a : b; }}\n",
-            "greater": f"static {type} greater({type} a, {type} b) {{ return a > b ? a : b; }}\n",
+            **extremes(type),
+            "total": fold(type, "total", "0", "result + v[i]"),
+            "squares": fold(type, "squares", "0", "result + v[i] * v[i]"),
         }
-        for name, (start, fold) in _FOLDS.items():
-            self.helpers[name] = (
-                f"static {type} {name}(const {type} *v, int "
-                f"count)\n{{\n    {type} result = {start};\n"
-                f"    for (int i = 0; i < count; i++) result = {fold};\n    return result;\n}}\n"
-            )
         for step in program.steps:
             if isinstance(step, Sums):
                 first, matrix = program.span(step)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.files.exports.c.unit import Tables
+from bpstudio.files.exports.c.unit import Tables, extremes, fold
 
 MOST = 2**31 - 1  # values saturate at ± this; one less than −MOST stands for a missing input
 TABLE_SHIFT, _PLACE = 27, 26  # of a table's entries, and of a place from 0 to 1 along it
@@ -35,19 +35,11 @@ static int32_t scale(int64_t x, int shift)
     "{\n    return scale((int64_t)a * b, shift);\n}\n",
     "divide": "static int32_t divide(int32_t a, int32_t b, int shift)\n"
     "{\n    return b ? scale((int64_t)a * 0x80000000 / b, shift) : 0;\n}\n",
-    "lesser": "static int32_t lesser(int32_t a, int32_t b) { return a < b ? a : b; }\n",
-    "greater": "static int32_t greater(int32_t a, int32_t b) { return a > b ? a : b; }\n",
     "is_level": "static int is_level(int32_t x, int32_t count) { return x >= 0 && x < count; }\n",
-    **{
-        name: f"static int32_t {name}(const int32_t *v, int count{more})\n{{\n"
-        f"    int32_t result = {start};\n"
-        f"    for (int i = 0; i < count; i++) result = {fold};\n    return result;\n}}\n"
-        for name, more, start, fold in (
-            ("least", "", "v[0]", "lesser(result, v[i])"),
-            ("most", "", "v[0]", "greater(result, v[i])"),
-            ("squares", ", int shift", "0", "add(result, multiply(v[i], v[i], shift))"),
-        )
-    },
+    **extremes("int32_t"),
+    "squares": fold(
+        "int32_t", "squares", "0", "add(result, multiply(v[i], v[i], shift))", ", int shift"
+    ),
 }
 _LOOK_UP = """\
 /* Between two entries of a table. The place runs from 0 to 2^26. */

@@ -1,5 +1,6 @@
 """C that predicts without allocating: one plain file, or a header and a source with a prefix."""
 
+import hashlib
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -40,6 +41,11 @@ _GUARD = """\
 A row is unfamiliar if it is unlike the training rows, even with each input in its range.
  * On an AVR with too little room for that test, a cheaper one flags only the rows that are out
  * of range. Compile with -D{P}FULL_GUARD=1 or 0 to choose."""
+_SAME_STAMP = """
+#ifndef {0}
+#error "This file and its header come from different exports. Export the model again."
+#endif
+"""
 _SHORT_DOUBLES = "Where a double has 32 bits, as on AVR, "
 _TEST_ROWS = 4
 _CODE, _CODE_A_CALL, _FRAMES = 3000, 40, 150  # bytes, as avr-gcc -Os makes them
@@ -354,7 +360,11 @@ class _Source:
             return "", "\n".join([about, *public, *private])
         guard = f"{self._upper}BPSTUDIO_H"
         header = "\n".join([f"{about}#ifndef {guard}\n#define {guard}\n", *public, "#endif\n"])
-        return header, "\n".join([f'#include "{stem}.h"\n', *private])
+        source = "\n".join([f'#include "{stem}.h"\n', *private])
+        # The two share a stamp, so that a mismatched pair does not compile.
+        digest = hashlib.sha256((header + source).encode()).hexdigest()
+        stamp = f"BPSTUDIO_EXPORT_{digest[:12].upper()}"
+        return f"{header}\n#define {stamp}\n", source + _SAME_STAMP.format(stamp)
 
     def size(self) -> str:
         main = self._main

@@ -48,6 +48,25 @@ def read(type: str, address: str) -> str:
     return f"({type})READ({kind}, {address})" if kind else f"read_real({address})"
 
 
+def extremes(type: str) -> dict[str, str]:
+    """Write the helpers for the lesser and the greater of two values, and of many."""
+    return {
+        "lesser": f"static {type} lesser({type} a, {type} b) {{ return a < b ? a : b; }}\n",
+        "greater": f"static {type} greater({type} a, {type} b) {{ return a > b ? a : b; }}\n",
+        "least": fold(type, "least", "v[0]", "lesser(result, v[i])"),
+        "most": fold(type, "most", "v[0]", "greater(result, v[i])"),
+    }
+
+
+def fold(type: str, name: str, start: str, step: str, more: str = "") -> str:
+    """Write a helper that reduces values to one `result`. `more` has further parameters."""
+    return (
+        f"static {type} {name}(const {type} *v, int count{more})\n"
+        f"{{\n    {type} result = {start};\n"
+        f"    for (int i = 0; i < count; i++) result = {step};\n    return result;\n}}\n"
+    )
+
+
 class Tables:
     """The constant arrays of one source file. Two that are equal are stored once."""
 

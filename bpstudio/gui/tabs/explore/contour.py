@@ -45,7 +45,7 @@ class _Drawn(NamedTuple):
     quantity: str
     margin: Floats | None
     data: Floats  # training rows × 2
-    dates: list[object]  # whether each of the two is a date
+    dates: list[bool]  # whether each of the two is a date
 
 
 class ContourView(PlotView):
@@ -89,7 +89,7 @@ class ContourView(PlotView):
                 data = np.column_stack([dataset.raw_inputs[i].numbers[some] for i in both])
             quantity, margin = question.aimed_at(model), _rule_margins(model, question, found)
             aimed = quantities(model, found.found.answers)[quantity]
-            dates = [encoders[i].date for i in both]
+            dates = [bool(encoders[i].date) for i in both]
             return _Drawn([across, up], row[both], found, aimed, quantity, margin, data, dates)
 
         self.compute(work, partial(self._show, numbers))
