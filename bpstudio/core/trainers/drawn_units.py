@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from bpstudio.arrays import Floats
+from bpstudio.arrays import Floats, Ints
 from bpstudio.core.inference.wide_layer import WideLayer
 from bpstudio.core.network_objective import Rows
 from bpstudio.core.trainers.stacked_mlp import PenalisedObjective, StackedMlp, minimize
@@ -22,15 +22,11 @@ _RIDGE = 1e-7  # keeps the output weights from cancelling each other hugely
 
 
 def drawn_network(
-    prior: WideLayer,
-    rows: Rows,
-    most_units: int,
-    rng: np.random.Generator,
-    effort: float = 1.0,
+    prior: WideLayer, rows: Rows, most_units: int, rng: np.random.Generator, effort: float = 1.0
 ) -> tuple[Floats, Floats]:
     """Return the hidden and the output layer, each as (sources + 1) × units with biases last."""
     exact, rest = rows[:MOST_EXACT_ROWS], rows[MOST_EXACT_ROWS:MOST_ROWS]
-    made_up = between_neighbours(exact.inputs, prior.variances[:-1] ** 0.5, rng)
+    made_up = _between_neighbours(exact.inputs, prior.variances[:-1] ** 0.5, rng)
     x = np.vstack([exact.inputs, made_up])
     t = np.vstack([prior.answers(exact, x), rest.targets])
     order, x = np.argsort(variances := prior.variances[:-1]), np.vstack([x, rest.inputs])
@@ -42,22 +38,30 @@ def drawn_network(
     shape = StackedMlp((len(used), len(kept), t.shape[1]), "tanh", "linear", "squared")
     start = np.concatenate([units[:, kept].ravel(), output.ravel()])
     epochs = math.ceil(effort * _EPOCHS) if len(kept) == most_units else 0
-    first, last = shape.layers(
-        minimize(PenalisedObjective(shape, Rows.of(x, t)), start, epochs)[0][None]
-    )
+    weights, _ = minimize(PenalisedObjective(shape, Rows.of(x, t)), start, epochs)
+    first, last = shape.layers(weights[None])
     hidden = np.zeros((len(prior.variances), len(kept)))
     hidden[[*used, -1]] = first[0]
     return hidden, last[0]
 
 
-def between_neighbours(inputs: Floats, scales: Floats, rng: np.random.Generator) -> Floats:
-    """Make up rows on the lines from real rows to near ones, as measured with these scales."""
-    own, places = rng.integers(len(inputs), size=_MADE_UP), inputs * scales
-    others = rng.integers(len(inputs), size=(_MADE_UP, _NEIGHBOURS))
+def near_pairs(
+    places: Floats, count: int, tried: int, rng: np.random.Generator
+) -> tuple[Ints, Ints, Ints]:
+    """Draw rows, and give for each the nearest of `tried` others, and one of those at random."""
+    own = rng.integers(len(places), size=count)
+    others = rng.integers(len(places), size=(count, tried))
     distances = np.square(places[others] - places[own, None]).sum(axis=2)
     nearest = np.where(others == own[:, None], np.inf, distances).argmin(axis=1)
-    steps = inputs[others[np.arange(_MADE_UP), nearest]] - inputs[own]
-    made: Floats = inputs[own] + rng.uniform(-0.2, 0.6, (_MADE_UP, 1)) * steps
+    return own, others[np.arange(count), nearest], others[:, 0]
+
+
+def _between_neighbours(inputs: Floats, scales: Floats, rng: np.random.Generator) -> Floats:
+    """Make up rows on the lines from real rows to near ones, as measured with these scales."""
+    own, near, _ = near_pairs(inputs * scales, _MADE_UP, _NEIGHBOURS, rng)
+    made: Floats = inputs[own] + rng.uniform(-0.2, 0.6, (_MADE_UP, 1)) * (
+        inputs[near] - inputs[own]
+    )
     # Some are moved out along one input, so that a new row with an odd value gets a tame answer.
     moved = np.arange(_MOVED)
     made[moved, rng.integers(inputs.shape[1], size=_MOVED)] += rng.normal(0, 2, _MOVED)

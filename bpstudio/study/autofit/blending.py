@@ -138,11 +138,8 @@ class Blend:
         """Merge the candidates' networks side by side. The linear ones become skip links."""
         sample, width = self.sample, self.sample.rows.inputs.shape[1]
         plan = _layers(self.shares)
-        sizes = [
-            width,
-            *(sum(units for _, units in parts) for _, _, parts in plan),
-            len(sample.scale),
-        ]
+        hidden = (sum(units for _, units in parts) for _, _, parts in plan)
+        sizes = [width, *hidden, len(sample.scale)]
         ids = [tuple(range(*ends)) for ends in pairwise((0, *accumulate(sizes)))]
         layers = [Layer(ids[0])]
         for index, (activation, depth, _) in enumerate(plan, 1):
@@ -152,13 +149,11 @@ class Blend:
         *blocks, last = network.topology.blocks
         weights = np.zeros(network.topology.n_weights)
         # The block of each candidate's hidden layer, and where its units begin.
-        places = {
-            (each, depth): (block, start)
-            for block, (_, depth, parts) in zip(blocks, plan, strict=True)
-            for (each, _), start in zip(
-                parts, accumulate((n for _, n in parts), initial=block.units.start), strict=False
-            )
-        }
+        places = {}
+        for block, (_, depth, parts) in zip(blocks, plan, strict=True):
+            start = block.units.start
+            for each, count in parts:
+                places[each, depth], start = (block, start), start + count
         for each, share in self.shares.items():
             own = each.candidate.to_network(each.shape, each.members())
             matrices = [block.matrix(own.weights) for block in own.topology.blocks]

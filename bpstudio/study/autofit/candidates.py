@@ -89,15 +89,14 @@ class Candidate(ABC):
         return network.with_weights(weights)
 
 
-@dataclass(frozen=True)
 class Linear(Candidate):
     """Ridge or logistic regression, along a path of ever less decay."""
 
-    patience: ClassVar[int] = 2
-    suits: ClassVar[str] = "terms whose effects simply add up"
-    keeps_signs: ClassVar[bool] = True
+    patience = 2
+    suits = "terms whose effects simply add up"
+    keeps_signs = True
     title = "No hidden layer"
-    _epochs: ClassVar[int] = 40
+    _epochs = 40
 
     def penalties(self) -> list[tuple[float, float]]:
         """Return pairs of decay × rows and group penalty × √rows, the strongest first."""
@@ -120,14 +119,13 @@ class Linear(Candidate):
             yield Checkpoint(weights, f"decay {alpha / count:.2g}", epochs, alpha)
 
 
-@dataclass(frozen=True)
 class Smooth(Linear):
     """A small tanh network, by L-BFGS."""
 
-    activation: ClassVar[str] = "tanh"
-    patience: ClassVar[int] = 1
-    suits: ClassVar[str] = "a smooth, curved relation"
-    _epochs: ClassVar[int] = 80
+    activation = "tanh"
+    patience = 1
+    suits = "a smooth, curved relation"
+    _epochs = 80
 
     @property
     def title(self) -> str:  # type: ignore[override]
@@ -137,11 +135,10 @@ class Smooth(Linear):
         return [(3.0**power, 0) for power in range(1, -6, -1)]
 
 
-@dataclass(frozen=True)
 class Selective(Smooth):
     """The same with a group penalty, which cuts off useless inputs."""
 
-    suits: ClassVar[str] = "a smooth relation in a few of the inputs"
+    suits = "a smooth relation in a few of the inputs"
 
     @property
     def title(self) -> str:  # type: ignore[override]
@@ -160,8 +157,8 @@ class Deep(Candidate):
     decay: float = 0.05
     sparsity: float = 0.0
     epochs: int = 100
-    suits: ClassVar[str] = "inputs that act together in an intricate way"
-    keeps_signs: ClassVar[bool] = True
+    suits = "inputs that act together in an intricate way"
+    keeps_signs = True
 
     @property
     def title(self) -> str:
@@ -186,10 +183,10 @@ class Rules(Candidate):
     """Boosted rules, each a ReLU unit."""
 
     plan: Boosting = Boosting(0.25, 3.0, 3, 0.5)  # noqa: RUF009  it is immutable
-    patience: ClassVar[int] = 4
-    suits: ClassVar[str] = "sharp thresholds, as a decision tree has"
-    refits: ClassVar[bool] = True
-    keeps_signs: ClassVar[bool] = True
+    patience = 4
+    suits = "sharp thresholds, as a decision tree has"
+    refits = True
+    keeps_signs = True
 
     @property
     def title(self) -> str:
@@ -213,9 +210,9 @@ class Wide(Candidate):
     """One very wide tanh layer with a Bayesian output, of which the units that matter are kept."""
 
     most_rows: float = math.inf
-    activation: ClassVar[str] = "tanh"
-    suits: ClassVar[str] = "a smooth relation, above all on few rows"
-    refits: ClassVar[bool] = True
+    activation = "tanh"
+    suits = "a smooth relation, above all on few rows"
+    refits = True
     title = "Wide Bayesian layer"
 
     def can_learn(self, shape: StackedMlp, rows: Rows) -> bool:

@@ -9,7 +9,6 @@ import numpy as np
 
 from bpstudio import limits
 from bpstudio.arrays import Floats
-from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.backprop import forward
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.monotone import objective_for
@@ -24,6 +23,7 @@ from bpstudio.core.structure.saliency import (
 )
 from bpstudio.core.structure.tidying import fed_by_inputs, tidied
 from bpstudio.core.topology import Layer
+from bpstudio.core.trainers.drawn_units import near_pairs
 from bpstudio.core.trainers.stacked_mlp import PenalisedObjective, StackedMlp, minimize
 from bpstudio.data.encoders.encoding import fill_basis
 from bpstudio.study.autofit.blending import Blend
@@ -71,23 +71,19 @@ def students(
     def teacher_rows(fold: int | None) -> Rows:
         real = sample.rows[np.flatnonzero(sample.folds != fold)[:_MOST_REAL]]
         features = np.vstack([real.inputs, _between_neighbours(sample, real.inputs, rng)])
-        answers = ACTIVATIONS[shape.output].apply(blend.logits(features, fold).T).T
-        return Rows.of(encoding.applied(features), answers)
+        return Rows.of(encoding.applied(features), sample.activated(blend.logits(features, fold)))
 
     if stopped() or shape.size > limits.WEIGHTS.most:
         return []
     everything = teacher_rows(None)
     jobs = ((shape, teacher_rows(fold), everything, sizes, seed + fold, effort) for fold in folds)
-    chains = {
-        i: each
-        for i, each in workers.results(train_student, jobs, stopped)
-        if not isinstance(each, str)
-    }
+    results = workers.results(train_student, jobs, stopped)
+    chains = {i: each for i, each in results if not isinstance(each, str)}
     held_out = {i: np.flatnonzero(sample.folds == i) for i in sorted(chains)}
     teacher = sum(sample.losses(blend.held_out[rows], rows).sum() for rows in held_out.values())
     found, measured = [], np.isin(sample.folds, list(held_out))
     taught = blend.held_out[measured]
-    answers = ACTIVATIONS[shape.output].apply(taught.T).T
+    answers = sample.activated(taught)
 
     def distance(logits: Floats) -> float:
         """Return the loss that straying from the blend adds on average, which luck cannot hide."""
@@ -97,9 +93,9 @@ def students(
     for rungs in zip(*(chains[i] for i in held_out), strict=False):
         logits = np.full(sample.rows.targets.shape, np.nan)
         for rung, rows in zip(rungs, held_out.values(), strict=True):
-            logits[rows] = _logits(
-                rung.held_out_network, encoding.applied(sample.rows.inputs[rows])
-            )
+            network = rung.held_out_network
+            inputs = encoding.applied(sample.rows.inputs[rows])[:, network.layers[0].units]
+            logits[rows] = forward(network.topology, network.weights, inputs)[1].T
         own = sum(sample.losses(logits[rows], rows).sum() for rows in held_out.values())
         best = min(rungs, key=lambda rung: rung.error)
         losses = blend.losses * max(own, teacher + distance(logits)) / (teacher or 1)
@@ -141,7 +137,7 @@ def train_student(
         optimizer = LevenbergMarquardt() if small else None
         epochs = math.ceil(effort * epochs * (1 if small else 6))
         weights, epochs = minimize(objective, network.weights[network.free], epochs, optimizer)
-        return network.with_weights(network.expand(weights)), objective.value(weights), epochs
+        return network.with_free_weights(weights), objective.value(weights), epochs
 
     with np.errstate(all="ignore"):
         first = PenalisedObjective(shape, rows, 10 * _DECAY, 2e-4)
@@ -176,7 +172,7 @@ def _pruned(objective: NetworkObjective, count: int) -> Network:
         removed = allowed[damage_saliencies(objective, weights)[allowed].argsort()[:count]]
     mask = network.mask.copy()
     mask[network.free[removed]] = False
-    network = tidied(network.with_weights(network.expand(weights)).with_links(mask))
+    network = tidied(network.with_free_weights(weights).with_links(mask))
     inputs = network.layers[0].units  # an input's id is its column in the encoding
     used = tuple(np.intersect1d(inputs, network.topology.sources[network.mask]).tolist())
     return network.rebuilt([Layer(used or inputs), *network.layers[1:]])
@@ -187,24 +183,15 @@ def _between_neighbours(sample: Sample, features: Floats, rng: np.random.Generat
     count = min(_MADE_UP, _MADE_UP_A_ROW * len(features))
     kinds = [encoder.type for encoder in sample.inputs for _ in encoder.labels]
     numbers, plain = np.flatnonzero(np.array(kinds) == "number"), sample.encodings["plain"]
-    own, places = rng.integers(len(features), size=count), plain.applied(features)[:, :60]
-    others = rng.integers(len(features), size=(count, _NEIGHBOURS))
-    distances = np.square(places[others] - places[own, None]).sum(axis=2)
-    near = others[
-        np.arange(count), np.where(others == own[:, None], np.inf, distances).argmin(axis=1)
-    ]
+    own, near, other = near_pairs(plain.applied(features)[:, :60], count, _NEIGHBOURS, rng)
     made = features[own]
     made[:, numbers] += rng.uniform(0, 0.6, (count, 1)) * (features[near] - made)[:, numbers]
     # Half of them also take one number from any other row.
     changed = np.arange(count // 2 * bool(len(numbers)))
     column = numbers[rng.integers(max(len(numbers), 1), size=len(changed))]
-    made[changed, column] = features[others[changed, 0], column]
+    made[changed, column] = features[other[changed], column]
     fill_basis(sample.inputs, made)
     return made
-
-
-def _logits(network: Network, inputs: Floats) -> Floats:
-    return forward(network.topology, network.weights, inputs[:, network.layers[0].units])[1].T
 
 
 def _on_every_feature(network: Network, encoding: Encoding, width: int) -> Network:

@@ -118,9 +118,7 @@ def encodings(inputs: Sequence[Input], own: int, features: Floats) -> dict[str, 
         found["quadratic"] = Encoding("a quadratic response surface", columns, centers, mix)
     if ramps.any():
         found["ramps"] = made("ramps", ~replaced)
-    if len(
-        steps := np.flatnonzero(varies & (features.min(axis=0) >= 0) & (features.max(axis=0) <= 1))
-    ):
+    if len(steps := np.flatnonzero(varies & ((features >= 0) & (features <= 1)).all(axis=0))):
         found["steps"] = Encoding("ramps", steps, np.zeros(len(steps)), np.ones(len(steps)))
     if (directions := np.array(input_directions(inputs))).any():  # whitening would mix them
         return {

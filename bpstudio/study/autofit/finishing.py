@@ -88,11 +88,7 @@ def _held_out_answers(sample: Sample, logits: Floats, made: Experiment) -> HeldO
     rows, folds = sample.table_rows[order], np.unique(sample.folds[order], return_inverse=True)[1]
     if not folds.any():
         return None
-    output = made.network.topology.blocks[-1].activation
-    with np.errstate(all="ignore"):
-        answers = made.encoded.outputs.decode(
-            output.apply(logits[order].T).T * sample.scale + sample.center
-        )
+    answers = sample.answers(logits[order])
     return HeldOutAnswers(rows, folds, answers, stamp_of(made.network, made.dataset, rows))
 
 

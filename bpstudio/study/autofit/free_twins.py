@@ -1,11 +1,9 @@
 """What a promise costs a search, from free twins of its leading candidates."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bpstudio.arrays import Floats
-from bpstudio.core.activations import ACTIVATIONS
-from bpstudio.core.trainers.stacked_mlp import SINGLE
 from bpstudio.data.encoders.encoding import encode_inputs
 from bpstudio.data.table import Column
 from bpstudio.study.autofit.blending import Blend
@@ -32,36 +30,21 @@ def with_promise_cost(
     curved = [each for each in trained if each.candidate.hidden]
     curved.sort(key=lambda each: sample.losses(each.logits).mean())
     kept = list(dict.fromkeys([*list(blend.shares)[:2], *curved[:1]]))
-
-    def jobs() -> Iterator[tuple[object, ...]]:
-        for seed, each in enumerate(kept):
-            inputs = sample.encodings[each.candidate.encoding].applied(sample.rows.inputs)
-            rows = replace(sample.rows, inputs=inputs.astype(SINGLE))
-            yield (
-                each.candidate,
-                replace(each.shape, directions=()),
-                rows,
-                sample.folds,
-                seed,
-                effort,
-            )
-
-    found = dict(workers.results(train, jobs(), stopped))
+    jobs = (
+        sample.job(each.candidate, replace(each.shape, directions=()), seed, effort)
+        for seed, each in enumerate(kept)
+    )
+    found = dict(workers.results(train, jobs, stopped))
     twins = [twin for _, twin in sorted(found.items()) if not isinstance(twin, str)]
     text = "The search ended before it could measure what the promise costs."
     if len(twins) == len(kept):
         own, free = Blend.of(sample, kept), Blend.of(sample, twins)
-        output = ACTIVATIONS[kept[0].shape.output]
-
-        def answers(each: Blend) -> Floats:
-            outputs = output.apply(each.fair_logits.T).T * sample.scale + sample.center
-            return first.encoded.outputs.decode(outputs)
 
         def logits(columns: Sequence[Column]) -> Floats:
             return free.logits(encode_inputs(sample.inputs, columns))
 
-        pair, what = (answers(own), answers(free)), "Auto Fit's leading networks"
-        text = cost_sentences(first, sample.table_rows, pair, logits, what)
+        pair = sample.answers(own.fair_logits), sample.answers(free.fair_logits)
+        text = cost_sentences(first, sample.table_rows, pair, logits, "Auto Fit's leading networks")
     step = Step("promise", text)
     return [
         (trial, replace(e, origin=replace(e.origin, steps=(step, *e.origin.steps))))

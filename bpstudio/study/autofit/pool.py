@@ -13,6 +13,7 @@ from bpstudio.processes import POLL, ChildDied, ProcessPool
 from bpstudio.study.autofit.candidates import train
 
 T = TypeVar("T")
+Job = tuple[object, ...]  # a function's arguments
 _MOST_WORKERS = 8
 
 
@@ -31,10 +32,7 @@ class Workers:
         self._pool.submit(callable, train)  # one starts up while the rows are encoded
 
     def results(
-        self,
-        function: Callable[..., T],
-        jobs: Iterable[tuple[object, ...]],
-        stopped: Callable[[], bool],
+        self, function: Callable[..., T], jobs: Iterable[Job], stopped: Callable[[], bool]
     ) -> Iterator[tuple[int, T | str]]:
         """Yield each job's index with its result, or why it failed, as it ends."""
         waiting, busy = enumerate(jobs), dict[Future[T], int]()

@@ -30,7 +30,7 @@ def fit_from(
     dataset = dataset_from(data, options)
     decision.named_among(dataset.targets[0].levels)  # a slip is reported before the long search
     check_goal(goal, dataset)
-    fitted = auto_fit(dataset, settings, report, lambda: False)
+    fitted = auto_fit(dataset, settings, report, lambda: False, pictured=False)
     best, unmet = trying_goal(fitted.best.deciding(decision), goal)
     if smallest := fitted.smallest:
         try:

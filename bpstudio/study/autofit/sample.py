@@ -13,19 +13,22 @@ from bpstudio.core.measured import emphases, in_turns, measured_counts, measured
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import Rows
 from bpstudio.core.topology import Layer
-from bpstudio.core.trainers.stacked_mlp import StackedMlp
+from bpstudio.core.trainers.stacked_mlp import SINGLE, StackedMlp
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoders.encoding import EVERY_ROW, Input, fill_basis
 from bpstudio.data.encoders.outputs import NumberOutputs
 from bpstudio.data.encoders.scaling import is_constant, standard_deviation
+from bpstudio.data.folds import deal_folds
+from bpstudio.errors import StudioError
 from bpstudio.study.autofit.candidates import Candidate
 from bpstudio.study.autofit.encodings import Encoding, added_inputs, encodings
-from bpstudio.study.autofit.folds import fold_numbers
 from bpstudio.study.autofit.outcome import Trial
+from bpstudio.study.autofit.pool import Job
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.training_setup import TrainingSetup
 
+_FOLDS = 5
 _MOST_CELLS, _LEAST_ROWS, _ROWS_FOR_QUANTILES = 8_000_000, 1000, 3000
 
 
@@ -92,6 +95,20 @@ class Sample:
         sizes, output = (inputs, *hidden, len(self.scale)), self.setup.structure.layers[-1]
         return StackedMlp(sizes, activation, output.activation, self.setup.loss, directions)
 
+    def job(self, candidate: Candidate, shape: StackedMlp, seed: int, effort: float) -> Job:
+        """Return the arguments with which a worker trains a candidate."""
+        inputs = self.encodings[candidate.encoding].applied(self.rows.inputs).astype(SINGLE)
+        return candidate, shape, replace(self.rows, inputs=inputs), self.folds, seed, effort
+
+    def activated(self, logits: Floats) -> Floats:
+        return self.setup.structure.topology.blocks[-1].activation.apply(logits.T).T
+
+    def answers(self, logits: Floats) -> Floats:
+        """Turn logits into the targets' values, or each class's probability."""
+        with np.errstate(all="ignore"):
+            outputs = self.activated(logits) * self.scale + self.center
+            return self.setup.encoded.outputs.decode(outputs)
+
     def losses(self, logits: Floats, which: Ints | slice = EVERY_ROW) -> Floats:
         """Return each row's loss, given its logits."""
         targets, shares = self.rows.targets[which], self.rows.sample_weight[which]
@@ -119,3 +136,27 @@ class Sample:
         units = (*network.layers[0].units[:width], *compress(added, used))
         inputs = (*own, *compress(self.inputs[len(own) :], used))
         return network.rebuilt([Layer(units), *network.layers[1:]]), inputs
+
+
+def without_validation(dataset: Dataset) -> Dataset:
+    """Move the validation rows to the training rows, until the weights start again."""
+    if dataset.settings.validation_trains:  # an earlier search's, so start as that one did
+        dataset = dataset.changed(validation_trains=False)
+    own = len(dataset.inputs) + len(dataset.cycles) + len(dataset.terms)
+    if len(dataset.encoders) > own:  # the inputs that an earlier search added
+        dataset = replace(dataset, encoders=dataset.encoders[:own])
+    if not len(dataset.split.validation):
+        return dataset
+    merged = dataset.changed(validation_trains=True, test_trains=False)
+    return merged if np.array_equal(merged.split.test, dataset.split.test) else dataset
+
+
+def fold_numbers(dataset: Dataset, rng: np.random.Generator) -> Ints:
+    """Return each training row's fold, or refuse a table that cannot have two."""
+    folds = deal_folds(dataset, _FOLDS, rng)
+    if not folds.max():
+        raise StudioError(
+            "Auto Fit holds out some training rows in turn, so it needs at least two rows, groups "
+            "or times among them. Add rows, or hold out fewer."
+        )
+    return folds

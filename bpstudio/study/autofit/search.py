@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -10,19 +10,17 @@ from functools import partial
 import numpy as np
 
 from bpstudio.arrays import Floats
-from bpstudio.core.trainers.stacked_mlp import SINGLE
 from bpstudio.data.dataset import Dataset
 from bpstudio.errors import StudioError
 from bpstudio.study.autofit.blending import Blend
 from bpstudio.study.autofit.candidates import CANDIDATES, REGRESSION, Candidate, Trained, train
 from bpstudio.study.autofit.distilling import USUAL_SIZES, students
 from bpstudio.study.autofit.finishing import finished, search_notes
-from bpstudio.study.autofit.folds import without_validation
 from bpstudio.study.autofit.forecasting import Made, with_forecasts, with_latest_rows
 from bpstudio.study.autofit.free_twins import with_promise_cost
 from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing, Trial
 from bpstudio.study.autofit.pool import Workers
-from bpstudio.study.autofit.sample import Sample
+from bpstudio.study.autofit.sample import Sample, without_validation
 from bpstudio.study.autofit.sizing import blends, smallest_as_good
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.experiment.training import one_blas_thread
@@ -42,17 +40,18 @@ def auto_fit(
     report: Callable[[Standing], object],
     stopped: Callable[[], bool],
     effort: float = 1.0,
+    pictured: bool = True,
 ) -> Fitted:
     """Search for the best network, and end early with the best so far once `stopped` says so.
 
-    `effort` scales every count of training steps.
+    `effort` scales every count of training steps. Unless `pictured`, no report has `so_far`.
     """
     dataset = dataset.without_equation()
     began, merged = time.monotonic(), without_validation(dataset)
     whole, budget = with_latest_rows(merged), settings.budget or math.inf
     with one_blas_thread(), closing(Workers(settings.workers)) as workers:
         part = (0.0, _FIRST_SEARCH if whole else 1.0)
-        begin = partial(_Search, settings, report, stopped, effort)
+        begin = partial(_Search, settings, report, stopped, effort, pictured)
         search = begin(merged, began + part[1] * budget, part)
         blend, made = search.run(CANDIDATES, workers)
         latest_notes = []
@@ -101,6 +100,7 @@ class _Search:
         report: Callable[[Standing], object],
         stopped: Callable[[], bool],
         effort: float,
+        pictured: bool,
         dataset: Dataset,
         deadline: float,
         part: tuple[float, float],  # the shares of all the work that are done before and after it
@@ -108,7 +108,7 @@ class _Search:
         began = time.monotonic()
         self._sample, self._settings = Sample.of(dataset, settings.seed), settings
         self._report, self._stopped, self._effort = report, stopped, effort
-        self._deadline, self._part = deadline, part
+        self._pictured, self._deadline, self._part = pictured, deadline, part
         self._preparing = time.monotonic() - began
         self._found: dict[int, tuple[Trained, Trial]] = {}
         self._so_far: tuple[Floats, Floats] | None = None
@@ -169,17 +169,10 @@ class _Search:
             if c in candidates and (way := sample.encodings.get(c.encoding))
         }
         chosen = [c for c, shape in shapes.items() if c.can_learn(shape, sample.rows)]
-
-        def jobs() -> Iterator[tuple[object, ...]]:
-            for index, each in enumerate(chosen):
-                inputs = sample.encodings[each.encoding].applied(sample.rows.inputs).astype(SINGLE)
-                seed = self._settings.seed * len(CANDIDATES) + index
-                rows = replace(sample.rows, inputs=inputs)
-                yield each, shapes[each], rows, sample.folds, seed, self._effort
-
-        pictured = np.arange(len(sample.rows))[:_ROWS_PICTURED]
+        seed = self._settings.seed * len(CANDIDATES)
+        jobs = (sample.job(c, shapes[c], seed + i, self._effort) for i, c in enumerate(chosen))
         self.announce(0, "Trying families of network")
-        for index, outcome in workers.results(train, jobs(), self._over):
+        for index, outcome in workers.results(train, jobs, self._over):
             title = sample.title_of(chosen[index])
             if isinstance(outcome, str):
                 self.trials.append(Trial(title, 0, math.nan, math.nan, outcome))
@@ -187,7 +180,7 @@ class _Search:
                 title += f", {outcome.best.setting}"
                 self.trials.append(sample.trial(title, outcome.size, sample.losses(outcome.logits)))
                 self._found[index] = outcome, self.trials[-1]
-                self._so_far = _so_far(Blend.chosen_on(sample, self.trained, math.inf, pictured))
+                self._so_far = _so_far(sample, self.trained) if self._pictured else None
             self.announce(0.75 * len(self.trials) / len(chosen), "Trying families of network")
         self.tried_all = len(self.trials) == len(chosen)
         if not self._found:
@@ -212,17 +205,15 @@ class _Search:
         return made
 
 
-def _so_far(blend: Blend) -> tuple[Floats, Floats]:
-    """Return the points that picture a blend's held-out answers: see `Standing`."""
-    sample, some = blend.sample, slice(_ROWS_PICTURED)
-    logits, targets = blend.held_out[some], sample.rows.targets[some]
+def _so_far(sample: Sample, trained: list[Trained]) -> tuple[Floats, Floats]:
+    """Return the points that picture the best blend's held-out answers: see `Standing`."""
+    some = np.arange(len(sample.rows))[:_ROWS_PICTURED]
+    logits = Blend.chosen_on(sample, trained, math.inf, some).held_out[some]
+    targets = sample.rows.targets[some]
     if sample.classes:
         given = np.exp(-sample.shape(1, (), "linear").losses(logits, targets))
         return np.arange(1.0, len(given) + 1), np.sort(given)
-    decode = sample.setup.encoded.outputs.decode
-    with np.errstate(all="ignore"):
-        x, y = (decode(each * sample.scale + sample.center)[:, 0] for each in (targets, logits))
-    return x, y
+    return sample.answers(targets)[:, 0], sample.answers(logits)[:, 0]
 
 
 def _of_blend(blend: Blend, seed: int, is_full: bool) -> Made:

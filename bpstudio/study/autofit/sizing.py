@@ -34,7 +34,8 @@ def blends(
         if min(each.size for each in trained) <= size < found[-1].size:
             found.append(Blend.of(sample, trained, size))
     columns = sample.rows.inputs[:, sample.encodings["plain"].columns].T
-    designed = "quadratic" in sample.encodings and max(map(len, map(set, columns))) <= _MOST_LEVELS
+    few_levels = (len(np.unique(each)) <= _MOST_LEVELS for each in columns)
+    designed = "quadratic" in sample.encodings and all(few_levels)
     for each in trained:
         cases = sample.cases / (each.shape.sizes[0] + 1)  # for each coefficient
         plain = each.candidate == REGRESSION and (cases >= _CASES_A_COEFFICIENT or most)

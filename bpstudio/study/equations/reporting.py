@@ -7,7 +7,6 @@ import numpy as np
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.split import Split
 from bpstudio.errors import StudioError
-from bpstudio.progress import check_cancelled
 from bpstudio.study.equations.regression import experiment_of
 from bpstudio.study.equations.search import EquationSettings, find_equations
 from bpstudio.study.equations.writing import equation_text
@@ -30,7 +29,7 @@ def network_headline(dataset: Dataset) -> Headline:
     train, validation, _ = (np.sort(rng.permutation(rows)[:_MOST_ROWS]) for rows in dataset.split)
     dataset = replace(dataset, split=Split(train, validation, dataset.split.test))
     start = Experiment.of(dataset, settings=TrainingSettings(seed=seed))
-    return headline(train_to_end(start, lambda _: check_cancelled()))
+    return headline(train_to_end(start))
 
 
 def equation_from(data: object, terms: int, options: Options) -> tuple[Experiment, Report]:

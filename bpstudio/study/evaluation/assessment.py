@@ -15,6 +15,7 @@ from bpstudio.study.evaluation.cross_validation import held_out_answers
 from bpstudio.study.evaluation.scores import answers, has_rare_class
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.held_out import HeldOutAnswers
+from bpstudio.study.prediction import metrics
 from bpstudio.study.prediction.scoring import METRICS, Scored, by_class, by_target, measured
 from bpstudio.wording import figure
 
@@ -66,22 +67,16 @@ class Assessment:
 
     def confusion(self, part: str) -> Ints:
         """Count a part's rows by their actual class, down, and by the answer, across."""
-        count = len(self.classes)
-        cells = self.actual[part].argmax(axis=1) * count + self._chosen(part)
-        return np.bincount(cells, minlength=count**2).reshape(count, count)
+        return metrics.confusion(self._chosen(part), self.actual[part])
 
     @property
     def classes(self) -> tuple[str, ...]:
         """The classes' names. A regression has none."""
-        dataset = self.experiment.dataset
-        return dataset.targets[0].levels if dataset.task == "classification" else ()
+        return self.experiment.predictor.classes
 
     @property
     def decision(self) -> Decision:
         return self.experiment.setup.decision
-
-    def rows(self, part: str) -> Ints:
-        return self.sets[part]
 
     def _chosen(self, part: str) -> Ints:
         return self.decision.classes(self.predicted[part])
@@ -122,7 +117,7 @@ class Assessment:
     def worst_rows(self, column: int, count: int) -> list[list[str]]:
         """List each row's number, set, target, answer and error (for a class, lost probability)."""
         parts = np.repeat(list(self.predicted), [len(each) for each in self.predicted.values()])
-        rows = np.concatenate([self.rows(part) for part in self.predicted])
+        rows = np.concatenate([self.sets[part] for part in self.predicted])
         given, actual = (
             np.vstack([each[p] for p in self.predicted]) for each in (self.predicted, self.actual)
         )
@@ -130,7 +125,7 @@ class Assessment:
         found = []
         order = np.argsort(-np.abs(errors), kind="stable")
         # A row that was held out in turn is listed once, with the answer that it got then.
-        twice = np.isin(rows, self.rows(self.tested)) & (parts != self.tested)
+        twice = np.isin(rows, self.sets[self.tested]) & (parts != self.tested)
         for at in order[~(np.isnan(actual[:, column]) | twice)[order]][:count].tolist():
             pair = [figure(each[at, column], 6) for each in (actual, given)]
             if self.classes:
@@ -142,14 +137,14 @@ class Assessment:
     def rows_answered(self, part: str, actual: int, answer: int) -> Ints:
         """Return the rows in one cell of the confusion matrix."""
         in_cell = (self.actual[part].argmax(axis=1) == actual) & (self._chosen(part) == answer)
-        return self.rows(part)[np.flatnonzero(in_cell)]
+        return self.sets[part][np.flatnonzero(in_cell)]
 
     def rows_like(self, row: int | None) -> Ints:
         """Return a row and the others of its cell, or with no row the last set's mistakes."""
         if not self.classes:
             return np.array([] if row is None else [row], np.int64)
-        part = [p for p in self.predicted if row is None or row in self.rows(p)][-1]
-        rows, actual = self.rows(part), self.actual[part].argmax(axis=1)
+        part = [p for p in self.predicted if row is None or row in self.sets[p]][-1]
+        rows, actual = self.sets[part], self.actual[part].argmax(axis=1)
         predicted = self._chosen(part)
         if row is None:
             return rows[np.flatnonzero(predicted != actual)]
@@ -159,8 +154,8 @@ class Assessment:
     def row_lines(self, row: int) -> list[tuple[str, str]]:
         """Describe one row: the network's answer, and then its cells as written."""
         dataset = self.experiment.dataset
-        part = next(part for part in reversed(self.predicted) if row in self.rows(part))
-        answer = self.predicted[part][self.rows(part) == row][0]
+        part = next(part for part in reversed(self.predicted) if row in self.sets[part])
+        answer = self.predicted[part][self.sets[part] == row][0]
         names = [f"p({name})" for name in self.classes]
         names = names or [f"predicted {target.name}" for target in dataset.targets]
         targets = [target.name for target in dataset.targets]

@@ -107,9 +107,8 @@ def _uncertainty(experiment: Experiment) -> tuple[Floats, Floats, int | None] | 
     Return None except at the finite optimum of a plain, unweighted likelihood.
     """
     objective, run = experiment.setup.objective, experiment.run
-    plain = (
-        objective.canonical and not objective.decay and (objective.rows.sample_weight == 1).all()
-    )
+    unweighted = (objective.rows.sample_weight == 1).all()
+    plain = objective.canonical and not objective.decay and unweighted
     if not plain or run.stop == "diverged" or not 0 < objective.size <= limits.HESSIAN.most:
         return None
     rows = len(objective.rows)

@@ -8,7 +8,6 @@ import numpy as np
 
 from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.data.folds import deal_folds
-from bpstudio.progress import check_cancelled
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.held_out import HeldOutAnswers, stamp_of
 from bpstudio.study.experiment.training import train_to_end
@@ -70,9 +69,8 @@ def _needs_folds(experiment: Experiment) -> bool:
 def _cross_validated(experiment: Experiment) -> FoldOutputs | None:
     setup, run, rows = experiment.setup, experiment.run, experiment.encoded.train
     starts = min(setup.settings.restarts, _MOST_STARTS)
-    count = (
-        _FOLDS if experiment.dataset.is_small and run.epoch * starts <= _LONG_RUN else _FEWER_FOLDS
-    )
+    is_short = experiment.dataset.is_small and run.epoch * starts <= _LONG_RUN
+    count = _FOLDS if is_short else _FEWER_FOLDS
     folds = deal_folds(experiment.dataset, count, np.random.default_rng(setup.requested.seed))
     if not folds.max() or run.stop == "diverged" or experiment.network.size > _MOST_WEIGHTS:
         return None
@@ -103,4 +101,4 @@ def _trained_without(experiment: Experiment, held: Mask, epochs: int, starts: in
         chosen_optimizer=setup.optimizer,
         estimated_decay=None,
     )
-    return train_to_end(Experiment(setup, setup.fresh_run(0)), lambda _: check_cancelled())
+    return train_to_end(Experiment(setup, setup.fresh_run(0)))

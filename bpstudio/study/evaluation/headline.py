@@ -70,13 +70,10 @@ def headline(experiment: Experiment, quick: bool = False) -> Headline:
     if held := held_out_answers(experiment, quick):
         cases = counted(dataset.plan.count(held.rows), dataset.plan.noun)
         scope = f"on {cases}, by cross-validation"
+        plain = f"on {nouns} it has not seen, by cross-validation"
         if held.is_forecast:
             scope = f"on {_described(dataset, held.rows)}, before it learned from them too"
-        plain = (
-            f"on later {nouns} it had not yet seen"
-            if held.is_forecast
-            else f"on {nouns} it has not seen, by cross-validation"
-        )
+            plain = f"on later {nouns} it had not yet seen"
         return scored(held_out_score(experiment, held), scope, plain, held.rows, held.folds)
     if len(validation := dataset.split.validation):
         cases = counted(dataset.plan.count(validation), f"validation {dataset.plan.noun}")

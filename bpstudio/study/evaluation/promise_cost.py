@@ -11,7 +11,6 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.data.doubts import Doubt
 from bpstudio.data.encoders.encoding import NumberInput, encode_inputs
 from bpstudio.data.table import Column
-from bpstudio.progress import check_cancelled
 from bpstudio.study.evaluation.baselines import true_answers
 from bpstudio.study.evaluation.cross_validation import held_out_answers
 from bpstudio.study.evaluation.headline import headline
@@ -57,7 +56,7 @@ def _against_a_twin(experiment: Experiment) -> str:
         # The promise may be why their links were pruned, so the twin has them back.
         network = network.with_links(network.mask | np.isin(network.topology.sources, promised))
         twin = resumed_at(replace(setup, structure=network), 0, Origin())
-    twin = train_to_end(twin, lambda _: check_cancelled())
+    twin = train_to_end(twin)
 
     def answers(each: Experiment) -> Floats:
         parts = zip(each.dataset.split, each.encoded.parts.values(), strict=True)

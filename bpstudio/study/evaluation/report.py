@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from bpstudio.core.inference.evidence import Posterior
 from bpstudio.data.decision import Decision
 from bpstudio.data.doubts import Doubt, with_flags
+from bpstudio.data.encoders.outputs import NumberOutputs
 from bpstudio.data.roles import Role
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Column
@@ -18,7 +20,7 @@ from bpstudio.study.evaluation.headline import headline
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.promise_cost import promise_cost
 from bpstudio.study.evaluation.scores import scores
-from bpstudio.study.evaluation.uncertainty import evidence_report, noise_report
+from bpstudio.study.evaluation.uncertainty import error_bars
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.training import one_blas_thread, training_notes, why_stopped
 from bpstudio.wording import figure
@@ -78,7 +80,7 @@ def training_report(experiment: Experiment) -> Report:
     with one_blas_thread():
         fitted = [asdict(coefficient) for coefficient in coefficients(experiment)]
         notes = [*training_notes(experiment), why_stopped(experiment)]
-        evidence, noise = evidence_report(experiment), noise_report(experiment)
+        evidence, noise = _evidence_report(experiment), _noise_report(experiment)
         main, promise = headline(experiment), promise_report(experiment)
     by_folds = dataset.is_small and held_out_answers(experiment) and main.score
     if evidence:
@@ -114,3 +116,26 @@ def training_report(experiment: Experiment) -> Report:
             *notes,
         ],
     }
+
+
+def _evidence_report(experiment: Experiment) -> dict[str, float]:
+    """Report the evidence, if it chose the decay. α and β are in the network's own units."""
+    setup = experiment.setup
+    found = Posterior.at(setup.objective, experiment.run.weights) if setup.estimates_decay else None
+    if found is None:
+        return {}
+    return {
+        "decay": setup.decay,
+        "alpha": setup.decay * len(setup.encoded.train) * found.beta,
+        "beta": found.beta,
+        "effective_weights": found.gamma,
+    }
+
+
+def _noise_report(experiment: Experiment) -> dict[str, object]:
+    """Report each regression target's noise SD, in its own units or its logarithm's."""
+    bars, target_encoder = error_bars(experiment), experiment.encoded.outputs
+    if not (bars and isinstance(target_encoder, NumberOutputs)):
+        return {}
+    pairs = zip(target_encoder.targets, bars.noise, strict=True)
+    return {"noise": {t.name: sd * t.scale for t, sd in pairs}, "intervals": bars.kind}

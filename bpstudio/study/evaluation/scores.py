@@ -93,13 +93,12 @@ def _scored(experiment: Experiment, predicted: Floats, actual: Floats, loss: flo
         return Score(rows, loss, found["accuracy"], balanced_accuracy=balanced)
     each = by_target(["rmse"], predictor.targets, predicted, actual)
     counts = dict(zip(predictor.targets, measured_counts(actual).tolist(), strict=True))
+    rmses = {name: own["rmse"] for name, own in each.items()}
     return Score(
         rows,
         loss,
         rmse=overall(["rmse"], each)["rmse"],
-        rmse_by_target={name: own["rmse"] for name, own in each.items()}
-        if len(counts) > 1
-        else None,
+        rmse_by_target=rmses if len(counts) > 1 else None,
         rows_by_target=counts if min(counts.values()) < rows else None,
     )
 

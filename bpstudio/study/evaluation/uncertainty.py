@@ -33,6 +33,7 @@ MOST_WEIGHTS = 500  # for a posterior, whose factor grows as their square
 _COMMON_LEVEL = 0.02  # a rarer level takes no part in what is familiar
 _ROWS_TO_SHAPE, _MOST_TO_SHAPE, _ROWS_A_WEIGHT = 150, 2500, 10
 _ENOUGH_HELD_OUT = 30  # validation rows, to overrule an earlier measure of the noise
+_DRAWS = 12  # curves from the posterior
 _KINDS: dict[IntervalKind, str] = {
     "laplace": "Laplace: noise and doubt about the weights",
     "noise-only": "Noise, and distance from the training rows",
@@ -81,16 +82,14 @@ def error_bars(experiment: Experiment, quick: bool = False) -> ErrorBars | None:
     """
     if experiment.dataset.task != "regression":
         return None
-    folds = (
-        fold_outputs(experiment, quick) if experiment.dataset.settings.small_table_care else None
-    )
+    careful = experiment.dataset.settings.small_table_care
+    folds = fold_outputs(experiment, quick) if careful else None
     if experiment not in _bars or (folds and _bars[experiment].kind != "out-of-fold"):
         bars = _fold_bars(experiment, folds) if folds else _level_bars(experiment)
-        network = experiment.network
         targets = experiment.encoded.train.targets
         drift = DRIFT_OF_TARGET * np.sqrt(measured_variance(targets, targets))
         # A regression's own intervals are the textbook's, which widen by themselves.
-        textbook = bars.kind == "laplace" and not network.topology.hidden
+        textbook = bars.kind == "laplace" and not experiment.network.topology.hidden
         shapes = _noise_shapes(experiment)
         if not (shapes or experiment.origin.held_out.noise):
             bars = replace(bars, noise=tuple((bars.noise * _dilutions(experiment)).tolist()))
@@ -124,13 +123,10 @@ def _noise_shapes(experiment: Experiment) -> tuple[NoiseShape, ...]:
     parts = [rows[:_MOST_TO_SHAPE]]
     if len(encoded.train) >= _ROWS_A_WEIGHT * network.size and not earlier.noise:
         parts.append(encoded.train[:_MOST_TO_SHAPE])
-    if sum(map(len, parts)) < _ROWS_TO_SHAPE or not (
-        network.topology.hidden and experiment.trained
-    ):
+    has_curved_fit = network.topology.hidden and experiment.trained
+    if sum(map(len, parts)) < _ROWS_TO_SHAPE or not has_curved_fit:
         return ()
-    inputs, targets = (
-        np.vstack([getattr(p, name) for p in parts]) for name in ("inputs", "targets")
-    )
+    inputs, targets = np.vstack([p.inputs for p in parts]), np.vstack([p.targets for p in parts])
     width = len(input_labels(column_inputs(encoded.inputs)))
     with np.errstate(all="ignore"):
         answers = experiment.predictor.network_outputs(inputs)
@@ -211,18 +207,15 @@ def with_intervals(experiment: Experiment, quick: bool = False) -> Predictor:
     return replace(experiment.predictor, bars=bars, familiar=applicability_domain(experiment))
 
 
-def posterior_curves(
-    experiment: Experiment, inputs: Floats, draws: int, quick: bool = False
-) -> Floats | None:
+def posterior_curves(experiment: Experiment, inputs: Floats, quick: bool = False) -> Floats | None:
     """Return the linearised network's answers, with weights drawn from the posterior."""
     bars = error_bars(experiment, quick)
     if bars is None or bars.factor is None:
         return None
     network, small = experiment.network, 1e-5
-    shifts = np.zeros((draws, len(network.weights)))
-    shifts[:, covered_links(network, bars.factor)] = (
-        np.random.default_rng(0).normal(size=(draws, len(bars.factor))) @ bars.factor
-    )
+    shifts = np.zeros((_DRAWS, len(network.weights)))
+    drawn = np.random.default_rng(0).normal(size=(_DRAWS, len(bars.factor)))
+    shifts[:, covered_links(network, bars.factor)] = drawn @ bars.factor
     with np.errstate(all="ignore"):
         middle = outputs(network.topology, network.weights, inputs)
         moved = (outputs(network.topology, network.weights + small * s, inputs) for s in shifts)
@@ -254,29 +247,6 @@ def noise_summary(experiment: Experiment, quick: bool = False) -> list[tuple[str
         if names := ["the answer" if source == ANSWER else labels[source] for source in sources]:
             lines.append(("The noise varies with", joined(names)))
     return lines
-
-
-def evidence_report(experiment: Experiment) -> dict[str, float]:
-    """Report the evidence, if it chose the decay. α and β are in the network's own units."""
-    setup = experiment.setup
-    found = Posterior.at(setup.objective, experiment.run.weights) if setup.estimates_decay else None
-    if found is None:
-        return {}
-    return {
-        "decay": setup.decay,
-        "alpha": setup.decay * len(setup.encoded.train) * found.beta,
-        "beta": found.beta,
-        "effective_weights": found.gamma,
-    }
-
-
-def noise_report(experiment: Experiment) -> dict[str, object]:
-    """Report each regression target's noise SD, in its own units or its logarithm's."""
-    bars, target_encoder = error_bars(experiment), experiment.encoded.outputs
-    if not (bars and isinstance(target_encoder, NumberOutputs)):
-        return {}
-    pairs = zip(target_encoder.targets, bars.noise, strict=True)
-    return {"noise": {t.name: sd * t.scale for t, sd in pairs}, "intervals": bars.kind}
 
 
 def _squared_errors(experiment: Experiment, rows: Rows) -> Floats:

@@ -1,6 +1,7 @@
 """What an optimisation or a plan strives for, and the NAME=VALUE options that both take."""
 
-from collections.abc import Collection, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -58,3 +59,13 @@ def pairs(given: Pairs, names: Collection[str] = ()) -> list[tuple[str, Any]]:
         at = next((at for at in places if loose_name(text[:at]) in known), places[0])
         found.append((text[:at].strip(), text[at + 1 :].strip()))
     return found
+
+
+def bound_ends(
+    name: str, span: object, read: Callable[[Any], float], parting: str = ":"
+) -> list[float | None]:
+    """Read the two ends of LOW:HIGH, or of a pair. An empty end is None."""
+    ends = re.split(parting, span) if isinstance(span, str) else span
+    if not isinstance(ends, Sequence) or len(ends) != 2:
+        raise StudioError(f"Bound {quoted(name)} as LOW:HIGH. Either end may be left empty.")
+    return [None if end in ("", None) else read(end) for end in ends]

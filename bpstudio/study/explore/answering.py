@@ -1,4 +1,4 @@
-"""What Explore says about one row: its answer in words, and the training rows nearest to it."""
+"""What Explore says about a row: its answer in words, and its comparison with other rows."""
 
 import warnings
 
@@ -8,16 +8,24 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoders.encoding import NumberInput
 from bpstudio.data.table import Table
+from bpstudio.study.explore.question import Question
 from bpstudio.study.model.model import Model
 from bpstudio.study.prediction.predictor import Estimate
-from bpstudio.study.prediction.rows import class_amounts
+from bpstudio.study.prediction.rows import (
+    as_rows,
+    cell_of,
+    cell_text,
+    class_amounts,
+    estimate,
+    row_of,
+)
 from bpstudio.wording import figure
+
+_MOST_INPUTS, _MOST_ANSWERS = 200, 10
 
 
 def table_rows(model: Model, table: Table) -> Floats:
-    """Return a table's inputs as numbers, with NaN for a missing cell or a new level."""
-    pairs = zip(model.input_encoders, model.input_columns(table), strict=True)
-    return np.column_stack([encoder.values_in(column) for encoder, column in pairs])
+    return as_rows(model, model.input_columns(table))
 
 
 def nearest_rows(model: Model, row: Floats, dataset: Dataset) -> Ints:
@@ -36,9 +44,9 @@ def nearest_rows(model: Model, row: Floats, dataset: Dataset) -> Ints:
     return np.asarray(train[distances.argsort()[:3]])
 
 
-def answer_text(model: Model, found: Estimate, row: int = 0) -> str:
-    """Describe an answer, as in "y = 3.2 (95%: 2.9 to 3.5)", or the likeliest classes."""
-    names, values = model.answer_names, found.answers[row]
+def answer_text(model: Model, found: Estimate) -> str:
+    """Describe a lone row's answer, as in "y = 3.2 (95%: 2.9 to 3.5)", or its likely classes."""
+    names, values = model.answer_names, found.answers[0]
     if model.classes:
         parts = [f"p({model.classes[i]}) = {values[i]:.1%}" for i in np.argsort(-values)[:3]]
         if len(values) > 2 and (amounts := class_amounts(model)) is not None:
@@ -48,8 +56,43 @@ def answer_text(model: Model, found: Estimate, row: int = 0) -> str:
             positive = model.classes[decision.positive]
             parts.append(f"so {chosen}, as {positive} needs over {decision.threshold:.1%}")
     else:
-        ends = zip(names, values, found.lower[row], found.upper[row], strict=True)
+        ends = zip(names, values, found.lower[0], found.upper[0], strict=True)
         parts = [
             f"{n} = {figure(v)} (95%: {figure(low)} to {figure(high)})" for n, v, low, high in ends
         ]
-    return "; ".join(parts) + ". Unfamiliar: unlike the training rows" * bool(found.unfamiliar[row])
+    return "; ".join(parts) + ". Unfamiliar: unlike the training rows" * bool(found.unfamiliar[0])
+
+
+def comparison(model: Model, question: Question, dataset: Dataset | None) -> dict[str, list[str]]:
+    """Return columns of text: the names, the held row, each kept one, and the nearest rows."""
+    encoders, names = model.input_encoders[:_MOST_INPUTS], model.answer_names[:_MOST_ANSWERS]
+    held = row_of(model, question.held)
+    rows = {"held": held} | {each.name: row_of(model, each.cells) for each in question.kept}
+    found, has_bars = estimate(model, np.array(list(rows.values()))), model.bars is not None
+    classes = model.classes
+    headings = [
+        *model.targets[: bool(classes)],
+        *names,
+        *(f"95% for {name}" for name in names if has_bars),
+        "familiar",
+    ]
+    columns = {"": [*headings, *(encoder.name for encoder in encoders)]}
+    for at, (title, row) in enumerate(rows.items()):
+        ends = zip(found.lower[at], found.upper[at], names, strict=False)
+        columns[title] = [
+            *([classes[model.decision.classes(found.answers[at])]] if classes else []),
+            *map(figure, found.answers[at, : len(names)]),
+            *(f"{figure(low)} to {figure(high)}" for low, high, _ in ends if has_bars),
+            "no" if found.unfamiliar[at] else "yes",
+            *(cell_text(cell_of(c, value)) for c, value in zip(encoders, row, strict=False)),
+        ]
+    if dataset is None:
+        return columns
+    for row in nearest_rows(model, held, dataset).tolist():
+        measured = [target.text(row) for target in dataset.targets][: len(names)]
+        columns[f"real row {row + 1:,}"] = [
+            *measured,
+            *[""] * (len(headings) - len(measured)),
+            *(column.text(row) for column in dataset.raw_inputs[:_MOST_INPUTS]),
+        ]
+    return columns

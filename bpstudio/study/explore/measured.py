@@ -38,8 +38,8 @@ class Measured(NamedTuple):
 
     @classmethod
     def of_dataset(cls, model: Model, dataset: Dataset) -> Self:
-        split, (_, rows, answers) = dataset.split, cls.of_table(model, dataset.table)
-        used = np.sort(np.concatenate([split.train, split.validation, split.test]))
+        _, rows, answers = cls.of_table(model, dataset.table)
+        used = np.sort(dataset.used)
         return cls(used, rows[used], answers[used])
 
     def values(self, model: Model, name: str) -> Floats:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bpstudio.arrays import Floats
+from bpstudio.data.encoders.encoding import ColumnInput, NumberInput
 from bpstudio.study.model.model import Model
 from bpstudio.study.prediction.predictor import Estimate
-from bpstudio.study.prediction.rows import estimate, row_of, steps_of
+from bpstudio.study.prediction.rows import estimate, row_of
 
 _MOST_LEVELS = 10
 
@@ -35,7 +36,7 @@ class Grid(NamedTuple):
 def profiles(model: Model, row: Floats, columns: Sequence[int], points: int = 41) -> list[Profile]:
     """Vary each of these inputs in turn, in one pass through the network."""
     encoders = model.input_encoders
-    steps = [steps_of(encoders[column], points, _MOST_LEVELS, row[column]) for column in columns]
+    steps = [_steps_of(encoders[column], points, row[column]) for column in columns]
     spans = [slice(*ends) for ends in pairwise((0, *accumulate(map(len, steps))))]
     rows = np.tile(row, (sum(map(len, steps)), 1))
     for column, own, span in zip(columns, steps, spans, strict=True):
@@ -50,9 +51,8 @@ def profiles(model: Model, row: Floats, columns: Sequence[int], points: int = 41
 @lru_cache(maxsize=1)
 def by_importance(model: Model) -> tuple[int, ...]:
     """Rank the input columns by how far each alone moves the typical row's answers."""
-    columns = [i for i, encoder in enumerate(model.input_encoders) if not encoder.constant][
-        :500
-    ] or [0]
+    varying = [i for i, encoder in enumerate(model.input_encoders) if not encoder.constant]
+    columns = varying[:500] or [0]
     found = profiles(model, row_of(model, {}), columns, 7)
     swings = np.nan_to_num([np.ptp(each.found.answers, axis=0) for each in found])
     shares = (swings / np.maximum(swings.max(axis=0), 1e-300)).max(axis=1)
@@ -61,7 +61,15 @@ def by_importance(model: Model) -> tuple[int, ...]:
 
 def grid(model: Model, row: Floats, across: int, up: int, points: int) -> Grid:
     encoders = model.input_encoders
-    xs, ys = (steps_of(encoders[c], points, _MOST_LEVELS, row[c]) for c in (across, up))
+    xs, ys = (_steps_of(encoders[c], points, row[c]) for c in (across, up))
     rows = np.tile(row, (len(xs) * len(ys), 1))
     rows[:, across], rows[:, up] = (each.ravel() for each in np.meshgrid(xs, ys))
     return Grid(xs, ys, rows, estimate(model, rows))
+
+
+def _steps_of(encoder: ColumnInput, count: int, including: float) -> Floats:
+    """Return values across the training range, or the commonest levels and one more."""
+    if isinstance(encoder, NumberInput):
+        return np.linspace(min(encoder.minimum, including), max(encoder.maximum, including), count)
+    commonest = np.argsort(-np.array(encoder.fill), kind="stable")[:_MOST_LEVELS]
+    return np.union1d(commonest, [including]).astype(float)

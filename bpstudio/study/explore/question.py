@@ -1,7 +1,7 @@
 """What is asked of a model on the Explore tab, and by `optimize`."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,7 +18,16 @@ from bpstudio.formulas.conditions import Comparison, alternatives, parse_conditi
 from bpstudio.formulas.expression import Expression, variable
 from bpstudio.formulas.parsing import parse
 from bpstudio.settings import Settings, setting
-from bpstudio.study.explore.aims import MOST_AIMS, Aim, Pairs, Texts, aims_from, pairs, several
+from bpstudio.study.explore.aims import (
+    MOST_AIMS,
+    Aim,
+    Pairs,
+    Texts,
+    aims_from,
+    bound_ends,
+    pairs,
+    several,
+)
 from bpstudio.study.model.model import Model
 from bpstudio.study.prediction.predictor import Predictor
 from bpstudio.study.prediction.rows import (
@@ -156,12 +165,7 @@ class Question(Settings):
         for name, span in pairs(bound, numbers):
             encoder = encoders[named(name, numbers)]
             parting = _BETWEEN_DATES if encoder.date else ":"
-            ends = re.split(parting, span) if isinstance(span, str) else span
-            if not isinstance(ends, Sequence) or len(ends) != 2:
-                raise StudioError(
-                    f"Bound {quoted(name)} as LOW:HIGH. Either end may be left empty."
-                )
-            low, high = (None if e in ("", None) else number_of(encoder, e) for e in ends)
+            low, high = bound_ends(name, span, partial(number_of, encoder), parting)
             question = question.limited(encoder.name, low=low, high=high)
         for name in several(whole):
             question = question.limited(named(name, numbers), whole=True)

@@ -13,7 +13,7 @@ from bpstudio.progress import check_cancelled
 from bpstudio.settings import Settings, setting
 from bpstudio.study.evaluation.report import Report
 from bpstudio.study.model.model import Model
-from bpstudio.study.prediction.rows import as_columns, named, quantities, quantity_names
+from bpstudio.study.prediction.rows import as_columns, as_rows, named, quantities, quantity_names
 
 MOST_EXACT = 12  # columns
 _ORDERS, _ROWS_IN_ALL = 64, 8192  # pairs of opposite orders; fewer where the columns are many
@@ -56,9 +56,7 @@ def explain(
     average = np.array(
         [(c.minimum if c.constant else c.fill) if c.type == "number" else np.nan for c in encoders]
     )
-    matrix = np.column_stack(
-        [c.values_in(column) for c, column in zip(encoders, columns, strict=True)]
-    )
+    matrix = as_rows(model, columns)
     in_formulas = np.array([encoder.name in model.read_by_formulas for encoder in encoders])
 
     @lru_cache(maxsize=8)

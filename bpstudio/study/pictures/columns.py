@@ -35,10 +35,6 @@ class Scale:
         places = days_of(column)[0] if column.type == "date" else column.numbers
         return cls(column.title, places, dated=column.holds_dates)
 
-    @classmethod
-    def of_row_order(cls, rows: int) -> Self:
-        return cls("row", np.arange(1.0, rows + 1))
-
     def spread(self, axis: int) -> Self:
         """Spread each level's rows over a strip, where they would hide each other on a line."""
         if not self.levels:
@@ -185,7 +181,7 @@ class Plotter:
     def _shared(self, column: Column | None, axis: int) -> Scale:
         """Return the scale that all panels have in common. With no column, it is the row order."""
         if (key := (column and column.name, axis)) not in self._scales:
-            scale = Scale.of(column) if column else Scale.of_row_order(len(self.sets))
+            scale = Scale.of(column) if column else Scale("row", np.arange(1.0, len(self.sets) + 1))
             self._scales[key] = scale.spread(axis)
         return self._scales[key]
 

@@ -14,9 +14,10 @@ from bpstudio.study.evaluation.scores import answers
 from bpstudio.study.evaluation.uncertainty import posterior_curves, with_intervals
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import names_of
+from bpstudio.study.prediction import metrics
 
 MOST_POINTS = 1500
-_MOST_SHARES, _DRAWS = 40, 12
+_MOST_SHARES = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +112,7 @@ def curve(
         heights,
         _shares(experiment, inputs, float(heights.mean())) if shares else {},
         _band(experiment, xs, quick) if band and trained else None,
-        posterior_curves(experiment, inputs, _DRAWS, quick) if samples and trained else None,
+        posterior_curves(experiment, inputs, quick) if samples and trained else None,
     )
 
 
@@ -152,6 +153,4 @@ def agreement(experiment: Experiment) -> Agreement:
 
 def confusion(experiment: Experiment, part: str) -> Confusion:
     predicted, actual = answers(experiment, experiment.encoded.parts[part])
-    classes = predicted.shape[1]
-    cells = actual.argmax(axis=1) * classes + experiment.setup.decision.classes(predicted)
-    return Confusion(np.bincount(cells, minlength=classes**2).reshape(classes, classes))
+    return Confusion(metrics.confusion(experiment.setup.decision.classes(predicted), actual))

@@ -99,9 +99,5 @@ def errors_at_size(experiment: Experiment, units: int) -> dict[str, float]:
     fresh = Network.layered([ends[0], *[units] * bool(units), ends[1]], activation, output)
     setup = replace(setup, structure=fresh, estimated_decay=None)
     trained = train_to_end(Experiment(setup, setup.fresh_run(0)))
-    parts = {"train": setup.encoded.train, "validation": setup.encoded.validation}
-    return {
-        part: setup.error_on(rows).value(trained.run.weights)
-        for part, rows in parts.items()
-        if len(rows)
-    }
+    parts = {"train": setup.error_on(setup.encoded.train), "validation": setup.validation}
+    return {part: error.value(trained.run.weights) for part, error in parts.items() if error}

@@ -153,7 +153,7 @@ def _sample(
         p: (found.actual[p][i, target], found.predicted[p][i, target]) for p, i in drawn.items()
     }
     whole = all(len(some) == len(known[part]) for part, some in drawn.items())
-    rows = {part: found.rows(part)[some] for part, some in drawn.items()}
+    rows = {part: found.sets[part][some] for part, some in drawn.items()}
     return pairs, rows, "" if whole else "A sample of the rows, and the worst misses."
 
 

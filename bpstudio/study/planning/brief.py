@@ -1,13 +1,13 @@
 """What the user asks of a plan: the aims, what is said of each factor, and the rules."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from functools import partial
 from typing import Any, Self
 
 from pydantic import Field
 
-from bpstudio.errors import StudioError
 from bpstudio.settings import Settings, setting
-from bpstudio.study.explore.aims import Aim, Pairs, Texts, aims_from, pairs, several
+from bpstudio.study.explore.aims import Aim, Pairs, Texts, aims_from, bound_ends, pairs, several
 from bpstudio.study.prediction.rows import Cell
 from bpstudio.wording import quoted, typed_number
 
@@ -66,20 +66,17 @@ class Brief(Settings):
             **{name: value for name, value in settings.items() if value is not None},
         )
         for name, span in pairs(bound, columns):
-            ends = span.split(":") if isinstance(span, str) else span
-            if not isinstance(ends, Sequence) or len(ends) != 2:
-                raise StudioError(f"Bound {quoted(name)} as LOW:HIGH.")
-            low, high = (None if e in ("", None) else _number(e, name) for e in ends)
+            low, high = bound_ends(name, span, partial(_number, name))
             brief = brief.saying(name, low=low, high=high)
         for name, given in pairs(levels, columns):
             texts = given.split(",") if isinstance(given, str) else map(str, given)
             brief = brief.saying(name, levels=tuple(filter(None, map(str.strip, texts))))
         for name, size in [*((name, 1) for name in several(whole)), *pairs(step, columns)]:
-            brief = brief.saying(name, step=_number(size, name))
+            brief = brief.saying(name, step=_number(name, size))
         for name, cell in pairs(fix, columns):
             brief = brief.saying(name, fixed=str(cell))
         return brief
 
 
-def _number(given: object, name: str) -> float:
+def _number(name: str, given: object) -> float:
     return typed_number(str(given), quoted(name))

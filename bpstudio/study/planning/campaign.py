@@ -1,14 +1,15 @@
 """A campaign as numbers: its factors, the runs done and under way, and the rows to choose among."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
 
-from bpstudio.arrays import Floats
-from bpstudio.data.computed import Formula, raw_names, slips_in
+from bpstudio.arrays import Floats, Mask
+from bpstudio.data.computed import Formula, raw_names, slips_in, worked_out
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.detection.habits import Habit, habits
 from bpstudio.data.encoders.encoding import CategoryInput, ColumnInput, NumberInput
@@ -41,6 +42,16 @@ class Campaign:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(factor.name for factor in self.factors)
+
+    @cached_property
+    def done(self) -> Mask:
+        """The runs that have some result."""
+        known = (~np.isnan(values) for values in self.results.values())
+        return reduce(np.logical_or, known, np.zeros(len(self.rows), bool))
+
+    def values(self, rows: Floats, answers: Mapping[str, Floats]) -> dict[str, Floats]:
+        """Give the values of all that an aim or a rule may name."""
+        return worked_out(self.formulas, {**dict(zip(self.names, rows.T, strict=True)), **answers})
 
     @classmethod
     def of(

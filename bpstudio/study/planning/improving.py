@@ -11,7 +11,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.data.computed import worked_out
 from bpstudio.formulas.conditions import Condition, alternatives
 from bpstudio.progress import check_cancelled
 from bpstudio.study.planning.beliefs import Belief, encoded
@@ -63,14 +62,11 @@ class Outlook:
     def inputs(self, rows: Floats) -> Floats:
         return encoded(self.campaign.factors, rows, self.over)
 
-    def values(self, rows: Floats, answers: Mapping[str, Floats]) -> dict[str, Floats]:
-        """Give the values of all that an aim or a rule may name."""
-        given = dict(zip(self.campaign.names, rows.T, strict=True)) | dict(answers)
-        return worked_out(self.campaign.formulas, given)
-
     def means(self, rows: Floats) -> dict[str, Floats]:
         inputs = self.inputs(rows)
-        return self.values(rows, {name: b.at(inputs)[0] for name, b in self.beliefs.items()})
+        return self.campaign.values(
+            rows, {name: b.at(inputs)[0] for name, b in self.beliefs.items()}
+        )
 
     def worth(
         self, values: Mapping[str, Floats], usual: Mapping[str, Floats], weights: Floats
@@ -104,7 +100,9 @@ class Outlook:
             check_cancelled()
             found = {name: belief.at(self.inputs(rows)) for name, belief in self.beliefs.items()}
             answers = {name: mean + luck[name] * sd for name, (mean, sd) in found.items()}
-            gains.append(_gains(self.worth(self.values(rows, answers), usual, weights) - bar))
+            gains.append(
+                _gains(self.worth(self.campaign.values(rows, answers), usual, weights) - bar)
+            )
         return np.argsort(-np.concatenate(gains), kind="stable")[:count]
 
     def batch(self, pool: Floats, count: int, rng: np.random.Generator) -> Batch:
@@ -116,7 +114,7 @@ class Outlook:
         rows = np.vstack([tried, pool[short]])
         inputs, weights = self.inputs(rows), self._weights(_DRAWS, rng)
         answers = {name: belief.draws(inputs, _DRAWS, rng) for name, belief in self.beliefs.items()}
-        worth = self.worth(self.values(rows, answers), self.means(self.over), weights)
+        worth = self.worth(self.campaign.values(rows, answers), self.means(self.over), weights)
         first, worth = worth[:, : len(tried)].max(axis=1), worth[:, len(tried) :]
         bar, chosen, near = first, list[int](), np.zeros(len(short), bool)
         places = inputs[len(tried) :]

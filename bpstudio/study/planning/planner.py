@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpstudio.arrays import Floats, Ints
-from bpstudio.data.computed import raw_names, worked_out
+from bpstudio.data.computed import raw_names
 from bpstudio.data.detection.habits import Habit
 from bpstudio.errors import StudioError
 from bpstudio.formulas.conditions import names_in, verdicts
@@ -87,36 +87,33 @@ def _plan(campaign: Campaign, choices: Choices) -> Plan:
             pool = np.vstack([pool, choices.near(leads, _POOL // 3, reach, rng)])
             pool = pool[_untried(pool, campaign.rows)]
         chosen, gain = outlook.batch(pool, count, rng)
-        enough = _results(campaign).sum() >= max(_RESULTS_A_FACTOR * len(campaign.factors), 12)
+        enough = campaign.done.sum() >= max(_RESULTS_A_FACTOR * len(campaign.factors), 12)
         aimed = [outlook.beliefs[name] for name in _aimed(campaign)]
         if aimed and all(belief.prior.noise > _ALL_NOISE for belief in aimed):
             notes.insert(0, _NO_EFFECT)
         elif exhausted := bool(enough and gain < _NOT_WORTH_IT):
-            notes.insert(0, _EXHAUSTED if _results(campaign).all() else _WAIT)
+            notes.insert(0, _EXHAUSTED if campaign.done.all() else _WAIT)
     rows = pool[chosen := rng.permutation(chosen).tolist()]
     inputs = outlook.inputs(rows) if outlook else rows
     predicted = {n: b.intervals(inputs) for n, b in outlook.beliefs.items()} if outlook else {}
     reasons = _reasons(outlook, rows, pool) if outlook else ["It helps to fill the space."] * count
-    runs = (
-        PlannedRun(
-            {
-                f.name: cell_of(f, float(f"{v:.14g}") + 0.0)
-                for f, v in zip(campaign.factors, row, strict=True)
-            },
-            {n: (float(v[i]), float(lo[i]), float(hi[i])) for n, (v, lo, hi) in predicted.items()},
-            reasons[i],
-            None if listing is None else int(places[chosen[i]]) + 1,
-        )
-        for i, row in enumerate(rows)
-    )
+    runs = []
+    for i, row in enumerate(rows):
+        values = zip(campaign.factors, row, strict=True)
+        cells = {f.name: cell_of(f, float(f"{v:.14g}") + 0.0) for f, v in values}
+        ends = {
+            n: (float(v[i]), float(lo[i]), float(hi[i])) for n, (v, lo, hi) in predicted.items()
+        }
+        candidate = None if listing is None else int(places[chosen[i]]) + 1
+        runs.append(PlannedRun(cells, ends, reasons[i], candidate))
     return Plan(tuple(runs), tuple(campaign.results), choices.kept, exhausted, tuple(notes))
 
 
 def best_so_far(campaign: Campaign) -> tuple[Floats, Floats]:
     """Return the first aim's value in each run, and the best up to it that met the rules."""
     aim, count = campaign.brief.aims[0], len(campaign.rows)
-    values = _measured(campaign)
-    own = np.where(_results(campaign), values[aim.name], np.nan)
+    values = campaign.values(campaign.rows, campaign.results)
+    own = np.where(campaign.done, values[aim.name], np.nan)
     merit = np.nan_to_num(aim.merit(own), nan=-np.inf)
     merit[~(choices := Choices.of(campaign)).admits(campaign.rows)] = -np.inf
     for rule in choices.on_answers:
@@ -126,19 +123,11 @@ def best_so_far(campaign: Campaign) -> tuple[Floats, Floats]:
     return own, np.where(np.isfinite(records), own[holders], np.nan)
 
 
-def _measured(campaign: Campaign) -> dict[str, Floats]:
-    factors = dict(zip(campaign.names, campaign.rows.T, strict=True))
-    return worked_out(campaign.formulas, factors | campaign.results)
-
-
-def _results(campaign: Campaign) -> np.ndarray:
-    """Mark the runs that have some result."""
-    none = np.zeros(len(campaign.rows), bool)
-    return np.asarray(np.any([none, *(~np.isnan(v) for v in campaign.results.values())], axis=0))
-
-
 def _best_rows(campaign: Campaign) -> Floats:
-    values, whole = _measured(campaign), ~np.isnan(campaign.rows).any(axis=1)
+    values, whole = (
+        campaign.values(campaign.rows, campaign.results),
+        ~np.isnan(campaign.rows).any(axis=1),
+    )
     best = [np.argsort(-aim.merit(values[aim.name][whole]))[:3] for aim in campaign.brief.aims]
     return np.asarray(campaign.rows[whole][np.concatenate(best)])
 
@@ -163,7 +152,7 @@ def _why_not_learn(campaign: Campaign, choices: Choices) -> str:
     aimed = _aimed(campaign)
     needed = _aimed(campaign, *(name for rule in choices.on_answers for name in names_in(rule)))
     known = {name: (v := campaign.results[name])[~np.isnan(v)] for name in needed}
-    if not _results(campaign).any():
+    if not campaign.done.any():
         return "There are no results yet, so these runs fill the space."
     if not campaign.brief.aims:
         raise StudioError("Give an aim: maximize, minimize or match.")
@@ -184,7 +173,7 @@ def _notes(campaign: Campaign, choices: Choices, count: int) -> Iterator[str]:
     unsaid = [f.name for f in campaign.factors if f.name not in said]
     if unsaid and campaign.candidates is None:
         yield f"The runs keep within the table's own values of {listed(unsaid)} (--bound)."
-    done = int(_results(campaign).sum())
+    done = int(campaign.done.sum())
     if waiting := len(campaign.rows) - done:
         yield f"The plan allows for {counted(waiting, 'run')} under way, with no result yet."
     if done > MOST_RESULTS:

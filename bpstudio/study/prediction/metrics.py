@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bpstudio.arrays import Floats, Mask
+from bpstudio.arrays import Floats, Ints, Mask
 
 _BINS = 10
 
@@ -75,6 +75,13 @@ def over_classes(
     """Average a metric over each class against the rest. Of two, use the positive class."""
     classes = [positive] if actual.shape[1] == 2 else np.flatnonzero(actual.any(axis=0)).tolist()
     return float(np.mean([measure(probabilities[:, k], actual[:, k] == 1) for k in classes or [0]]))
+
+
+def confusion(chosen: Ints, actual: Floats) -> Ints:
+    """Count the rows by their actual class, down, and by the chosen one, across."""
+    count = actual.shape[1]
+    cells = actual.argmax(axis=1) * count + chosen
+    return np.bincount(cells, minlength=count**2).reshape(count, count)
 
 
 def class_measures(predicted: Mask, actual: Mask) -> dict[str, float]:

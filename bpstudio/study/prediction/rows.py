@@ -1,6 +1,6 @@
 """Made-up rows as plain numbers, one for each input column. A category is its level's index."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -93,22 +93,17 @@ def cells_of(model: Predictor, row: Floats) -> dict[str, Cell]:
 
 
 def as_columns(model: Predictor, rows: Floats) -> list[Column]:
-    return [
-        encoder.column_of(values)
-        for encoder, values in zip(model.input_encoders, rows.T, strict=True)
-    ]
+    return [c.column_of(values) for c, values in zip(model.input_encoders, rows.T, strict=True)]
+
+
+def as_rows(model: Predictor, columns: Sequence[Column]) -> Floats:
+    """Return raw columns as numbers, with NaN for a missing cell or a new level."""
+    pairs = zip(model.input_encoders, columns, strict=True)
+    return np.column_stack([encoder.values_in(column) for encoder, column in pairs])
 
 
 def estimate(model: Predictor, rows: Floats) -> Estimate:
     return model.estimate(as_columns(model, rows))
-
-
-def steps_of(encoder: ColumnInput, count: int, most_levels: int, including: float) -> Floats:
-    """Return values across the training range, or the commonest levels and one more."""
-    if isinstance(encoder, NumberInput):
-        return np.linspace(min(encoder.minimum, including), max(encoder.maximum, including), count)
-    commonest = np.argsort(-np.array(encoder.fill), kind="stable")[:most_levels]
-    return np.union1d(commonest, [including]).astype(float)
 
 
 def named(name: str, names: Collection[str]) -> str:

@@ -22,10 +22,9 @@ from bpstudio.data.decision import Decision
 from bpstudio.files.project import open_project, save_project
 from bpstudio.study.autofit import candidates, reporting
 from bpstudio.study.autofit.blending import Blend
-from bpstudio.study.autofit.folds import fold_numbers
 from bpstudio.study.autofit.outcome import FitSettings
 from bpstudio.study.autofit.pool import Workers
-from bpstudio.study.autofit.sample import Sample
+from bpstudio.study.autofit.sample import Sample, fold_numbers
 from bpstudio.study.autofit.search import auto_fit
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.scores import scores
@@ -248,7 +247,7 @@ def test_leaks_are_pointed_out():
 
 
 def test_a_chosen_threshold_reaches_the_smallest_and_leaves_the_record_when_moved(monkeypatch):
-    def quick_fit(dataset, *_):
+    def quick_fit(dataset, *_, **__):
         best = auto_fit(dataset, FitSettings(smaller=False), lambda _: None, lambda: True)
         copy = replace(best.best, origin=replace(best.best.origin, held_out=HeldOut()))
         return replace(best, smallest=copy)

@@ -12,7 +12,7 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.explore.base import can_explore, question_edit
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.cells import Cells
-from bpstudio.study.explore.comparison import comparison
+from bpstudio.study.explore.answering import comparison
 from bpstudio.study.explore.question import Kept
 from bpstudio.study.prediction.rows import cells_of, row_of
 from bpstudio.study.workspace.workspace import Workspace

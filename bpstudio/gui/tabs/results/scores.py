@@ -225,7 +225,7 @@ class ScoresTable(View):
         if not self._found:
             return
         selected, found = self.document.selected_rows, self._found
-        scored = len(selected) == 1 and any(selected[0] in found.rows(p) for p in found.predicted)
+        scored = len(selected) == 1 and any(selected[0] in found.sets[p] for p in found.predicted)
         row = int(selected[0]) if scored else None
         self.details.table.show_rows(self._noise if row is None else self._found.row_lines(row))
         pictured = image_shape(self._found.experiment.encoded) is not None
