@@ -14,6 +14,8 @@ from bpstudio.data.split import NEW
 from bpstudio.data.splitting import with_kept_sets
 from bpstudio.data.table import Column, Table, loose_name
 from bpstudio.errors import StudioError
+from bpstudio.study.explore.question import Question
+from bpstudio.study.planning.brief import Brief
 from bpstudio.study.planning.campaign import Campaign
 from bpstudio.study.planning.draft import CAMPAIGN, Draft, FactorTexts, between_commas
 from bpstudio.study.planning.planner import Plan
@@ -93,6 +95,7 @@ def with_draft(state: Workspace, **changes: object) -> Workspace:
 def with_plan_added(state: Workspace, plan: Plan) -> Workspace:
     """Append a plan's runs to the campaign's table, with their results empty."""
     asked = Asked.of(state)
+    state = _with_aim_to_explore(state, asked.campaign().brief)
     table = with_runs(asked.table, [run.inputs for run in plan.runs], plan.answers)
     if state.planning.apart:
         settings = DataSettings(
@@ -110,6 +113,16 @@ def with_plan_added(state: Workspace, plan: Plan) -> Workspace:
     return with_draft(replace(after, example=None), aims=asked.draft.aim_texts(asked.usual_aim))
 
 
+def _with_aim_to_explore(state: Workspace, brief: Brief) -> Workspace:
+    """Give Explore and the report the plan's aims and rules, unless they have their own."""
+    # A model does not know a plan's formulas, so it could not follow what names them.
+    if brief.formulas or state.guest or state.question.changed(held={}, kept=()) != Question():
+        return state
+    first, *others = brief.aims
+    aim = {"aim": first.kind, "target": first.name, "value": first.value}
+    return replace(state, question=state.question.changed(**aim, against=others, rules=brief.rules))
+
+
 def with_results(state: Workspace, cells: Cells) -> Workspace:
     """Write cells of the campaign's table, which becomes the open data once it can be learned."""
     own = state.planning
@@ -121,5 +134,5 @@ def with_results(state: Workspace, cells: Cells) -> Workspace:
         with suppress(StudioError):  # such as a result that has not varied yet
             opened = Workspace.of_table(table, own.settings)
             planning = replace(own, apart=False, runs=None, settings=DataSettings())
-            return replace(opened, planning=planning, own_table=True)
+            return replace(opened, planning=planning, question=state.question, own_table=True)
     return with_planning(state, runs=table)

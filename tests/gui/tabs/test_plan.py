@@ -163,3 +163,15 @@ def test_candidates_and_a_second_aim(studio, tmp_path):
     reopen(studio, tmp_path / "campaign.bpstudio")
     assert [column.name for column in table(studio).columns] == ["a", "b", "result", "price"]
     assert "No candidate is left" in proposed(studio)
+
+
+@pytest.mark.slow
+def test_explore_begins_with_the_aim_and_rules_of_the_plan_and_then_keeps_its_own(studio):
+    begin(studio)
+    studio.choose("aim_1_kind", "Minimise")
+    studio.type("plan_rules", rule := "heat + 5 * time <= 100")
+    for kind in ("Maximise", "Minimise"):
+        do_batch(studio)
+        question = studio.document.state.question
+        assert (question.aim, question.target, question.rules) == ("minimize", "yield", (rule,))
+        studio.choose("aim_1_kind", kind)

@@ -53,8 +53,8 @@ class ContourView(PlotView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "contour", "Contour", _HELP)
-        self.across = self.add_list("contour_across", "Across", "The horizontal input.")
-        self.up = self.add_list("contour_up", "Up", "The vertical input.")
+        self.across = self.add_choice("contour_across", "Across", "The horizontal input.", {})
+        self.up = self.add_choice("contour_up", "Up", "The vertical input.", {})
         self._bar, self._names, self._held = ColourBar(self.plot), ["", ""], np.empty((2, 0))
         self.handles = Handles(self.plot, lambda: (self._held[0], self._held[1]))
         self.handles.moved.connect(self._move)
