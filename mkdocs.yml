@@ -21,11 +21,12 @@ validation:
 nav:
   - index.md
   - installing.md
-  - Walk-throughs: [walk-lecture.md, walk-table.md, walk-firmware.md]
+  - Walk-throughs: [walk-lecture.md, walk-homework.md, walk-table.md, walk-experiments.md, walk-firmware.md]
   - The window: [window.md, auto-fit.md, equations.md, planning.md, examples.md]
   - The tabs: [train.md, race.md, pruning.md, growing.md, results.md, explore.md, compare.md, backprop.md, rows.md, slides.md]
-  - Teaching: [lessons.md, teaching.md, glossary.md]
+  - Teaching: [lessons.md, teaching.md]
   - Data: [importing.md, data-files.md, preparing.md, splits.md]
   - Models: [exports.md, uncertainty.md, model-file.md]
   - Without the window: [command-line.md, python.md]
-  - Inside: [algorithms.md, performance.md, architecture.md, adding-an-optimiser.md]
+  - How it works: [algorithms.md, performance.md, architecture.md, adding-an-optimiser.md]
+  - glossary.md

@@ -1,21 +1,27 @@
 """Remakes the pictures in docs/images. With `--all FOLDER`, takes every tab, to be looked over."""
 
 import argparse
+import contextlib
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
-from PySide6.QtCore import QEvent, QSettings, QStandardPaths
+from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QAction, QImage, qRgb
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QDialog,
+    QFileDialog,
+    QLineEdit,
     QPlainTextEdit,
     QPushButton,
     QTabWidget,
@@ -23,16 +29,20 @@ from PySide6.QtWidgets import (
 )
 from sklearn.cluster import KMeans
 
+from bpstudio.files.report import planned_report
+from bpstudio.files.samples import planned_samples
+from bpstudio.files.writing import write
 from bpstudio.gui.app.application import open_window
 from bpstudio.gui.app.tabs import TABS
 from bpstudio.gui.app.window import MainWindow
 from bpstudio.gui.tabs.reshaping.page import ReshapePage
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import theme
-from bpstudio.study.workspace.campaigning import with_draft
+from bpstudio.study.workspace.campaigning import Asked, with_draft, with_results
+from bpstudio.study.workspace.workspace import Workspace
 
 SIZES = ((1366, 768), (1920, 1080))
-IMAGES = Path(__file__).parent / "images"
+IMAGES = Path(__file__).resolve().parent / "images"
 LONGEST_RUN = 4  # seconds
 
 
@@ -93,13 +103,14 @@ def main() -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as scratch:  # away from the user's layout and autosaves
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        QStandardPaths.setTestModeEnabled(True)
+        os.environ["BPSTUDIO_DATA_FOLDER"] = scratch
         with open_window() as window:
             if folder:
                 take_all(window, folder)
             else:
                 take_for_the_docs(window)
-                take_the_walks(window)
+                with contextlib.chdir(scratch):
+                    take_the_walks(window)
             window.files.projects.autosave.discard()
 
 
@@ -122,58 +133,134 @@ def take_for_the_docs(window: MainWindow) -> None:
 
 
 def take_the_walks(window: MainWindow) -> None:
-    """By the steps that the walk-throughs give."""
+    """Follow the steps that the walk-throughs give, in a folder that has the samples."""
+    write(planned_samples(Path()))
+    window.document.may_replace = lambda: True
+    take_the_lecture(window)
+    take_the_firmware(window)
+    take_the_table(window)
+    take_the_campaign(window)
+    take_the_homework(window)
 
-    def press(name: str) -> None:
+
+def press(window: MainWindow, *names: str) -> None:
+    for name in names:
         control = window.findChild(QAction, name) or window.findChild(QAbstractButton, name)
         control.trigger() if isinstance(control, QAction) else control.click()
         settle(window)
 
-    def save(name: str, widget: QWidget = window) -> None:
-        wait_until(lambda: False, 1)
-        with_256_colours(widget.grab().toImage()).save(str(IMAGES / f"{name}.png"), quality=0)
-        if widget is not window:
-            widget.close()
 
-    def dialog() -> QDialog:
-        return next(each for each in window.findChildren(QDialog) if each.isVisible())
+def save(name: str, widget: QWidget, close: bool = True) -> None:
+    """Save a picture of the window, or of a dialog, which is then closed."""
+    wait_until(lambda: False, 1)
+    with_256_colours(widget.grab().toImage()).save(str(IMAGES / f"{name}.png"), quality=0)
+    if close and isinstance(widget, QDialog):
+        widget.close()
 
-    window.document.may_replace = lambda: True
-    for name in ("lesson_4", "presentation", "train"):
-        press(name)
-    save("lecture")
-    for name in ("presentation", "add_step"):
-        press(name)
-    dialog().fields["text"].setPlainText("Newton steps by $-H^{-1} g$.")
-    save("lesson-editor", dialog())
-    for name in ("end_lesson", "sample_logger"):
-        press(name)
-    save("precaution")
-    window.files.importer.review()
-    save("import", dialog())
-    for name in ("train", "export"):
-        press(name)
-    dialog().where.choose("c")
-    dialog().form.fields["precision"].choose("fixed")
-    wait_until(dialog().copy.isEnabled)
-    save("export", dialog())
-    press("sample_mortar")
-    save("rows")
-    for name in ("train", "show_explore"):
-        press(name)
-    window.findChild(QPlainTextEdit, "rules").setPlainText("cement <= 350\nage = 28")
-    press("find_best")
-    save("best-settings")
-    press("new_campaign")
-    factors = [("temperature", "20", "80", "5", ""), ("time", "10", "60", "1", "")]
-    factors.append(("catalyst", "", "", "", "Pd, Ni, Cu"))
-    aims = [("yield", "maximize", "")]
-    window.document.edit("Name", lambda state: with_draft(state, factors=factors, aims=aims))
-    for name in ("plan_runs", "add_runs", "plan_runs"):
-        press(name)
-    save("plan")
+
+def dialog(window: MainWindow) -> QDialog:
+    return next(each for each in window.findChildren(QDialog) if each.isVisible())
+
+
+def auto_fit(window: MainWindow) -> None:
+    press(window, "auto_fit")
+    wait_until(lambda: window.tabs.page.id == "results", 600)
+    settle(window)
+
+
+def take_the_lecture(window: MainWindow) -> None:
+    press(window, "lesson_4", "presentation", "train")
+    save("lecture", window)
+    press(window, "presentation", "add_step")
+    dialog(window).fields["text"].setPlainText("Newton steps by $-H^{-1} g$.")
+    save("lesson-editor", dialog(window))
+    press(window, "end_lesson")
     command = [sys.executable, "-m", "bpstudio", "record", "newton", "--view", "course"]
     subprocess.run([*command, "--out", IMAGES / "race.gif"], check=True)
+
+
+def take_the_firmware(window: MainWindow) -> None:
+    press(window, "sample_logger")
+    save("precaution", window)
+    window.files.importer.review()
+    save("import", dialog(window))
+    press(window, "train", "export")
+    box = dialog(window)
+    box.where.choose("c")
+    box.form.fields["precision"].choose("fixed")
+    type_into(box.form.fields["name"], "gas")
+    wait_until(box.copy.isEnabled)
+    save("export", box)
+
+
+def take_the_table(window: MainWindow) -> None:
+    press(window, "sample_mortar")
+    save("rows", window)
+    auto_fit(window)
+    press(window, "show_explore")
+    window.findChild(QPlainTextEdit, "rules").setPlainText("cement <= 350\nage = 28")
+    press(window, "find_best")
+    save("best-settings", window)
+
+
+def take_the_campaign(window: MainWindow) -> None:
+    document = window.document
+    result = runpy.run_path("pretend_lab.py")["result"]
+    factors = [("temperature", "20", "80", "5", ""), ("time", "10", "60", "5", "")]
+    factors.append(("catalyst", "", "", "", "Pd, Ni, Cu"))
+    draft = {"factors": factors, "aims": [("yield", "maximize", "")], "runs": "8"}
+
+    def with_yields(state: Workspace) -> Workspace:
+        heat, minutes, catalyst, measured = Asked.of(state).table.columns
+        yields = {
+            int(row): f"{result(heat.numbers[row], minutes.numbers[row], catalyst.text(row)):g}"
+            for row in np.flatnonzero(measured.missing)
+        }
+        return with_results(state, {"yield": yields})
+
+    press(window, "new_campaign")
+    document.edit("Name", lambda state: with_draft(state, **draft))
+    for batch in range(3):
+        press(window, "plan_runs")
+        if batch == 2:
+            save("campaign", window)
+        press(window, "add_runs")
+        if batch == 1:
+            press(window, "plan_runs")
+            save("plan", window)
+        document.edit("Results", with_yields)
+        settle(window)
+    auto_fit(window)
+    write(planned_report(document.state, report := Path("report.html").resolve()))
+    browser = ["chromium", "--headless", "--hide-scrollbars", "--window-size=960,550"]
+    as_root = ["--no-sandbox"] * (os.geteuid() == 0)  # without which it refuses to start
+    subprocess.run([*browser, *as_root, "--screenshot=report.png", report.as_uri()], check=True)
+    with_256_colours(QImage("report.png")).save(str(IMAGES / "report.png"), quality=0)
+
+
+def take_the_homework(window: MainWindow) -> None:
+    press(window, "homework", "problem_descent", "problem_newton", "problem_obd")
+    box = dialog(window)
+    with patch.object(QFileDialog, "getOpenFileName", return_value=("class-list.txt", "")):
+        press(window, "class_list")
+    box.findChild(QAbstractButton, "more").click()
+    type_into(box.form.fields["title"], "Week 4")
+    type_into(box.form.fields["seed"], "4")
+    save("homework", box, close=False)
+    with patch.object(QFileDialog, "getSaveFileName", return_value=("week-4", "")):
+        press(window, "homework_save")
+    press(window, "mark_homework")
+    for name, folder in (("key_folder", "week-4"), ("hand_in_folder", "hand-ins")):
+        window.findChild(QLineEdit, name).setText(folder)
+    press(window, "mark")
+    dialog(window).resize(620, 380)
+    save("marking", dialog(window))
+
+
+def type_into(field: QWidget, text: str) -> None:
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
 
 
 def with_256_colours(picture: QImage) -> QImage:
@@ -181,7 +268,8 @@ def with_256_colours(picture: QImage) -> QImage:
     picture = picture.convertToFormat(QImage.Format.Format_RGB32)
     colours, counts = np.unique(np.frombuffer(picture.constBits(), np.uint32), return_counts=True)
     channels = (colours[:, None] >> [16, 8, 0]) & 255
-    means = KMeans(256, n_init=1, random_state=0).fit(channels, sample_weight=counts**0.7)
+    means = KMeans(min(256, len(colours)), n_init=1, random_state=0)
+    means.fit(channels, sample_weight=counts**0.7)
     palette = [qRgb(*colour) for colour in means.cluster_centers_.round().astype(int).tolist()]
     return picture.convertToFormat(QImage.Format.Format_Indexed8, palette)
 
