@@ -8,25 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from bpstudio.data.reading import ReadOptions
-from bpstudio.errors import StudioError
+from bpstudio.errors import StudioError as StudioError  # the package offers it from here
 from bpstudio.files.exports import export
 from bpstudio.files.exports.base import ExportSettings
 from bpstudio.files.model_file import read_model
 from bpstudio.files.run_sheet import save_runs
-from bpstudio.study.autofit.reporting import FIT_OPTIONS, fit_from, fit_report
-from bpstudio.study.equations.reporting import equation_from
-from bpstudio.study.evaluation.report import training_report
-from bpstudio.study.evaluation.thresholds import check_goal, trying_goal
-from bpstudio.study.experiment.options import experiment_from, pick, refuse_unknown, table_from
-from bpstudio.study.experiment.settings import ThresholdGoal
-from bpstudio.study.experiment.training import one_blas_thread, train_to_end, why_stopped
+from bpstudio.study.experiment.options import pick, refuse_unknown, table_from
+from bpstudio.study.experiment.training import one_blas_thread
 from bpstudio.study.explore.measured import Measured
 from bpstudio.study.explore.optimizing import optimum_report
 from bpstudio.study.explore.question import Question, with_named_formulas
 from bpstudio.study.explore.shapley import ExplainSettings, explanation_report
+from bpstudio.study.learning import Learned, fitted, trained
 from bpstudio.study.model import model
 from bpstudio.study.model.evaluating import evaluation, scored_predictions
-from bpstudio.study.model.reopening import experiment_going_on
 from bpstudio.study.planning.options import plan_from
 from bpstudio.study.practice.code_check import BackpropCheck, checked_backprop
 
@@ -249,19 +244,9 @@ def train(
     StudioError
         If the table cannot be used, an option is wrong, or training diverges.
     """
-    if from_model is None:
-        experiment = experiment_from(data, options)
-    else:
-        earlier = from_model if isinstance(from_model, Model) else load_model(from_model)
-        experiment = experiment_going_on(earlier._model, data, options)
-    check_goal(goal := pick(ThresholdGoal, options), experiment.dataset)
-    experiment = train_to_end(experiment)
-    if experiment.run.stop == "diverged":
-        raise StudioError(why_stopped(experiment))
-    experiment, unmet = trying_goal(experiment, goal)
-    if unmet:
-        warnings.warn(unmet, stacklevel=2)
-    return Result(Model(model.Model.of(experiment)), training_report(experiment))
+    if from_model is not None and not isinstance(from_model, Model):
+        from_model = load_model(from_model)
+    return _result(trained(data, options, from_model._model if from_model else None))
 
 
 def auto_fit(data: object, **options: Any) -> Result:
@@ -286,17 +271,16 @@ def auto_fit(data: object, **options: Any) -> Result:
     StudioError
         If the table cannot be used, or an option is wrong.
     """
-    if (terms := options.pop("equation", None)) is not None:
-        refuse_unknown(options, *FIT_OPTIONS)
-        experiment, report = equation_from(data, terms, options)
-        return Result(Model(model.Model.of(experiment)), report)
-    fitted = fit_from(data, options)
-    if fitted.unmet:
-        warnings.warn(fitted.unmet, stacklevel=2)
-    return Result(Model(model.Model.of(fitted.best)), fit_report(fitted))
+    return _result(fitted(data, options))
 
 
 fit = auto_fit
+
+
+def _result(learned: Learned) -> Result:
+    if learned.unmet:
+        warnings.warn(learned.unmet, stacklevel=3)
+    return Result(Model(model.Model.of(learned.experiment)), learned.report)
 
 
 def plan(

@@ -5,33 +5,18 @@ from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
 from bpstudio.cli import printing
 from bpstudio.cli.comparing import compare
 from bpstudio.cli.exploring import explain, optimize
-from bpstudio.cli.fitting import fit
-from bpstudio.cli.flags import (
-    PATH,
-    data_argument,
-    flags,
-    json_flag,
-    model_argument,
-    model_out_flag,
-    optimizer_flag,
-)
-from bpstudio.cli.outputs import (
-    check_files,
-    check_outputs,
-    force_flag,
-    save_outputs,
-    sets_out_flag,
-    write_files,
-)
+from bpstudio.cli.fitting import fit, train
+from bpstudio.cli.flags import PATH, data_argument, flags, force_flag, json_flag, model_argument
+from bpstudio.cli.homework import homework, mark
+from bpstudio.cli.outputs import check_files, check_outputs, write_files
 from bpstudio.cli.planning import plan
 from bpstudio.cli.racing import race
+from bpstudio.cli.recording import record
 from bpstudio.cli.reshaping import grow, prune
-from bpstudio.cli.teaching import homework, mark, record
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.reading import ReadOptions
 from bpstudio.data.schema import Schema
@@ -50,72 +35,20 @@ from bpstudio.files.table_file import (
 )
 from bpstudio.files.training_files import training_data_of
 from bpstudio.files.writing import Planned, write
-from bpstudio.study.evaluation.report import table_report, training_report
-from bpstudio.study.evaluation.thresholds import check_goal, trying_goal
-from bpstudio.study.experiment.options import (
-    TRAIN_OPTIONS,
-    experiment_from,
-    pick,
-    source_from,
-    table_from,
-)
-from bpstudio.study.experiment.settings import ThresholdGoal
-from bpstudio.study.experiment.training import one_blas_thread, train_to_end, why_stopped
+from bpstudio.study.evaluation.report import table_report
+from bpstudio.study.experiment.options import pick, source_from, table_from
+from bpstudio.study.experiment.training import one_blas_thread
 from bpstudio.study.model.evaluating import evaluation, scored_predictions
-from bpstudio.study.model.reopening import experiment_going_on
 
 
 @click.command()
 @data_argument
 @flags(ReadOptions, DataSettings)
 @json_flag
-def inspect(data: Path, as_json: bool, **options: Any) -> None:
+def inspect(data: Path, **options: Any) -> None:
     """Show how the file is read."""
     schema = Schema.of(*source_from(data, options))
-    printing.show(table_report(schema), as_json, printing.table_text)
-
-
-@click.command()
-@data_argument
-@model_out_flag
-@sets_out_flag
-@force_flag
-@click.option(
-    "--from",
-    "model",
-    type=PATH,
-    metavar="MODEL",
-    help="Go on from this model. No row that it trained on validates or tests.",
-)
-@optimizer_flag
-@flags(*TRAIN_OPTIONS)
-@json_flag
-def train(
-    data: Path,
-    out: Path | None,
-    sets_out: Path | None,
-    model: Path | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
-    """Train the network you describe."""
-    check_outputs(out, sets_out, data, options["test_file"])
-    if model:
-        check_outputs(None, sets_out, model)
-        check_outputs(out, sets_out, training_data_of(loaded := read_model(model)))
-        experiment = experiment_going_on(loaded, data, options)
-    else:
-        experiment = experiment_from(data, options)
-    check_goal(goal := pick(ThresholdGoal, options), experiment.dataset)
-    with tqdm(unit=" epochs", leave=False, disable=None) as bar:
-        experiment = train_to_end(experiment, lambda _: bar.update())
-    if experiment.run.stop == "diverged":
-        raise StudioError(why_stopped(experiment))
-    experiment, unmet = trying_goal(experiment, goal)
-    save_outputs(experiment, out, sets_out)
-    printing.show(training_report(experiment), as_json, printing.training_text)
-    if unmet:
-        raise StudioError(unmet)
+    printing.show(table_report(schema), printing.table_text)
 
 
 @click.command()
@@ -144,7 +77,7 @@ def predict(model: Path, data: Path, out: Path | None, details: bool, **options:
         write_files([planned_table(out, table, columns)])
 
 
-_QUESTION = [flag for flag in optimize.params if flag.name not in ("model", "data", "as_json")]
+_QUESTION = [flag for flag in optimize.params if flag.name not in ("model", "data", "json")]
 
 
 @click.command(params=list(_QUESTION))
@@ -154,7 +87,7 @@ _QUESTION = [flag for flag in optimize.params if flag.name not in ("model", "dat
 @force_flag
 @flags(ReadOptions)
 @json_flag
-def evaluate(model: Path, data: Path, page: Path | None, as_json: bool, **options: Any) -> None:
+def evaluate(model: Path, data: Path, page: Path | None, **options: Any) -> None:
     """Score a model on rows that have the target, and that it has not learned from."""
     loaded = read_model(model)
     check_outputs(page, None, model, data, training_data_of(loaded))
@@ -165,7 +98,7 @@ def evaluate(model: Path, data: Path, page: Path | None, as_json: bool, **option
         report = evaluation(loaded, table := table_from(data, options, loaded.known))
         if page:
             write_files([Planned(page, evaluation_page(loaded, model, table, data, asked))])
-    printing.show(report, as_json, printing.evaluation_text)
+    printing.show(report, printing.evaluation_text)
 
 
 @click.command()

@@ -7,8 +7,8 @@ import click
 from tqdm import tqdm
 
 from bpstudio.cli import printing
-from bpstudio.cli.flags import PATH, data_argument, flags, json_flag
-from bpstudio.cli.outputs import check_outputs, force_flag, write_files
+from bpstudio.cli.flags import PATH, data_argument, flags, force_flag, json_flag
+from bpstudio.cli.outputs import check_outputs, write_files
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.reading import ReadOptions
@@ -27,7 +27,7 @@ from bpstudio.study.experiment.training import one_blas_thread
 @force_flag
 @flags(ReadOptions, DataSettings, CompareSettings)
 @json_flag
-def compare(data: Path, sample_out: Path | None, as_json: bool, **options: Any) -> None:
+def compare(data: Path, sample_out: Path | None, **options: Any) -> None:
     """Compare logistic regression with generative models."""
     check_outputs(None, sample_out, data, options["test_file"])
     settings, dataset = pick(CompareSettings, options), Dataset.of(*source_from(data, options))
@@ -45,7 +45,7 @@ def compare(data: Path, sample_out: Path | None, as_json: bool, **options: Any) 
         "verdict": curves.verdict,
         "notes": [*dataset.schema.notes, *dataset.schema.guesses, *curves.notes()],
     }
-    printing.show(report, as_json, _text)
+    printing.show(report, _text)
 
 
 def _text(report: Report) -> list[str]:

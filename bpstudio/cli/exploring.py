@@ -6,17 +6,13 @@ from typing import Any
 
 import click
 
+from bpstudio.api import load_model
 from bpstudio.cli import printing
-from bpstudio.cli.flags import PATH, data_argument, flags, json_flag, model_argument
+from bpstudio.cli.flags import PATH, data_argument, flags, json_flag, model_argument, repeatable
 from bpstudio.data.read_options import ReadOptions
-from bpstudio.files.model_file import read_model
 from bpstudio.study.evaluation.report import Report
-from bpstudio.study.experiment.options import pick, table_from
 from bpstudio.study.experiment.training import one_blas_thread
-from bpstudio.study.explore.measured import Measured
-from bpstudio.study.explore.optimizing import optimum_report
-from bpstudio.study.explore.question import Question, with_named_formulas
-from bpstudio.study.explore.shapley import ExplainSettings, explanation_report
+from bpstudio.study.explore.shapley import ExplainSettings
 from bpstudio.wording import figure
 
 
@@ -25,58 +21,38 @@ from bpstudio.wording import figure
 @data_argument
 @flags(ReadOptions, ExplainSettings)
 @json_flag
-def explain(model: Path, data: Path, as_json: bool, **options: Any) -> None:
+def explain(model: Path, data: Path, **options: Any) -> None:
     """Give each input's share in each row's answer."""
-    loaded = read_model(model)
-    table = table_from(data, options, loaded.known)
+    loaded = load_model(model)
     with one_blas_thread():
-        report = explanation_report(loaded, table, pick(ExplainSettings, options))
-    printing.show(report, as_json, _shares_text)
+        report = loaded.explain(data, **options)
+    printing.show(report, _shares_text)
 
 
 @click.command()
 @model_argument
-@click.option(
+@repeatable(
     "--maximize",
-    metavar="COL",
-    multiple=True,
-    help="The aim: a target, p_<class>, an input or a formula. Two or three aims give a trade-off.",
+    "COL",
+    "The aim: a target, p_<class>, an input or a formula. Two or three aims give a trade-off.",
 )
-@click.option("--minimize", metavar="COL", multiple=True, help="The same, downwards.")
-@click.option("--match", metavar="COL=VALUE", multiple=True, help="Or come closest to a value.")
-@click.option("--fix", metavar="COL=VALUE", multiple=True, help="Hold an input. Repeatable.")
-@click.option(
-    "--bound",
-    metavar="COL=LOW:HIGH",
-    multiple=True,
-    help="In place of its training range. Repeatable.",
-)
-@click.option("--whole", metavar="COL", multiple=True, help="Only whole numbers. Repeatable.")
-@click.option(
-    "--require", metavar="RULE", multiple=True, help='Such as "water / cement <= 0.5". Repeatable.'
-)
-@click.option(
-    "--column", metavar="NAME=FORMULA", multiple=True, help="A name for aims and rules. Repeatable."
-)
+@repeatable("--minimize", "COL", "The same, downwards.")
+@repeatable("--match", "COL=VALUE", "Or come closest to a value.")
+@repeatable("--fix", "COL=VALUE", "Hold an input.")
+@repeatable("--bound", "COL=LOW:HIGH", "In place of its training range.")
+@repeatable("--whole", "COL", "Only whole numbers.")
+@repeatable("--require", "RULE", 'Such as "water / cement <= 0.5".')
+@repeatable("--column", "NAME=FORMULA", "A name for aims and rules.")
 @click.option("--anywhere", is_flag=True, help="Allow rows that are unlike the training rows.")
 @click.option(
     "--expected", is_flag=True, help="Seek the best prediction, and not the best cautious end."
 )
-@click.option(
-    "--lift",
-    metavar="COL",
-    multiple=True,
-    help="Do not keep this input whole, or to its total, as the table does. Repeatable.",
-)
+@repeatable("--lift", "COL", "Do not keep this input whole, or to its total, as the table does.")
 @click.option("--data", type=PATH, metavar="FILE", help="Show this table's best measured row too.")
 @json_flag
-def optimize(model: Path, data: Path | None, as_json: bool, **options: Any) -> None:
+def optimize(model: Path, **options: Any) -> None:
     """Find the inputs that give the best answer."""
-    loaded = with_named_formulas(read_model(model), options.pop("column"))
-    measured = Measured.of_table(loaded, table_from(data, {}, loaded.known)) if data else None
-    with one_blas_thread():
-        report = optimum_report(loaded, Question.of_options(loaded, **options), measured)
-    printing.show(report, as_json, _optimum_text)
+    printing.show(load_model(model).optimize(**options), _optimum_text)
 
 
 def _shares_text(report: Report) -> list[str]:

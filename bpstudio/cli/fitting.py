@@ -1,20 +1,63 @@
-"""The command that searches for a model by itself."""
+"""The commands that train a network: the one described, or the best that a search finds."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
+from tqdm import tqdm
 
 from bpstudio.cli import printing
-from bpstudio.cli.flags import PATH, data_argument, flags, json_flag
-from bpstudio.cli.outputs import check_files, check_outputs, force_flag, save_outputs, sets_out_flag
+from bpstudio.cli.flags import (
+    PATH,
+    data_argument,
+    flags,
+    force_flag,
+    json_flag,
+    model_out_flag,
+    optimizer_flag,
+)
+from bpstudio.cli.outputs import (
+    check_files,
+    check_outputs,
+    model_to_change,
+    save_outputs,
+    sets_out_flag,
+)
 from bpstudio.errors import StudioError
 from bpstudio.files.writing import Planned
-from bpstudio.progress import watched
-from bpstudio.study.autofit.reporting import FIT_OPTIONS, fit_from, fit_report
-from bpstudio.study.equations.reporting import equation_from
+from bpstudio.study.autofit.reporting import FIT_OPTIONS
 from bpstudio.study.equations.search import EquationSettings
 from bpstudio.study.evaluation.report import Report
+from bpstudio.study.experiment.options import TRAIN_OPTIONS
+from bpstudio.study.learning import Learned, fitted, trained
+
+
+@click.command()
+@data_argument
+@model_out_flag
+@sets_out_flag
+@force_flag
+@click.option(
+    "--from",
+    "model",
+    type=PATH,
+    metavar="MODEL",
+    help="Go on from this model. No row that it trained on validates or tests.",
+)
+@optimizer_flag
+@flags(*TRAIN_OPTIONS)
+@json_flag
+def train(
+    data: Path, out: Path | None, sets_out: Path | None, model: Path | None, **options: Any
+) -> None:
+    """Train the network you describe."""
+    check_outputs(out, sets_out, data, options["test_file"])
+    earlier = model_to_change(model, out, sets_out) if model else None
+    with tqdm(unit=" epochs", leave=False, disable=None) as bar:
+        learned = trained(data, options, earlier, lambda _: bar.update())
+    save_outputs(learned.experiment, out, sets_out)
+    _show(learned, printing.training_text)
 
 
 @click.command()
@@ -31,34 +74,29 @@ from bpstudio.study.evaluation.report import Report
 @flags(*FIT_OPTIONS, EquationSettings)
 @json_flag
 def fit(
-    data: Path,
-    out: Path | None,
-    out_smallest: Path | None,
-    sets_out: Path | None,
-    as_json: bool,
-    **options: Any,
+    data: Path, out: Path | None, out_smallest: Path | None, sets_out: Path | None, **options: Any
 ) -> None:
     """Choose a network by cross-validation, and train it."""
     check_outputs(None, sets_out)
     named = [Planned(path) for path in (out, out_smallest, sets_out) if path]
     check_files(named, data, options["test_file"])
-    if (terms := options.pop("equation")) is not None:
-        with printing.percent_bar() as show_done, watched(lambda done: done and show_done(done)):
-            found, report = equation_from(data, terms, options)
-        save_outputs(found, out, sets_out, {out_smallest: found} if out_smallest else {})
-        return printing.show(report, as_json, _equation_text)
     with printing.percent_bar() as show_done:
-        fitted = fit_from(data, options, lambda now: show_done(now.done))
-    smallest = {out_smallest: fitted.smallest or fitted.best} if out_smallest else {}
-    save_outputs(fitted.best, out, sets_out, smallest)
-    if out_smallest and not fitted.smallest:
+        learned = fitted(data, options, show_done)
+    smallest = {out_smallest: learned.smallest or learned.experiment} if out_smallest else {}
+    save_outputs(learned.experiment, out, sets_out, smallest)
+    if out_smallest and not learned.smallest:
         printing.show_notes([f"No smaller network came close, so {out_smallest} is the best."])
-    printing.show(fit_report(fitted), as_json, _text)
-    if fitted.unmet:
-        raise StudioError(fitted.unmet)
+    _show(learned, _equation_text if "equation" in learned.report else _trials_text)
 
 
-def _text(report: Report) -> list[str]:
+def _show(learned: Learned, text: Callable[[Report], list[str]]) -> None:
+    """Print the report, and then fail if the goal was not met."""
+    printing.show(learned.report, text)
+    if learned.unmet:
+        raise StudioError(learned.unmet)
+
+
+def _trials_text(report: Report) -> list[str]:
     header = ["trial", "weights", f"held-out {report['measure']}", "standard error", "share"]
     rows = (
         [

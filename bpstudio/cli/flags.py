@@ -16,7 +16,6 @@ PATH = click.Path(path_type=Path, readable=False)
 data_argument = click.argument("data", type=PATH)
 model_argument = click.argument("model", type=PATH)
 model_out_flag = click.option("--out", type=PATH, metavar="MODEL", help="Save a model or export.")
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 optimizer_flag = click.option(
     "--optimizer",
     type=click.Choice(list(OPTIMIZERS), case_sensitive=False),
@@ -25,6 +24,31 @@ optimizer_flag = click.option(
 
 # One --seed serves the split and the weights, which the window sets apart.
 _SEED_HELP = "The same seed gives the same split, starting weights and result."
+
+
+def switch(name: str, help: str) -> Callable[[Command], Command]:
+    """Add a flag that is read by `is_on` where it matters, and so is no argument of its command."""
+    return click.option(
+        f"--{name}",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, _, given: context.meta.update({name: given}),
+        help=help,
+    )
+
+
+def is_on(name: str) -> bool:
+    return bool(click.get_current_context().meta.get(name))
+
+
+json_flag = switch("json", "Print one JSON object.")
+force_flag = switch(
+    "force", "Replace a file that would otherwise be refused, such as the data or a read-only file."
+)
+
+
+def repeatable(flag: str, metavar: str | None, help: str) -> Callable[[Command], Command]:
+    return click.option(flag, metavar=metavar, multiple=True, help=f"{help} Repeatable.")
 
 
 def _whole_numbers(text: str) -> tuple[int, ...]:
@@ -42,7 +66,7 @@ def _flag(declared: Declaration) -> Callable[[Command], Command]:
     if name == "hidden" and declared.kind is tuple:
         return click.option("--hidden", type=_whole_numbers, metavar="N,N", help=help)
     if declared.kind is tuple:
-        return click.option(f"--{name}", multiple=True, help=f"{help} Repeatable.")
+        return repeatable(f"--{name}", None, help)
     if declared.words:  # the settings parse it, and say what is wrong with it
         metavar = "|".join(("FLOAT", *declared.words))
         return click.option(f"--{name}", metavar=metavar, help=help)

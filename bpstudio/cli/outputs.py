@@ -7,12 +7,14 @@ from pathlib import Path
 import click
 
 from bpstudio.cli import printing
-from bpstudio.cli.flags import PATH
+from bpstudio.cli.flags import PATH, is_on
 from bpstudio.data.joining import without_test_rows
 from bpstudio.errors import StudioError
 from bpstudio.files import exports
+from bpstudio.files.model_file import read_model
 from bpstudio.files.table_file import check_table_name, planned_table, renaming_notes
-from bpstudio.files.writing import Plan, Planned, Source, check, refuse, write
+from bpstudio.files.training_files import training_data_of
+from bpstudio.files.writing import Plan, Planned, Source, insist, write
 from bpstudio.study.evaluation.cross_validation import held_out_answers
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.model.model import Model
@@ -23,19 +25,9 @@ sets_out_flag = click.option(
 )
 
 
-force_flag = click.option(
-    "--force",
-    is_flag=True,
-    expose_value=False,
-    callback=lambda context, _, given: context.meta.update(force=given),
-    help="Replace a file that would otherwise be refused, such as the data or a read-only file.",
-)
-
-
 def check_files(plan: Plan, *sources: Source) -> None:
     """Refuse to replace what ought to be kept, unless the command has --force."""
-    reasons = check(plan, *sources)
-    refuse([] if click.get_current_context().meta.get("force") else reasons, "--force")
+    insist(plan, *sources, force=is_on("force"), flag="--force")
 
 
 def write_files(plan: Plan, *sources: Source) -> None:
@@ -49,6 +41,13 @@ def check_outputs(out: Path | None, table_out: Path | None, *sources: Source) ->
     if table_out:
         check_table_name(table_out)
     check_files([Planned(path) for path in (out, table_out) if path], *sources)
+
+
+def model_to_change(path: Path, out: Path | None, sets_out: Path | None) -> Model:
+    """Read a model that `out` may replace. Neither output may replace its training data."""
+    check_outputs(None, sets_out, path)
+    check_outputs(out, sets_out, training_data_of(model := read_model(path)))
+    return model
 
 
 def save_outputs(

@@ -1,13 +1,12 @@
 """The command that plans runs."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from bpstudio.cli import printing
-from bpstudio.cli.flags import PATH, Command, flags, json_flag
+from bpstudio.cli.flags import PATH, flags, force_flag, is_on, json_flag, repeatable
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.read_options import ReadOptions
 from bpstudio.files.run_sheet import save_runs
@@ -18,40 +17,36 @@ from bpstudio.study.planning.options import ROLES, plan_from
 from bpstudio.wording import figure
 
 
-def _many(flag: str, metavar: str, help: str) -> Callable[[Command], Command]:
-    return click.option(flag, metavar=metavar, multiple=True, help=f"{help} Repeatable.")
-
-
 @click.command()
 @click.argument("data", type=PATH, required=False)
-@_many("--maximize", "COL", "An aim: a column of results, or a formula's name.")
-@_many("--minimize", "COL", "The same, downwards.")
-@_many("--match", "COL=VALUE", "Or come closest to a value.")
-@_many("--bound", "COL=LOW:HIGH", "A factor's range.")
-@_many("--levels", "COL=A,B,C", "The only values that a factor may take.")
-@_many("--step", "COL=X", "Round a factor to steps of X.")
-@_many("--whole", "COL", "Only whole numbers.")
-@_many("--fix", "COL=VALUE", "Hold a factor.")
-@_many("--require", "RULE", 'Such as "water / cement <= 0.5".')
-@_many("--column", "NAME=FORMULA", "A name for aims and rules.")
-@_many("--lift", "COL", "Drop the rules that the table implies for a column.")
+@repeatable("--maximize", "COL", "An aim: a column of results, or a formula's name.")
+@repeatable("--minimize", "COL", "The same, downwards.")
+@repeatable("--match", "COL=VALUE", "Or come closest to a value.")
+@repeatable("--bound", "COL=LOW:HIGH", "A factor's range.")
+@repeatable("--levels", "COL=A,B,C", "The only values that a factor may take.")
+@repeatable("--step", "COL=X", "Round a factor to steps of X.")
+@repeatable("--whole", "COL", "Only whole numbers.")
+@repeatable("--fix", "COL=VALUE", "Hold a factor.")
+@repeatable("--require", "RULE", 'Such as "water / cement <= 0.5".')
+@repeatable("--column", "NAME=FORMULA", "A name for aims and rules.")
+@repeatable("--lift", "COL", "Drop the rules that the table implies for a column.")
 @click.option("--candidates", type=PATH, metavar="FILE", help="Choose among this file's rows.")
 @click.option("--runs", type=int, help=f"How many runs to plan. The default is {Brief().runs}.")
 @click.option("--seed", type=int, help="The same seed gives the same plan.")
 @click.option("--out", type=PATH, metavar="FILE", help="Write DATA's rows, then the new runs.")
-@click.option("--force", is_flag=True, help="Replace a file that would otherwise be refused.")
+@force_flag
 @flags(DataSettings, but=tuple(set(DataSettings.model_fields) - set(ROLES)))
 @flags(ReadOptions)
 @json_flag
-def plan(data: Path | None, out: Path | None, force: bool, as_json: bool, **options: Any) -> None:
+def plan(data: Path | None, out: Path | None, **options: Any) -> None:
     """Say which runs to do next, from nothing or from the results so far."""
     if out:
         check_table_name(out)
     table, found = plan_from(data, options)
     if out:
-        save_runs(out, table, found, options["candidates"], force, "--force")
+        save_runs(out, table, found, options["candidates"], is_on("force"), "--force")
         printing.show_notes([f"Wrote {out}."])
-    printing.show(found.report(), as_json, _runs_text)
+    printing.show(found.report(), _runs_text)
 
 
 def _runs_text(report: Report) -> list[str]:

@@ -8,14 +8,15 @@ from contextlib import contextmanager
 import click
 from tqdm import tqdm
 
+from bpstudio.cli.flags import is_on
 from bpstudio.data.split import PARTS
 from bpstudio.study.evaluation.headline import untested_sentence
 from bpstudio.study.evaluation.report import Report
 from bpstudio.wording import counted, figure
 
 
-def show(report: Report, as_json: bool, readable: Callable[[Report], Iterable[str]]) -> None:
-    if as_json:
+def show(report: Report, readable: Callable[[Report], Iterable[str]]) -> None:
+    if is_on("json"):
         click.echo(json.dumps(_finite(report), indent=2))
     else:
         show_notes(report.get("notes", ()))

@@ -40,7 +40,7 @@ from bpstudio.wording import listed
     but=("restarts", "patience"),
 )
 @json_flag
-def race(data: Path, optimizers: str, as_json: bool, **options: Any) -> None:
+def race(data: Path, optimizers: str, **options: Any) -> None:
     """Race optimisers from the same starting weights."""
     shared = {name: options.pop(name) for name in optimizer_settings_in(options)}
     entrants = tuple(_entrant(text, shared) for text in optimizers.split(",") if text.strip())
@@ -60,7 +60,7 @@ def race(data: Path, optimizers: str, as_json: bool, **options: Any) -> None:
     notes += training_notes(experiment)
     if any(entrant.run.stop == "separation" for entrant in contest.entrants):
         notes.append("The classes are separable, so no finite weights are best. Add --decay 0.01.")
-    printing.show({"runs": _runs(contest), "notes": notes}, as_json, _text)
+    printing.show({"runs": _runs(contest), "notes": notes}, _text)
 
 
 def _entrant(text: str, shared: dict[str, Any]) -> Optimizer:

@@ -12,18 +12,17 @@ from bpstudio.cli.flags import (
     Command,
     data_argument,
     flags,
+    force_flag,
     json_flag,
     model_argument,
     model_out_flag,
     optimizer_flag,
 )
-from bpstudio.cli.outputs import check_outputs, force_flag, save_outputs, sets_out_flag
+from bpstudio.cli.outputs import check_outputs, model_to_change, save_outputs, sets_out_flag
 from bpstudio.core.optimizers import OPTIMIZERS
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.reading import ReadOptions
 from bpstudio.errors import StudioError
-from bpstudio.files.model_file import read_model
-from bpstudio.files.training_files import training_data_of
 from bpstudio.settings import Settings
 from bpstudio.study.evaluation.report import Report
 from bpstudio.study.experiment.architecture import Architecture
@@ -71,15 +70,12 @@ def prune(
     out: Path | None,
     sets_out: Path | None,
     train_first: bool,
-    as_json: bool,
     **options: Any,
 ) -> None:
     """Remove the weights that a model can do without."""
     check_outputs(out, sets_out, data)
-    check_outputs(None, sets_out, model)
     pruner, options = _method_from(PRUNERS, method, options, ReadOptions)
-    loaded = read_model(model)
-    check_outputs(out, sets_out, training_data_of(loaded))
+    loaded = model_to_change(model, out, sets_out)
     experiment = experiment_from_model(loaded, table_from(data, options, loaded.known))
     with one_blas_thread():
         notes = [f"The model had {counted(experiment.network.size, 'weight')}."]
@@ -87,7 +83,7 @@ def prune(
             done = "It was trained further first." if train_first else "It was pruned as it stood."
             notes.append(f"{objection} {done}")
         session = Session.start(pruner, experiment, train_first=train_first)
-        _finish(session, notes, out, sets_out, as_json)
+        _finish(session, notes, out, sets_out)
 
 
 @click.command()
@@ -99,16 +95,14 @@ def prune(
 @optimizer_flag
 @flags(*GROWERS.values(), *_TRAINING, but=("restarts",))
 @json_flag
-def grow(
-    data: Path, method: str, out: Path | None, sets_out: Path | None, as_json: bool, **options: Any
-) -> None:
+def grow(data: Path, method: str, out: Path | None, sets_out: Path | None, **options: Any) -> None:
     """Add hidden units until the network is big enough."""
     check_outputs(out, sets_out, data, options["test_file"])
     grower, options = _method_from(GROWERS, method, options, *_TRAINING)
     experiment = experiment_from(data, options)
     with one_blas_thread():
         session = Session.start(grower, experiment, carry_on="hidden" in options)
-        _finish(session, [], out, sets_out, as_json)
+        _finish(session, [], out, sets_out)
 
 
 def _method_from(
@@ -124,9 +118,7 @@ def _method_from(
     return pick(kind, options), {key: options[key] for key in left}
 
 
-def _finish(
-    session: Session, notes: list[str], out: Path | None, sets_out: Path | None, as_json: bool
-) -> None:
+def _finish(session: Session, notes: list[str], out: Path | None, sets_out: Path | None) -> None:
     with tqdm(unit=" epochs", leave=False, disable=None) as bar:
         while not session.ending:
             session = session.advance()
@@ -136,7 +128,7 @@ def _finish(
     if experiment.run.stop == "diverged":
         raise StudioError(why_stopped(experiment))
     save_outputs(experiment, out, sets_out)
-    printing.show(reshaping_report(session, notes), as_json, _text)
+    printing.show(reshaping_report(session, notes), _text)
 
 
 def _text(report: Report) -> list[str]:

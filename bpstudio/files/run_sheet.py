@@ -15,7 +15,7 @@ from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 from bpstudio.files.csv_text import as_text
 from bpstudio.files.table_file import planned_table
-from bpstudio.files.writing import Planned, check, refuse, write
+from bpstudio.files.writing import Planned, insist, write
 from bpstudio.study.planning.planner import Plan
 
 _LINE = re.compile(r"([^\r\n]*)(\r\r\n|\r\n|\r|\n|$)")
@@ -49,8 +49,7 @@ def save_runs(
 
     file = Planned(path, content) if content else planned_table(path, longer, {})
     listing = candidates if isinstance(candidates, str | Path) else None
-    reasons = check([file], listing, None if content else has_results)
-    refuse([] if force else reasons, flag)
+    insist([file], listing, None if content else has_results, force=force, flag=flag)
     write([file])
 
 

@@ -82,10 +82,10 @@ def _reason_against(file: Planned, sources: Iterable[Source]) -> str:
     return "" if file.named or file.is_ours(path) else file.otherwise
 
 
-def refuse(reasons: Sequence[str], force: str) -> None:
-    """Raise if there are any reasons. `force` is how the user overrules them."""
-    if reasons:
-        raise StudioError(" ".join([*reasons, f"Choose another name, or give {force} to replace."]))
+def insist(plan: Plan, *sources: Source, force: bool, flag: str = "force=True") -> None:
+    """Refuse a plan that has reasons against it. `flag` is how the user gives `force`."""
+    if (reasons := check(plan, *sources)) and not force:
+        raise StudioError(" ".join([*reasons, f"Choose another name, or give {flag} to replace."]))
 
 
 def write(plan: Plan) -> list[Path]:

@@ -2,7 +2,8 @@ import json
 
 from click.testing import CliRunner
 
-from bpstudio.cli.commands import predict, train
+from bpstudio.cli.commands import predict
+from bpstudio.cli.fitting import train
 
 
 def test_one_unit_learns_xor_from_a_product(tmp_path):

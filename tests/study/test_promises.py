@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 import bpstudio
-from bpstudio.cli.commands import train
+from bpstudio.cli.fitting import train
 from bpstudio.data.reading import table_from_columns
 from bpstudio.errors import StudioError
 from bpstudio.files.exports import ExportSettings, export

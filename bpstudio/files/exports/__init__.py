@@ -8,7 +8,7 @@ from bpstudio.errors import StudioError
 from bpstudio.files.exports.base import Exported, ExportSettings, Format
 from bpstudio.files.model_file import model_bytes
 from bpstudio.files.training_files import training_data_of
-from bpstudio.files.writing import Plan, Planned, check, refuse, write
+from bpstudio.files.writing import Plan, Planned, insist, write
 from bpstudio.study.model.model import Model
 from bpstudio.wording import joined
 
@@ -114,7 +114,6 @@ def export(
 ) -> Exported:
     """Write an export, for a caller in Python."""
     result, plan = planned(model, path, format, settings)
-    reasons = check(plan, training_data_of(model))
-    refuse([] if force else reasons, "force=True")
+    insist(plan, training_data_of(model), force=force)
     write(plan)
     return result
