@@ -2,14 +2,14 @@
 
 import threading
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpstudio.arrays import Floats
-from bpstudio.errors import StudioError
 from bpstudio.gui.plots.plot import Plot
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
@@ -17,9 +17,9 @@ from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.views.page import split
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.cells import Cells
-from bpstudio.gui.widgets.forms import SettingsForm, column
-from bpstudio.gui.widgets.sizing import resize_within_screen
-from bpstudio.gui.widgets.text import described, plain_label
+from bpstudio.gui.widgets.dialog import Dialog
+from bpstudio.gui.widgets.forms import SettingsForm, column, row
+from bpstudio.gui.widgets.text import described, plain_label, push_button
 from bpstudio.study.autofit.outcome import FitSettings, Fitted, Standing
 from bpstudio.study.autofit.search import auto_fit
 from bpstudio.study.evaluation.goals import deciding_as
@@ -35,6 +35,11 @@ _ABOUT = (
     "Each trial is scored by cross-validation, on rows that it did not train on. "
     "The test rows are never used."
 )
+_OFFERS = {  # by their names in `Fitted`
+    "full": "The blend that was chosen with no limit on its size.",
+    "best": "The smallest network that is as good as the best.",
+    "smallest": "A still smaller network that is nearly as good.",
+}
 
 
 @dataclass
@@ -53,16 +58,13 @@ def _is_same_model(one: Experiment, other: Experiment) -> bool:
     return same_data and np.array_equal(one.network.weights, other.network.weights)
 
 
-class AutoFitDialog(QDialog):
+class AutoFitDialog(Dialog):
     """Shows a search as it runs, and opens its result as soon as there is one."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Auto Fit")
+        line = parent.fontMetrics().height()
+        super().__init__(parent, "Auto Fit", (62 * line, 36 * line), kept=True)
         self.setObjectName("auto_fit_dialog")
-        resize_within_screen(
-            self, 62 * self.fontMetrics().height(), 36 * self.fontMetrics().height()
-        )
         self.fitted: Fitted | None = None
         self._document, self._worker = document, Worker(document)
         self._settings, self._search = FitSettings(), _Search()
@@ -73,41 +75,22 @@ class AutoFitDialog(QDialog):
         self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.form.retitle("budget", "Time budget, in seconds")
         self.bar, self.message = QProgressBar(textVisible=False), plain_label()
-        self.toggle = described(
-            QPushButton(), "stop_fit", help="Stopping opens the best model so far."
-        )
-        self.full = described(
-            QPushButton(), "use_full", help="The blend that was chosen with no limit on its size."
-        )
-        self.best = described(
-            QPushButton(), "use_best", help="The smallest network that is as good as the best."
-        )
-        self.smallest = described(
-            QPushButton(), "use_smallest", help="A still smaller network that is nearly as good."
-        )
-        close = described(QPushButton("Close"), "close_fit", help="A search under way is dropped.")
-        row = QHBoxLayout()
-        for button in (self.toggle, self.full, self.best, self.smallest, close):
-            button.setAutoDefault(False)
-            row.addWidget(button)
-        row.insertStretch(1)
-        self.sizes = described(
-            Plot(), "error_by_weights", "Error against size", "Click a point to take that network."
-        )
+        help = "Stopping opens the best model so far."
+        self.toggle = push_button("stop_fit", "", help, self._stop_or_start)
+        self.full, self.best, self.smallest = offers = [
+            push_button(f"use_{name}", "", help, partial(self._use, name))
+            for name, help in _OFFERS.items()
+        ]
+        close = push_button("close_fit", "Close", "A search under way is dropped.", self.reject)
+        help = "Click a point to take that network."
+        self.sizes = described(Plot(), "error_by_weights", "Error against size", help)
         self.sizes.clicked.connect(self._take)
         halves = split(True, (self.table, 3), (self.sizes, 2))
-        widgets = (plain_label(_ABOUT, quiet=True), halves, self.bar, self.message, self.form)
-        layout = column(self, *widgets, margin=14)
-        layout.setStretchFactor(halves, 1)
-        layout.addLayout(row)
+        parts = plain_label(_ABOUT, quiet=True), (halves, 1), self.bar, self.message, self.form
+        column(self, *parts, row(self.toggle, None, *offers, close), margin=14)
         self._ticks = QTimer(self, interval=100)
         self._ticks.timeout.connect(self._show_standing)
-        self.toggle.clicked.connect(self._stop_or_start)
-        self.best.clicked.connect(lambda: self.fitted and self._use(self.fitted.best))
-        self.full.clicked.connect(lambda: self.fitted and self._use(self.fitted.full))
-        self.smallest.clicked.connect(lambda: self.fitted and self._use(self.fitted.smallest))
         self.form.edited.connect(self._set)
-        close.clicked.connect(self.reject)
         self.finished.connect(self._worker.cancel)
         self.finished.connect(self._ticks.stop)
         document.history_changed.connect(self._drop_if_outdated)
@@ -196,12 +179,10 @@ class AutoFitDialog(QDialog):
 
     def _fail(self, error: Exception) -> None:
         self.reject()
-        if not isinstance(error, StudioError):
-            raise error
-        self._document.refuse(str(error))
+        self._document.fail(error)
 
-    def _use(self, experiment: Experiment | None) -> None:
-        if experiment:
+    def _use(self, offer: str) -> None:
+        if experiment := getattr(self.fitted, offer, None):
             self._adopt(experiment)
         self.accept()
 
@@ -301,15 +282,11 @@ class AutoFitDialog(QDialog):
                 "Share": "Its part in the full blend.",
             }
         )
-        self.table.show_rows(
-            [
-                [
-                    t.title,
-                    f"{t.weights:,}",
-                    figure(t.score),
-                    t.failure or figure(t.spread, 2),
-                    f"{t.share:.0%}" * bool(t.share),
-                ]
-                for t in (standing.trials if standing else ())
-            ]
-        )
+        rows = []
+        for trial in standing.trials if standing else ():
+            spread, share = (
+                trial.failure or figure(trial.spread, 2),
+                f"{trial.share:.0%}" * bool(trial.share),
+            )
+            rows.append([trial.title, f"{trial.weights:,}", figure(trial.score), spread, share])
+        self.table.show_rows(rows)

@@ -1,23 +1,16 @@
 """Choosing the basis functions that the network reads beside its columns."""
 
+from itertools import compress
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialogButtonBox,
-    QGridLayout,
-    QListWidget,
-    QListWidgetItem,
-    QMenu,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QSpinBox, QWidget
 
 from bpstudio.data.encoders.basis_families import KINDS, Family, terms_of
 from bpstudio.errors import StudioError
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets.actions import add_action
 from bpstudio.gui.widgets.dialog import Dialog
-from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.forms import TickList
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.study.experiment.basis_edits import with_basis
 from bpstudio.wording import counted, shortened
@@ -33,7 +26,6 @@ _ROWS = {
     "bumps": ("Gaussian &bumps", "Bells spaced evenly across a column's range.", "per column", 6),
 }
 _MOST_NAMED = 8
-_CHECKED, _UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class BasisDialog(Dialog):
@@ -47,28 +39,21 @@ class BasisDialog(Dialog):
         self._numbers: dict[str, QSpinBox] = {}
         kinds = self._kinds({family.kind: family.number for family in dataset.families})
 
-        self.columns = described(QListWidget(), "basis_columns", "Columns")
+        self.columns = described(TickList(), "basis_columns", "Columns")
         used = {name for family in dataset.families for name in family.among(self._usable)}
-        for name in self._usable:
-            item = QListWidgetItem(name, self.columns)
-            item.setCheckState(_CHECKED if name in used or not used else _UNCHECKED)
-        self.columns.itemChanged.connect(self._preview)
+        self.columns.show_ticks([(name, name in used or not used) for name in self._usable])
+        self.columns.ticked.connect(self._preview)
 
         self.summary = plain_label()
         self.summary.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.summary.setAlignment(Qt.AlignmentFlag.AlignTop)
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
-        self._ok = described(buttons.button(standard.Ok), "basis_ok", "OK")
-        buttons.accepted.connect(self._apply)
-        buttons.rejected.connect(self.reject)
+        self._ok = self.add_ok("basis_ok", self._apply)
         about = plain_label(
             "Fixed functions of the scaled columns become further inputs. "
             "Every other weight is kept.",
             quiet=True,
         )
-        parts = (about, kinds, heading("Of these columns"), self.columns, self.summary, buttons)
-        column(self, *parts, margin=12)
+        self.lay_out(about, kinds, heading("Of these columns"), self.columns, self.summary)
         self._preview()
 
     def _kinds(self, present: dict[str, int]) -> QWidget:
@@ -92,9 +77,7 @@ class BasisDialog(Dialog):
         return kinds
 
     def _families(self) -> list[Family]:
-        items = map(self.columns.item, range(self.columns.count()))
-        pairs = zip(self._usable, items, strict=True)
-        chosen = tuple(name for name, item in pairs if item.checkState() == _CHECKED)
+        chosen = tuple(compress(self._usable, self.columns.ticks))
         named = () if chosen == self._usable else chosen
         return [
             Family(kind, self._numbers[kind].value() if KINDS[kind] else 0, named)

@@ -8,7 +8,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QProgressBar, QSpinBox, QTextBrowser, QWidget
 
-from bpstudio.errors import StudioError
 from bpstudio.files.exports.one_line import SHEET, WRITERS, latex_pieces
 from bpstudio.files.typesetting import formula_svg
 from bpstudio.gui.plots.plot import Plot
@@ -17,7 +16,6 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.views.page import split
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.buttons import add_button, box_with_close
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.dialog import Dialog
 from bpstudio.gui.widgets.forms import column, row
@@ -60,18 +58,15 @@ class EquationDialog(Dialog):
         self.text = described(QTextBrowser(), "equation_text", "The equation")
         self.terms = described(QSpinBox(minimum=1), "equation_terms", "Terms")
         self.message, self.network = plain_label("Searching…"), plain_label()
-        buttons = box_with_close(self)
-        self.copy = add_button(buttons, "copy_equation", "Copy As", lambda: None)
-        self.use = add_button(buttons, "use_equation", "Use This Equation", self._use)
+        self.copy = self.add_button("copy_equation", "Copy As", lambda: None)
+        self.use = self.add_button("use_equation", "Use This Equation", self._use)
         self.copy.setMenu(menu := QMenu(self))
         for style in WRITERS:
             menu.addAction(style, partial(self._copy, style))
         halves = split(True, (self.plot, 1), (self.table, 1))
-        last = row(plain_label("Terms", wrap=False), self.terms, None, buttons)
-        parts = (halves, self.text, self.bar, self.message, self.network, last)
-        layout = column(self, *parts, margin=12)
-        layout.setStretchFactor(halves, 3)
-        layout.setStretchFactor(self.text, 2)
+        last = row(plain_label("Terms", wrap=False), self.terms, None, self.buttons)
+        parts = (halves, 3), (self.text, 2), self.bar, self.message, self.network, last
+        column(self, *parts, margin=12)
         for widget in (self.terms, self.copy, self.use):
             widget.setEnabled(False)
         self.plot.clicked.connect(lambda x, _: self.terms.setValue(round(x)))
@@ -91,9 +86,7 @@ class EquationDialog(Dialog):
 
     def _refuse(self, error: Exception) -> None:
         self.close()
-        if not isinstance(error, StudioError):
-            raise error
-        self._document.refuse(str(error))
+        self._document.fail(error)
 
     def _arrive(self, found: Equations) -> None:
         self.terms.setMaximum(len(found.by_size))

@@ -16,9 +16,8 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.saving import save_files
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button, box_with_close
 from bpstudio.gui.widgets.dialog import Dialog
-from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
+from bpstudio.gui.widgets.forms import Choice, SettingsForm
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.study.model.model import Model
 
@@ -77,12 +76,11 @@ class ExportDialog(Dialog):
         self.preview, self.usage = (self._code(name) for name in ("Preview", "How to use it"))
         self.usage.setMaximumHeight(5 * self.usage.fontMetrics().lineSpacing() + 12)
         self.found = described(plain_label(), "export_found")
-        buttons = box_with_close(self)
-        self.save = add_button(buttons, "export_save", "Save…", self._save)
-        self.copy = add_button(buttons, "export_copy", "Copy as Equation", self._copy)
+        self.save = self.add_button("export_save", "Save…", self._save)
+        self.copy = self.add_button("export_copy", "Copy as Equation", self._copy)
         parts = heading("Preview"), self.preview, heading("How to use it"), self.usage
         self.caution = plain_label(caution)
-        column(self, self.caution, self.form, *parts, self.found, buttons, margin=12)
+        self.lay_out(self.caution, self.form, *parts, self.found)
         self.caution.setVisible(bool(caution))
         self._make()
 

@@ -10,9 +10,8 @@ from bpstudio.files.homework.reading import read_class_list
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.saving import save_files
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button, box_with_close
 from bpstudio.gui.widgets.dialog import Dialog
-from bpstudio.gui.widgets.forms import SettingsForm, column, more_button, row
+from bpstudio.gui.widgets.forms import SettingsForm, more_button, row
 from bpstudio.gui.widgets.text import described, plain_label, push_button
 from bpstudio.study.homework import HomeworkSettings
 from bpstudio.study.practice.problems import PROBLEMS
@@ -21,16 +20,8 @@ from bpstudio.wording import counted, listed
 
 _TITLES = {"forward": "Forward pass", "backprop": "Backpropagation", "obd": "Brain Damage"}
 _USUAL = ("title", "students", "practice")
-_MORE = (
-    "inputs",
-    "hidden",
-    "activation",
-    *Convention.model_fields,
-    "seed",
-    "latex",
-    "moodle",
-    "canvas",
-)
+_NETWORK, _FORMATS = ("inputs", "hidden", "activation"), ("latex", "moodle", "canvas")
+_MORE = (*_NETWORK, *Convention.model_fields, "seed", *_FORMATS)
 
 
 class HomeworkDialog(Dialog):
@@ -38,10 +29,8 @@ class HomeworkDialog(Dialog):
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, "Homework")
-        self._document, self._settings = (
-            document,
-            HomeworkSettings.of(**document.state.walk.convention),
-        )
+        self._document = document
+        self._settings = HomeworkSettings.of(**document.state.walk.convention)
         self.form = SettingsForm(HomeworkSettings, _USUAL + _MORE, TITLES)
         self.form.show_values(self._settings)
         self.form.edited.connect(self._edit)
@@ -52,7 +41,6 @@ class HomeworkDialog(Dialog):
         self._list = push_button(
             "class_list", "", "A file of names, one a line or in a table", self._choose_list
         )
-        self._list.setAutoDefault(False)
         self.form.rows.insertRow(2, self._list, self._names)
         self._use_names(())
         more = more_button(
@@ -63,9 +51,8 @@ class HomeworkDialog(Dialog):
             "Each student gets these problems with numbers of their own. A new folder gets the "
             "sheets, and a key that Lessons > Mark Homework marks their hand-ins against."
         )
-        buttons = box_with_close(self)
-        add_button(buttons, "homework_save", "Save…", self._save)
-        layout = column(self, about, row(*self._problems.values()), self.form, buttons, margin=12)
+        self.add_button("homework_save", "Save…", self._save)
+        layout = self.lay_out(about, row(*self._problems.values()), self.form)
         layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)
 
     def _unfold(self, shown: bool) -> None:

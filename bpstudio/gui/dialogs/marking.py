@@ -12,9 +12,8 @@ from bpstudio.files.html_text import paragraphs, tagged
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.saving import save_files
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button, box_with_close
 from bpstudio.gui.widgets.dialog import Dialog
-from bpstudio.gui.widgets.forms import Form, column, row
+from bpstudio.gui.widgets.forms import Form, row
 from bpstudio.gui.widgets.text import described, plain_label, push_button
 from bpstudio.study.homework.marking import Marks, earned
 from bpstudio.wording import counted
@@ -36,16 +35,14 @@ class MarkingDialog(Dialog):
             field = described(QLineEdit(placeholderText=help), name, title, help)
             choose = partial(self._choose, field, help, kinds)
             button = push_button(f"choose_{name}", "Choose…", help, choose)
-            button.setAutoDefault(False)
             form.rows.addRow(plain_label(title, wrap=False), row(field, button))
             self._fields.append(field)
         self.shown = described(QTextBrowser(), "marks", "Marks")
         self.shown.setPlaceholderText("The marks and the commonest slips will be shown here.")
-        buttons = box_with_close(self)
-        add_button(buttons, "mark", "Mark", self._mark)
-        self._saving = add_button(buttons, "marks_save", "Save Marks and Feedback…", self._save)
+        self.add_button("mark", "Mark", self._mark)
+        self._saving = self.add_button("marks_save", "Save Marks and Feedback…", self._save)
         self._saving.setEnabled(False)
-        column(self, form, self.shown, buttons, margin=12)
+        self.lay_out(form, self.shown)
 
     def _choose(self, field: QLineEdit, title: str, kinds: str) -> None:
         if path := messages.ask_to_open(self, title, kinds):

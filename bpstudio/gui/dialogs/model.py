@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from bpstudio.gui.dialogs.importing.importer import TABLE_FILES, Importer
@@ -12,9 +12,7 @@ from bpstudio.gui.dialogs.importing.predicting import predict_on_file
 from bpstudio.gui.editor.canvas import NetworkCanvas
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.dialog import Dialog
-from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import plain_label
 from bpstudio.study.experiment.names import unit_names
 from bpstudio.study.model.model import Model
@@ -32,7 +30,7 @@ class ModelDialog(Dialog):
     ) -> None:
         super().__init__(parent, path.name, (720, 520))
         names = unit_names(model.network, model.inputs, model.outputs)
-        canvas = NetworkCanvas(model.network, names, editable=False)
+        canvas = NetworkCanvas(model.network, names)
         source = model.provenance.table or "an unnamed table"
         about = plain_label(
             f"{counted(model.network.size, 'weight')}, trained on {source}. "
@@ -52,12 +50,8 @@ class ModelDialog(Dialog):
             document.tab_wanted.emit("explore")
             self.close()
 
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        add_button(buttons, "model_explore", "Explore", explore)
-        add_button(buttons, "model_predict", "Predict on File…", predict)
-        add_button(buttons, "model_train", "Train on Data…", train)
-        export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.ActionRole)
-        export.clicked.connect(self.export_requested)
-        buttons.rejected.connect(self.close)
-        layout = column(self, about, canvas, buttons, margin=12)
-        layout.setStretchFactor(canvas, 1)
+        self.add_button("model_explore", "Explore", explore)
+        self.add_button("model_predict", "Predict on File…", predict)
+        self.add_button("model_train", "Train on Data…", train)
+        self.add_button("model_export", "Export…", self.export_requested.emit)
+        self.lay_out(about, (canvas, 1))

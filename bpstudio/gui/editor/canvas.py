@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from bpstudio.core.network import Network
 from bpstudio.core.topology import BIAS
-from bpstudio.gui.editor.geometry import Geometry
+from bpstudio.gui.editor.geometry import Geometry, Viewport
 from bpstudio.gui.editor.marks import Marks
 from bpstudio.gui.editor.painting import paint_cells, paint_highlight
 from bpstudio.gui.editor.scene import Scene, SheetCache
 from bpstudio.gui.editor.unit_painting import paint_loupe
-from bpstudio.gui.editor.viewport import Viewport
 from bpstudio.gui.state.selection import Selection
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.pinch import pinch_of

@@ -12,15 +12,15 @@ from PySide6.QtWidgets import QMenu
 
 from bpstudio.gui.editor import edits
 from bpstudio.gui.editor.editing_canvas import EditingCanvas
+from bpstudio.gui.editor.geometry import Viewport
 from bpstudio.gui.editor.marks import Marks
 from bpstudio.gui.editor.painting import MOST_LINES
-from bpstudio.gui.editor.viewport import Viewport
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.views.view import View, tool_button
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.text import CTRL, text_button
+from bpstudio.gui.widgets.text import CTRL
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.names import link_name, names_of
 from bpstudio.study.experiment.network_edits import cut_off_warning
@@ -53,15 +53,14 @@ class NetworkView(View):
         self._examined: Experiment | None = None
         self._examine_after = 0.0
         self._summary: tuple[object, str] = (None, "")
-        self.add_layer = text_button("layer_more", "+ Layer", "Add a hidden layer")
-        self.remove_layer = text_button("layer_fewer", "− Layer", "Remove a hidden layer")
-        self.fit = tool_button("fit-to-screen-outline", "Show the whole network")
-        for control in (self.fit, self.remove_layer, self.add_layer):
-            self.add_control(control)
+        self.fit = tool_button("fit-to-screen-outline", "Show the whole network", canvas.fit)
+        self.add_control(self.fit)
         self.fit.hide()
-        self.fit.clicked.connect(canvas.fit)
-        self.add_layer.clicked.connect(lambda: edits.add_layer(document))
-        self.remove_layer.clicked.connect(lambda: edits.remove_layer(document))
+        remove, add = partial(edits.remove_layer, document), partial(edits.add_layer, document)
+        self.remove_layer = self.add_button(
+            "layer_fewer", "− Layer", "Remove a hidden layer", remove
+        )
+        self.add_layer = self.add_button("layer_more", "+ Layer", "Add a hidden layer", add)
         canvas.selected.connect(document.select)
         canvas.resize_requested.connect(partial(edits.change_units, document))
         canvas.link_requested.connect(partial(edits.connect, document))

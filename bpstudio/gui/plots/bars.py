@@ -3,10 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainterPath
-from PySide6.QtWidgets import QGraphicsPathItem
 
 from bpstudio.arrays import Floats
 from bpstudio.gui.plots.plot import Plot
@@ -17,13 +13,9 @@ def draw_bars(plot: Plot, names: Sequence[str], starts: Floats, ends: Floats) ->
     """Draw named bars from the top down. A bar that runs right has the positive colour."""
     colours, places = theme.current(), np.arange(len(names), dtype=float)
     for colour, own in ((colours.positive, ends >= starts), (colours.negative, ends < starts)):
-        path = QPainterPath()
-        for place, start, end in np.nan_to_num([places, starts, ends]).T[own].tolist():
-            path.addRect(QRectF(start, place - 0.35, end - start, 0.7).normalized())
-        bars = plot.item(("bars", colour), QGraphicsPathItem, 1)
-        bars.setPath(path)
-        bars.setPen(pg.mkPen(colour))
-        bars.setBrush(pg.mkBrush(colour))
+        sides = np.nan_to_num([places, starts, ends]).T[own].tolist()
+        boxes = ((start, place - 0.35, end - start, 0.7) for place, start, end in sides)
+        plot.boxes(("bars", colour), boxes, colour, 1, edged=True)
     plot.box.invertY(True)
     plot.label_ticks(plot.y_axis, names, 26)
 

@@ -1,22 +1,21 @@
 """A pyqtgraph plot in the studio's style."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPaintEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QApplication, QGraphicsPathItem, QSizePolicy, QToolTip
 
 from bpstudio.arrays import Floats
 from bpstudio.clock import processor_seconds
 from bpstudio.gui.plots.axis import Axes, Axis
 from bpstudio.gui.plots.drawn import Series, series_name, table_of
 from bpstudio.gui.plots.items import MOST_SMOOTHED, Curve, Dots, FewDots
-from bpstudio.gui.plots.notes import Note, Notes
 from bpstudio.gui.plots.spans import Span, steadied, usable
-from bpstudio.gui.plots.tags import Tag, Tags
+from bpstudio.gui.plots.tags import Note, Notes, Tag, Tags
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.pinch import pinch_of
 from bpstudio.gui.widgets.text import escaped, tooltip
@@ -220,6 +219,41 @@ class Plot(pg.GraphicsView):
         scatter.show_points(
             np.asarray(x, float), np.asarray(y, float), size * (1.5 if theme.on_stage() else 1)
         )
+
+    def shape(
+        self,
+        key: object,
+        path: QPainterPath,
+        colour: str | QColor,
+        layer: int = 0,
+        edged: bool = False,
+    ) -> None:
+        """Fill a shape. An `edged` one shows even where it is thinner than a pixel."""
+        item = self.item(key, QGraphicsPathItem, layer)
+        item.setPath(path)
+        item.setPen(pg.mkPen(colour if edged else None))
+        item.setBrush(pg.mkBrush(colour))
+
+    def band(
+        self, key: object, x: Floats, low: Floats, high: Floats, colour: QColor, layer: int = 0
+    ) -> None:
+        """Shade between two curves, if both are finite."""
+        if np.isfinite(outline := np.r_[low, high[::-1]]).all():
+            self.shape(key, pg.arrayToQPath(np.r_[x, x[::-1]], outline), colour, layer)
+
+    def boxes(
+        self,
+        key: object,
+        boxes: Iterable[Sequence[float]],
+        colour: str | QColor,
+        layer: int = 0,
+        edged: bool = False,
+    ) -> None:
+        """Fill rectangles, each given by its x, y, width and height."""
+        path = QPainterPath()
+        for box in boxes:
+            path.addRect(QRectF(*box).normalized())
+        self.shape(key, path, colour, layer, edged)
 
     def picture(self, key: object, pixels: theme.Pixels, x: Span, y: Span) -> None:
         """Draw an image. `pixels` is rows × columns × RGB, with row 0 at y[0]."""

@@ -1,12 +1,11 @@
 """A plot of the table's rows, in which a click or a drag picks rows."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainterPath
-from PySide6.QtWidgets import QApplication, QGraphicsPathItem, QRubberBand
+from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtWidgets import QApplication, QRubberBand
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.gui.plots.drawn import Series
@@ -53,8 +52,8 @@ class RowPlot(Plot):
         up = (-0.06 * (top := panel.bars.every.max()), 1.06 * top) if panel.bars else y.span
         self.begin()
         for part, (start, end) in panel.bands.items():
-            band = QRectF(start, up[0], end - start, up[1] - up[0])
-            self._fill(part, [band], theme.faded(colours.part(part), 0.14))
+            band = start, up[0], end - start, up[1] - up[0]
+            self.boxes(part, [band], theme.faded(colours.part(part), 0.14))
         if panel.bars:
             self._draw_bars(panel.bars)
         for group, rows in panel.dots.items():
@@ -91,17 +90,8 @@ class RowPlot(Plot):
             )
         ):
             sides = np.column_stack([starts + 0.04 * widths, 0 * starts, 0.92 * widths, counts])
-            self._fill(name, (QRectF(*each) for each in sides[counts > 0].tolist()), colour, layer)
+            self.boxes(name, sides[counts > 0].tolist(), colour, layer)
             self.record(name, name, Series(starts + widths / 2, counts.astype(float)))
-
-    def _fill(self, key: str, boxes: Iterable[QRectF], colour: QColor, layer: int = 0) -> None:
-        path = QPainterPath()
-        for box in boxes:
-            path.addRect(box)
-        item = self.item(key, QGraphicsPathItem, layer)
-        item.setPath(path)
-        item.setPen(pg.mkPen(None))
-        item.setBrush(pg.mkBrush(colour))
 
     def _rows_at(self, x: float, y: float) -> Ints:
         """Return the row that is drawn at a point, or the rows of the bar there."""

@@ -1,4 +1,4 @@
-"""The names of lines, written in the plot where each line ends."""
+"""Words in a plot: the names of lines, and notes at points."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from bpstudio.arrays import Floats
 from bpstudio.gui.plots.items import Overlay
 from bpstudio.gui.widgets import theme
+
+Note = tuple[float, float, str]
 
 
 @dataclass(frozen=True)
@@ -87,3 +89,27 @@ def _clearest(at: QPointF, size: QSizeF, room: QRectF, taken: list[QRectF], ink:
         for across in (8, -8 - width)
     )
     return min(plates, key=cost)
+
+
+class Notes(Overlay):
+    """Paints a plot's labels in one pass, which is quicker than an item for each."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._notes: list[Note] = []
+        self._font = QFont()
+
+    def set_notes(self, notes: list[Note], font: QFont) -> None:
+        self.prepareGeometryChange()
+        self._notes, self._font = notes, font
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        to_pixels = painter.transform()
+        painter.resetTransform()
+        painter.setFont(self._font)
+        painter.setPen(theme.current().ink)
+        for x, y, text in self._notes:
+            room = QRectF(0, 0, 400, 60)
+            room.moveCenter(to_pixels.map(QPointF(x, y)))
+            painter.drawText(room, Qt.AlignmentFlag.AlignCenter, text)

@@ -256,6 +256,12 @@ class Document(QObject):
         self.changed.emit()  # puts each form back to what the document holds
         self.refused.emit(reason)
 
+    def fail(self, error: Exception) -> None:
+        """Tell the user of a refusal. Any other error is a bug, and is raised."""
+        if not isinstance(error, StudioError):
+            raise error
+        self.refuse(str(error))
+
     def close(self) -> None:
         """Stop every thread, and wait for it."""
         self.tasks.close()
@@ -290,10 +296,8 @@ class Document(QObject):
 
     def _run_ended(self, error: Exception | None) -> None:
         self.pause()
-        if isinstance(error, StudioError):
-            self.refuse(str(error))
-        elif error:
-            raise error
+        if error:
+            self.fail(error)
 
     def _next_frame(self) -> None:
         if self.trainer.latest is not self.state:

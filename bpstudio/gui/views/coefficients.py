@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.cells import Cells
-from bpstudio.gui.widgets.text import tooltip
-from bpstudio.study.evaluation.coefficients import Coefficient, coefficients
-from bpstudio.study.experiment.experiment import Experiment
+from bpstudio.study.evaluation.coefficients import Coefficient, coefficients, in_log_odds
 from bpstudio.study.experiment.training import training_notes
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure
@@ -21,6 +21,16 @@ _NO_ERRORS = (
     "Standard errors need the finite optimum of a likelihood, "
     "with no weight decay or class weights."
 )
+_INTERVAL = dict.fromkeys(
+    ("95% from", "95% to"),
+    "By Student's t for linear regression, and by the normal (Wald) for logistic.",
+)
+_ODDS = {
+    "Odds ratio": "What one unit more of this input multiplies the odds by. "
+    "For the intercept, the odds when every input is 0.",
+    "Ratio from": "The low end of the odds ratio's 95% interval.",
+    "Ratio to": "The high end of the odds ratio's 95% interval.",
+}
 _ROWS_IN_SIGHT = 4  # these take room before a note does
 _Row = tuple[str, list[float | None]]
 
@@ -30,37 +40,33 @@ class CoefficientsView(View):
 
     interval = 0.3
 
-    def __init__(self, document: Document) -> None:
-        self.table = Cells(_HEADINGS)
-        super().__init__(
-            document,
-            "coefficients",
-            "Coefficients",
-            "Always for raw inputs, in the columns' own units.",
-            self.table,
-        )
+    def __init__(self, document: Document, in_full: bool = False) -> None:
+        """With `in_full`, the table also has the intervals and any odds ratios."""
+        self.table, self._in_full = Cells(_HEADINGS), in_full
+        help = "Always for raw inputs, in the columns' own units."
+        super().__init__(document, "coefficients", "Coefficients", help, self.table)
         self._numbers: dict[str, Sequence[object]] = {}
 
-    def more_headings(self, experiment: Experiment) -> dict[str, str]:
-        """Return the headings of any further columns, each with its help."""
-        return {}
-
-    def more_figures(self, experiment: Experiment, each: Coefficient) -> list[float | None]:
-        """Return a figure for each of `more_headings`. It is called off the GUI thread."""
-        return []
-
     def draw(self, state: Workspace) -> None:
-        experiment = state.experiment
+        experiment, more = state.experiment, {}
+        if self._in_full:
+            more = _INTERVAL | (_ODDS if in_log_odds(experiment) else {})
+
+        def figures(each: Coefficient) -> list[float | None]:
+            """Return a figure for each heading after the name's."""
+            if not more:
+                return [each.value, each.std_error]
+            ends = each.interval() or (None, None)
+            with np.errstate(over="ignore"):
+                odds = [None if x is None else float(np.exp(x)) for x in (each.value, *ends)]
+            return [each.value, each.std_error, *ends, *odds * in_log_odds(experiment)]
 
         def work() -> tuple[list[_Row], list[str]]:
-            rows = [
-                (c.name, [c.value, c.std_error, *self.more_figures(experiment, c)])
-                for c in coefficients(experiment)
-            ]
+            rows = [(each.name, figures(each)) for each in coefficients(experiment)]
             return rows, training_notes(experiment)
 
         def show(result: tuple[list[_Row], list[str]]) -> None:
-            (rows, notes), more = result, self.more_headings(experiment)
+            rows, notes = result
             self._numbers = {"name": [name for name, _ in rows]}
             for index, key in enumerate(("value", "std_error", *more)):
                 self._numbers[key] = [figures[index] for _, figures in rows]
@@ -70,7 +76,6 @@ class CoefficientsView(View):
             )
             notes = notes or ([] if any(self._numbers["std_error"]) else [_NO_ERRORS])
             self.table.keep_room_for(min(len(rows), _ROWS_IN_SIGHT))
-            self.caption.setToolTip(tooltip(" ".join(notes)))
             self.say(" ".join(["For raw inputs.", *notes]))
 
         self.compute(work, show)

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QGraphicsPathItem
 
 from bpstudio.arrays import Floats
 from bpstudio.data.dataset import Dataset
@@ -77,12 +75,7 @@ def _draw_band(plot: Plot, xs: Floats, low: Floats, high: Floats) -> None:
     colour = theme.current().quiet
     plot.line("95% low", xs, low, colour, dashed=True, layer=1)
     plot.line("95% high", xs, high, colour, dashed=True, layer=1)
-    outline = np.concatenate([low, high[::-1]])
-    if np.isfinite(outline).all():
-        band = plot.item("band", QGraphicsPathItem, -1)
-        band.setPath(pg.arrayToQPath(np.concatenate([xs, xs[::-1]]), outline))
-        band.setPen(pg.mkPen(None))
-        band.setBrush(pg.mkBrush(theme.faded(colour, 0.15)))
+    plot.band("band", xs, low, high, theme.faded(colour, 0.15), layer=-1)
 
 
 def class_field(plot: Plot, dataset: Dataset, picture: Field) -> Caption:

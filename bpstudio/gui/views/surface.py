@@ -65,12 +65,11 @@ class SurfaceView(PlotView):
         self._lengths: dict[tuple[int, int], float] = {}  # of the steps between those
         self.plane = self.add_choice("plane", "Plane", _PLANES_HELP, _PLANES)
         self.picker = WeightPicker()
-        self.zoom = tool_button("crosshairs-gps", "Zoom in on the current weights")
+        self.zoom = tool_button("crosshairs-gps", "Zoom in on the current weights", self._zoom_in)
         self.add_control(self.zoom)
         self.add_row(self.picker)
         self.picker.hide()
         self.picker.edited.connect(self.invalidate)
-        self.zoom.clicked.connect(self._zoom_in)
         self.plot.describe = lambda x, y: self.rendered.describe(x, y) if self.rendered else ""
         self.plot.moved.connect(self._moved)
         self.handles = Handles(self.plot, lambda: (self._path[-1:, 0], self._path[-1:, 1]))

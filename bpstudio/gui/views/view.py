@@ -5,18 +5,17 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPalette, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QSizePolicy,
     QStackedLayout,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -31,12 +30,13 @@ from bpstudio.gui.widgets import messages, theme
 from bpstudio.gui.widgets.actions import trigger
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.empty_state import EmptyState
-from bpstudio.gui.widgets.forms import Choice
+from bpstudio.gui.widgets.forms import Choice, column, row
 from bpstudio.gui.widgets.text import described, escaped, heading, text_button, tooltip
 from bpstudio.study.experiment.status import status_of
 from bpstudio.study.workspace.activities.activity import Training
 from bpstudio.terms import explained
 
+T = TypeVar("T")
 NO_MODEL = "The network is not trained yet."
 _LONGEST_UNBROKEN = 24  # characters
 
@@ -68,21 +68,15 @@ class View(DocumentWidget):
 
         label = heading(title)
         label.setToolTip(tooltip(explained(title, help)))
-        self._header = QHBoxLayout()
-        self._header.setSpacing(2)
-        self._header.addWidget(label)
-        self._header.addSpacing(6)
-        self._header.addStretch()
-        self._controls = self._header.count()
-        self.save_button = tool_button(
-            "tray-arrow-down", "Save as PNG, SVG or PDF, or the numbers as CSV"
-        )
-        self.save_button.clicked.connect(self.save)
-        self._header.addWidget(self.save_button)
+        help = "Save as PNG, SVG or PDF, or the numbers as CSV"
+        self.save_button = tool_button("tray-arrow-down", help, self.save)
         self.fill = tool_button("arrow-expand", f"Let {title} fill the tab, or put it back")
         self.fill.setCheckable(True)
         self.fill.toggled.connect(self.fill_requested)
-        self._header.addWidget(self.fill)
+        self._header = row(label, None, self.save_button, self.fill)
+        self._header.setSpacing(2)
+        self._header.insertSpacing(1, 6)
+        self._controls = self._header.indexOf(self.save_button)
 
         self._empty = EmptyState()
         self._stack = QStackedLayout()
@@ -95,12 +89,9 @@ class View(DocumentWidget):
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.caption.setMinimumHeight(caption_lines * self.fontMetrics().lineSpacing())
 
-        layout = self._layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 3, 4, 3)
-        layout.setSpacing(2)
-        layout.addLayout(self._header)
-        layout.addLayout(self._stack, 1)
-        layout.addWidget(self.caption)
+        self._layout = column(self, self._header, (self._stack, 1), self.caption)
+        self._layout.setContentsMargins(6, 3, 4, 3)
+        self._layout.setSpacing(2)
         self.caption.setHidden(not caption_lines)
 
     def _restyle_and_draw(self) -> None:
@@ -122,18 +113,16 @@ class View(DocumentWidget):
         """Paint the body for a saved picture, with lines and text as vectors."""
         self.body.render(painter, QPoint())
 
-    def add_row(self, row: QWidget) -> None:
+    def add_row(self, controls: QWidget) -> None:
         """Add a row of controls that the header has no room for."""
-        self._layout.insertWidget(1, row)
+        self._layout.insertWidget(1, controls)
 
     def add_control(self, control: QWidget) -> None:
         self._header.insertWidget(self._controls, control)
         self._controls += 1
 
     def add_button(self, name: str, text: str, help: str, act: Callable[[], object]) -> QToolButton:
-        button = text_button(name, text, help)
-        button.clicked.connect(lambda: act())
-        self.add_control(button)
+        self.add_control(button := text_button(name, text, help, act))
         return button
 
     def add_list(
@@ -165,6 +154,22 @@ class View(DocumentWidget):
         self, reason: str, remedy: str = "", act: Callable[[], object] | None = None
     ) -> None:
         self._show_reason(reason, {remedy: act} if act else {})
+
+    def attempt(
+        self,
+        work: Callable[[], T],
+        show: Callable[[T], object],
+        explain: Callable[[str], object] | None = None,
+    ) -> None:
+        """Compute and show a result. If the work is refused, show the reason in its place."""
+
+        def outcome() -> Callable[[], object]:
+            try:
+                return partial(show, work())
+            except StudioError as error:
+                return partial(explain or self.show_empty, str(error))
+
+        self.compute(outcome, lambda deliver: deliver())
 
     def lacks_model(self) -> bool:
         """Tell whether the network is untrained. If it is, the view offers to fit it."""
@@ -248,7 +253,7 @@ class View(DocumentWidget):
         ):
             self.save_as(path)
 
-    def save_as(self, path: Path, size: FigureSize | None = None) -> None:
+    def save_as(self, path: Path) -> None:
         try:
             if (extension := path.suffix.lower()) not in saving.KINDS:
                 raise StudioError(
@@ -258,7 +263,7 @@ class View(DocumentWidget):
                 return
             if extension != ".csv":
                 self.document.pause()
-                with self.as_figure(size) as drawing:
+                with self.as_figure() as drawing:
                     write([Planned(path, saving.picture_bytes(drawing, extension))])
             elif columns := self.numbers():
                 write([Planned(path, partial(saving.write_numbers, columns))])
@@ -276,8 +281,9 @@ def _key_entry(name: str, colour: str) -> str:
     return f"<nobr>{entry}</nobr>" if len(name) <= _LONGEST_UNBROKEN else entry
 
 
-def tool_button(icon: str, help: str) -> QToolButton:
-    button = described(QToolButton(autoRaise=True), icon, help, help)
+def tool_button(icon: str, help: str, act: Callable[[], object] | None = None) -> QToolButton:
+    button = described(text_button(icon, "", help, act), icon, help, help)
+    button.setAutoRaise(True)
     button.setIcon(theme.icon(icon))
     button.setFixedWidth(button.sizeHint().height())
     return button

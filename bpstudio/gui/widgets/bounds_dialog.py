@@ -3,14 +3,14 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from bpstudio.data import bound_choices, bounds, choices
 from bpstudio.data.schema import Schema
 from bpstudio.errors import StudioError
 from bpstudio.gui.widgets.dialog import Dialog
-from bpstudio.gui.widgets.forms import Form, column
-from bpstudio.gui.widgets.text import described, plain_label
+from bpstudio.gui.widgets.forms import Form
+from bpstudio.gui.widgets.text import plain_label
 from bpstudio.wording import quoted, shortened
 
 _HELP = "Type a number, or choose none. With auto, it is a value at which the readings pile up."
@@ -32,12 +32,8 @@ class BoundsDialog(Dialog):
             form.add(f"bound_{end}", end.title(), _HELP, field)
         about = f"Answers for {quoted(shortened(name, 40))} and their intervals keep within these."
         self.message = plain_label(_HELP, quiet=True)
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Ok | standard.Cancel)
-        described(buttons.button(standard.Ok), "bounds_ok", "OK")
-        buttons.accepted.connect(self._apply)
-        buttons.rejected.connect(self.reject)
-        column(self, plain_label(about), form, self.message, buttons, margin=12)
+        self.add_ok("bounds_ok", self._apply)
+        self.lay_out(plain_label(about), form, self.message)
         self.setMinimumWidth(48 * self.fontMetrics().averageCharWidth())
 
     def _apply(self) -> None:

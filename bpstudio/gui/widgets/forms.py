@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -12,7 +12,9 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QLineEdit,
+    QListWidget,
     QScrollArea,
     QTabWidget,
     QToolButton,
@@ -28,6 +30,9 @@ from bpstudio.settings import Declaration, Settings
 from bpstudio.terms import explained
 
 S = TypeVar("S", bound=Settings)
+L = TypeVar("L", QHBoxLayout, QVBoxLayout)
+# A part of a layout, perhaps with its share of the spare room. None is a gap that takes that room.
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 class Choice(QComboBox):
@@ -105,6 +110,32 @@ class Sections(QTabWidget):
         if entry in self.fixed_ids:
             self.setCurrentIndex(self.fixed_ids.index(entry))
         return entry in self.fixed_ids
+
+
+class TickList(QListWidget):
+    """A list of texts with check boxes. Its items are reused, so that it keeps its place."""
+
+    ticked = Signal(int, bool)  # by the user: which one, and whether it is ticked now
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.itemChanged.connect(
+            lambda item: self.ticked.emit(at := self.row(item), self.ticks[at])
+        )
+
+    @property
+    def ticks(self) -> list[bool]:
+        return [self.item(at).checkState() == Qt.CheckState.Checked for at in range(self.count())]
+
+    def show_ticks(self, entries: Sequence[tuple[str, bool]]) -> None:
+        with QSignalBlocker(self):
+            if self.count() != len(entries):
+                self.clear()
+                self.addItems([""] * len(entries))
+            for at, (text, ticked) in enumerate(entries):
+                (item := self.item(at)).setText(text)
+                item.setToolTip(tooltip(text))
+                item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
 
 
 class Form(QWidget):
@@ -257,21 +288,34 @@ def _options(
     return {**open_choice, **named} if declared.default is None else named
 
 
-def column(parent: QWidget, *parts: QWidget | QHBoxLayout, margin: int = 8) -> QVBoxLayout:
-    layout = QVBoxLayout(parent)
+def column(parent: QWidget, *parts: Part, margin: int = 8) -> QVBoxLayout:
+    """Lay the parts out in `parent`, from the top down."""
+    layout = _filled(QVBoxLayout(parent), parts)
     layout.setContentsMargins(margin, margin // 2, margin, margin // 2)
     layout.setSpacing(5)
-    for part in parts:
-        layout.addWidget(part) if isinstance(part, QWidget) else layout.addLayout(part)
     return layout
 
 
-def row(*widgets: QWidget | None, stretch: int = 0) -> QHBoxLayout:
-    """Lay widgets side by side, with no margin. None is a gap that takes the spare room."""
-    layout = QHBoxLayout()
+def row(*parts: Part, stretch: int = 0) -> QHBoxLayout:
+    """Lay the parts side by side, with no margin. `stretch` is the share of those with none."""
+    layout = _filled(QHBoxLayout(), parts, stretch)
     layout.setContentsMargins(0, 0, 0, 0)
-    for widget in widgets:
-        layout.addStretch() if widget is None else layout.addWidget(widget, stretch)
+    return layout
+
+
+def holding(*parts: Part) -> QWidget:
+    """Return a widget that is a column of the parts, with no margin."""
+    column(holder := QWidget(), *parts, margin=0)
+    return holder
+
+
+def _filled(layout: L, parts: Sequence[Part], stretch: int = 0) -> L:
+    for each in parts:
+        part, share = each if isinstance(each, tuple) else (each, stretch)
+        if isinstance(part, QWidget):
+            layout.addWidget(part, share)
+        else:
+            layout.addStretch() if part is None else layout.addLayout(part, share)
     return layout
 
 

@@ -26,9 +26,10 @@ class RuleEditor(QWidget):
         self.slip, self._shown, self._sent = plain_label(), "", ""
         examples = row(plain_label("Start from", wrap=False, quiet=True))
         for title, rule in EXAMPLE_RULES.items():
-            button = text_button(f"rule_{title.lower()}", title, f"Write {title} as a rule")
-            button.clicked.connect(partial(self._fill, rule))
-            examples.addWidget(button)
+            help = f"Write {title} as a rule"
+            examples.addWidget(
+                text_button(f"rule_{title.lower()}", title, help, partial(self._fill, rule))
+            )
         column(self, self.text, self.slip, examples, margin=0)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._read)
@@ -41,7 +42,7 @@ class RuleEditor(QWidget):
             self._sent = rule
             self._fill(rule)
 
-    def _fill(self, rule: str, _: bool = False) -> None:
+    def _fill(self, rule: str) -> None:
         self.text.setPlainText(rule)
         self._read()
 

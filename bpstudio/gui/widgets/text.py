@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton, QToolButton, QWidget
 
 W = TypeVar("W", bound=QWidget)
+B = TypeVar("B", QPushButton, QToolButton)
+Action = Callable[[], object]
 CTRL, SHIFT, ALT = ("⌘", "⇧", "⌥") if sys.platform == "darwin" else ("Ctrl+", "Shift+", "Alt+")
 
 
@@ -33,16 +35,23 @@ def described(widget: W, name: str = "", title: str = "", help: str = "") -> W:
     return widget
 
 
-def text_button(name: str, text: str, help: str, toggles: bool = False) -> QToolButton:
-    button = described(QToolButton(autoRaise=toggles), name, text, help)
+def text_button(
+    name: str, text: str, help: str, act: Action | None = None, toggles: bool = False
+) -> QToolButton:
+    button = _acting(described(QToolButton(autoRaise=toggles), name, text, help), act)
     button.setText(text)
     button.setCheckable(toggles)
     return button
 
 
-def push_button(name: str, text: str, help: str, act: Callable[[], object]) -> QPushButton:
-    button = described(QPushButton(text), name, help=help)
-    button.clicked.connect(lambda: act())
+def push_button(name: str, text: str, help: str, act: Action | None = None) -> QPushButton:
+    """Return a button that Enter in a dialog's field does not press."""
+    return _acting(described(QPushButton(text, autoDefault=False), name, help=help), act)
+
+
+def _acting(button: B, act: Action | None) -> B:
+    if act:
+        button.clicked.connect(lambda: act())
     return button
 
 
@@ -53,8 +62,8 @@ def plain_label(text: str = "", *, wrap: bool = True, quiet: bool = False) -> QL
     return label
 
 
-def heading(text: str) -> QLabel:
-    label = plain_label(text, wrap=False)
+def heading(text: str = "", *, wrap: bool = False) -> QLabel:
+    label = plain_label(text, wrap=wrap)
     font = label.font()
     font.setBold(True)
     label.setFont(font)

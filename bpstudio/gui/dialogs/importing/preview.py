@@ -4,13 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QDialogButtonBox,
-    QHBoxLayout,
-    QPlainTextEdit,
-    QTableView,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QPlainTextEdit, QTableView, QWidget
 
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.doubts import Doubt, ranked
@@ -26,7 +20,7 @@ from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.columns import ColumnList
 from bpstudio.gui.widgets.dialog import Dialog
-from bpstudio.gui.widgets.forms import Choice, Sections, SettingsForm, column
+from bpstudio.gui.widgets.forms import Choice, Sections, SettingsForm, holding
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.wording import counted
 
@@ -65,20 +59,15 @@ class Preview(Dialog):
         self.use = add_button(buttons, "use_table", "&Open", self._use)
         add_button(buttons, "cancel_import", "Cancel", self.reject)
 
-        left, right = QWidget(), QWidget()
-        column(left, self.form, self.columns, margin=0)
         self.raw, self.sections = LinesView(), Sections()
-        column(read := QWidget(), self._cells, plain_label(_KEY, quiet=True), margin=0)
+        read = holding(self._cells, plain_label(_KEY, quiet=True))
         self.sections.add(
             "lines", "The file's lines", "As written, with what each was taken for", self.raw
         )
         self.sections.add("table", "As read", "The first rows, and those in doubt", read)
-        parts = (self.summary, self.problem, self.sections, self.notes)
-        layout = column(right, *parts, buttons, margin=0)
-        layout.setStretchFactor(self.sections, 4)
-        layout.setStretchFactor(self.notes, 1)
+        right = holding(self.summary, self.problem, (self.sections, 4), (self.notes, 1), buttons)
         both = QHBoxLayout(self)
-        both.addWidget(left, 1)
+        both.addWidget(holding(self.form, self.columns), 1)
         both.addWidget(right, 2)
 
         self.form.edited.connect(self._correct)

@@ -3,21 +3,12 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QGridLayout,
-    QLineEdit,
-    QPlainTextEdit,
-    QScrollArea,
-    QWidget,
-)
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
 
 from bpstudio.errors import StudioError
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.dialog import STANDARD, Dialog
 from bpstudio.gui.widgets.forms import Form, SettingsForm
-from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.study.walkthrough.exercise import ExerciseShape, exercise, named_weights, typed_rows
 from bpstudio.study.workspace.workspace import Workspace
@@ -33,12 +24,12 @@ def open_exercise(parent: QWidget, document: Document) -> "ExerciseDialog":
     return dialog
 
 
-class ExerciseDialog(QDialog):
+class ExerciseDialog(Dialog):
     """Asks for a small network's inputs, weights and targets."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Exercise")
+        line = parent.fontMetrics().height()
+        super().__init__(parent, "Exercise", (52 * line, 28 * line), kept=True)
         self._document, self._shape = document, ExerciseShape()
         self.weights: dict[str, QLineEdit] = {}
         self._form, self._order = SettingsForm(ExerciseShape), heading("")
@@ -48,8 +39,8 @@ class ExerciseDialog(QDialog):
         )
         self._area = QScrollArea(widgetResizable=True)
         self.message = plain_label()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        use = add_button(buttons, "use_exercise", "Use This Exercise", self._use)
+        self.buttons.button(STANDARD.Close).setText("Cancel")
+        use = self.add_button("use_exercise", "Use This Exercise", self._use)
         described(use, "use_exercise", help="Open it in the studio, with nothing scaled.")
         grid = QGridLayout(self)
         columns = (
@@ -64,12 +55,7 @@ class ExerciseDialog(QDialog):
         grid.setAlignment(self._form, Qt.AlignmentFlag.AlignTop)
         grid.setRowStretch(1, 1)
         grid.addWidget(self.message, 2, 0, 1, 3)
-        grid.addWidget(buttons, 3, 0, 1, 3)
-        resize_within_screen(
-            self, 52 * self.fontMetrics().height(), 28 * self.fontMetrics().height()
-        )
-        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
-        buttons.rejected.connect(self.reject)
+        grid.addWidget(self.buttons, 3, 0, 1, 3)
         self._form.edited.connect(self._reshape)
         self._reshape("inputs", self._shape.inputs)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from PySide6.QtWidgets import QFrame, QLineEdit, QTextBrowser, QWidget
 
-from bpstudio.errors import StudioError
 from bpstudio.gui.editor.canvas import NetworkCanvas
 from bpstudio.gui.editor.marks import Marks
 from bpstudio.gui.state.document import Document
@@ -82,23 +81,21 @@ class PracticeView(View):
             return self._write()
         first = self._first * (own and isinstance(walk, Walk))
 
-        def make() -> Drill | str:
-            try:
-                if own:
-                    return Drill.of_walk(walk if isinstance(walk, Walk) else Walk(walk.update))
-                return Drill.of_problem(key, seed, state.walk)
-            except StudioError as error:
-                return str(error)
+        def make() -> Drill:
+            if own:
+                return Drill.of_walk(walk if isinstance(walk, Walk) else Walk(walk.update))
+            return Drill.of_problem(key, seed, state.walk)
 
-        def show(drill: Drill | str) -> None:
-            if isinstance(drill, str):
-                self.drill = self.question = self._subject = None
-                return self.show_empty(drill)
+        def explain(reason: str) -> None:
+            self.drill = self.question = self._subject = None
+            self.show_empty(reason)
+
+        def show(drill: Drill) -> None:
             self.drill, self._subject, self._first = drill, subject, 0
             self.say()
             self._ask(first if first < len(drill.steps) else 0)
 
-        self.compute(make, show)
+        self.attempt(make, show, explain)
 
     def _ask(self, index: int) -> None:
         assert self.drill

@@ -31,10 +31,8 @@ class WalkPanel(DocumentWidget):
 
     def __init__(self, document: Document, cursor: WalkthroughCursor) -> None:
         super().__init__(document)
-        self._cursor, self.form = (
-            cursor,
-            SettingsForm(WalkSettings, ("method", "row", "rows"), _TITLES),
-        )
+        self._cursor = cursor
+        self.form = SettingsForm(WalkSettings, ("method", "row", "rows"), _TITLES)
         self.notation = SettingsForm(Convention, titles=TITLES)
         self.descent = SettingsForm(GradientDescent, ("rate", "momentum"))
         self.note, self.picture = plain_label(quiet=True), RowPictures()

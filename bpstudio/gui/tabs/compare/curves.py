@@ -1,9 +1,6 @@
 """Each model's test error against the size of the training set."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPolygonF
-from PySide6.QtWidgets import QGraphicsPolygonItem
 
 from bpstudio.gui.plots.axis import logarithms
 from bpstudio.gui.plots.spans import extent
@@ -40,10 +37,7 @@ class CurvesView(PlotView):
         self.follow(curves.dataset)
         plot.begin()
         for name, mean, low, high in zip(TITLES, means, lows, highs, strict=True):
-            band = plot.item(("band", name), QGraphicsPolygonItem)
-            band.setPolygon(QPolygonF(list(map(QPointF, [*x, *x[::-1]], [*low, *high[::-1]]))))
-            band.setPen(Qt.PenStyle.NoPen)
-            band.setBrush(theme.faded(colours[name], 0.18))
+            plot.band(("band", name), x, low, high, theme.faded(colours[name], 0.18))
             plot.line(TITLES[name], x, mean, colours[name], 2)
             plot.dots(TITLES[name], x, mean, colours[name], 5)
         plot.end()

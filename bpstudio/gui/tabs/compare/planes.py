@@ -63,28 +63,26 @@ class _PlaneView(PlotView):
         subject = (dataset, names, state.compare_settings)
         if subject == self._shown:
             return
+        self._shown = None
 
-        def work() -> Drawing | str:
-            try:
-                cases = Cases.of(dataset)
-            except StudioError as error:
-                return str(error)
+        def work() -> Drawing:
+            cases = Cases.of(dataset)
             if len(names) < 2:
-                return "This picture needs two inputs that are numbers. Test Error does not."
+                raise StudioError(
+                    "This picture needs two inputs that are numbers. Test Error does not."
+                )
             across, up = map([column.name for column in cases.number_columns].index, names)
             return self.prepare(state, cases.plane((across, up)))
 
-        def show(drawing: Drawing | str) -> None:
+        def show(drawing: Drawing) -> None:
             self._shown = subject
-            if isinstance(drawing, str):
-                return self.show_empty(drawing)
             self.follow(dataset, names)
             self.plot.begin()
             self.plot.name_axes(*names)
             drawing()
             self.plot.end()
 
-        self.compute(work, show)
+        self.attempt(work, show)
 
     def scatter(self, points: Floats, labels: Ints, classes: Sequence[str]) -> dict[str, str]:
         """Draw the points by class, and return the key to the classes' colours."""
@@ -105,15 +103,10 @@ class BoundariesView(_PlaneView):
     """Each model's decision boundary, with the fitted Gaussians."""
 
     def __init__(self, document: Document, axes: Axes) -> None:
-        super().__init__(
-            document, axes, "boundaries", "Boundaries", "Where each model changes its answer."
-        )
-        self.gaussians = self.add_choice(
-            "gaussians",
-            "Gaussians",
-            "Whose fitted Gaussians are drawn.",
-            dict(list(TITLES.items())[1:]),
-        )
+        help = "Where each model changes its answer."
+        super().__init__(document, axes, "boundaries", "Boundaries", help)
+        help, generative = "Whose fitted Gaussians are drawn.", dict(list(TITLES.items())[1:])
+        self.gaussians = self.add_choice("gaussians", "Gaussians", help, generative)
         self.gaussians.activated.connect(self.redraw)
 
     def prepare(self, state: Workspace, cases: Cases) -> Drawing:

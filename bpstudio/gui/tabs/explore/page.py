@@ -25,20 +25,12 @@ class ExplorePage(Page):
         self.why, self.inputs = WhyView(document), InputsView(document)
         self.kept, self.trade_off = KeptView(document), TradeOffView(document)
         self.sections = described(Sections(), "sections", "Sections")
-        self.sections.add(
-            "row",
-            "This Row",
-            "Type a row, and see why it gets its answer.",
-            split(True, (self.inputs, 1), (self.why, 1)),
-        )
-        self.sections.add(
-            "best",
-            "Contour and Settings",
-            "Two inputs at once, and rows side by side.",
-            split(True, (self.contour, 1), (self.kept, 1)),
-        )
-        self.sections.add(
-            "trade_off", "Trade-off", "What each gain costs in another aim.", self.trade_off
-        )
+        both = split(True, (self.inputs, 1), (self.why, 1))
+        self.sections.add("row", "This Row", "Type a row, and see why it gets its answer.", both)
+        both = split(True, (self.contour, 1), (self.kept, 1))
+        help = "Two inputs at once, and rows side by side."
+        self.sections.add("best", "Contour and Settings", help, both)
+        help = "What each gain costs in another aim."
+        self.sections.add("trade_off", "Trade-off", help, self.trade_off)
         self.optimise.search.clicked.connect(lambda: self.sections.choose("best"))
         self.arrange(split(False, (self.profiler, 11), (self.sections, 9)))

@@ -37,8 +37,7 @@ class ProfilerView(View):
     def __init__(self, document: Document) -> None:
         self.canvas = ProfileCanvas()
         super().__init__(document, "profiler", "Profiler", _HELP, self.canvas)
-        self.answer = heading("")
-        self.answer.setWordWrap(True)
+        self.answer = heading(wrap=True)
         self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.add_row(self.answer)
         self.target = self.add_list("shown_target", "Target", "The target that is drawn.")
@@ -81,31 +80,17 @@ class ProfilerView(View):
                     t: (-0.03, 1.03) if classes else _span(found, own[0])
                     for t, own in lines.items()
                 }
-            self.canvas.show_panels(
-                [
-                    Panel(
-                        encoders[each.column],
-                        each,
-                        row[each.column],
-                        own,
-                        title,
-                        self._spans[title],
-                    )
-                    for title, own in lines.items()
-                    for each in found
-                ]
-            )
+            panels = [
+                Panel(encoders[each.column], each, row[each.column], own, title, self._spans[title])
+                for title, own in lines.items()
+                for each in found
+            ]
+            self.canvas.show_panels(panels)
             self.answer.setText(answer)
-            colours = theme.current()
-            key = {
-                name: colours.series(i)
-                for i, name in enumerate(names[:10])
-                if classes and len(names) > 2
-            }
-            some = f" The {len(found)} most important of {len(encoders):,} inputs." * (
-                len(found) < len(encoders)
-            )
-            self.say(f"Drag a line. Grey is unfamiliar.{some}", key)
+            named = names[:10] if classes and len(names) > 2 else ()
+            key = {name: theme.current().series(i) for i, name in enumerate(named)}
+            some = f" The {len(found)} most important of {len(encoders):,} inputs."
+            self.say("Drag a line. Grey is unfamiliar." + some * (len(found) < len(encoders)), key)
 
         self.compute(work, show)
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QPushButton, QTextEdit
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from bpstudio.formulas.parsing import ExpressionError
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.explore.base import fill_choice, question_edit
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
-from bpstudio.gui.widgets.text import described, heading, plain_label, tooltip
+from bpstudio.gui.widgets.forms import Choice, SettingsForm, TickList, column
+from bpstudio.gui.widgets.text import described, heading, plain_label, push_button
 from bpstudio.study.experiment.status import status_of
 from bpstudio.study.explore.answering import answer_text
 from bpstudio.study.explore.measured import Measured
@@ -52,24 +52,15 @@ class OptimisePanel(DocumentWidget):
         self.rule_error, self.result = plain_label(), plain_label()
         self.where = SettingsForm(Question, ("expected", "anywhere"))
         help = "What holds in every training row, and so in the search. Untick one to lift it."
-        self.habits = described(QListWidget(), "habits", "Keep as in the table", help)
+        self.habits = described(TickList(), "habits", "Keep as in the table", help)
         self.habits.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._habits_title = heading("Keep as in the table")
-        self.search = described(
-            QPushButton("Find the Best"), "find_best", help="Search, and hold the best row"
+        help = "Search, and hold the best row"
+        self.search = push_button("find_best", "Find the Best", help, self._search)
+        rules = heading("Rules"), self.rules, self.rule_error, self._habits_title, self.habits
+        column(
+            self, heading("Optimise"), self.form, *rules, self.where, self.search, self.result, None
         )
-        parts = (
-            self.form,
-            heading("Rules"),
-            self.rules,
-            self.rule_error,
-            self._habits_title,
-            self.habits,
-            self.where,
-            self.search,
-            self.result,
-        )
-        column(self, heading("Optimise"), *parts).addStretch()
         self._found: tuple[object, str] = (None, "")
         self._shown: tuple[str, ...] = ()  # the document's rules
         self._sent: tuple[str, ...] = ()  # the last that were typed and handed to it
@@ -80,8 +71,7 @@ class OptimisePanel(DocumentWidget):
         self.target.edited.connect(lambda name: self._change(target=name))
         self.rules.textChanged.connect(self._typing.start)
         self.rules.textChanged.connect(self.invalidate)
-        self.habits.itemChanged.connect(self._lift)
-        self.search.clicked.connect(self._search)
+        self.habits.ticked.connect(self._lift)
 
     @property
     def _lines(self) -> tuple[str, ...]:
@@ -112,22 +102,15 @@ class OptimisePanel(DocumentWidget):
 
     def _show_habits(self, state: Workspace) -> None:
         habits = state.guest.model.habits if state.guest else habits_of(state.experiment.dataset)
-        box, ticks = self.habits, (Qt.CheckState.Checked, Qt.CheckState.Unchecked)
-        with QSignalBlocker(box):
-            if box.count() != len(habits):
-                box.clear()
-                box.addItems([""] * len(habits))
-            for index, habit in enumerate(sorted(habits, key=lambda habit: not habit.total)):
-                (item := box.item(index)).setText(habit.text)
-                item.setToolTip(tooltip(habit.text))
-                item.setCheckState(ticks[state.question.lifts(habit)])
+        box, ordered = self.habits, sorted(habits, key=lambda habit: not habit.total)
+        box.show_ticks([(habit.text, not state.question.lifts(habit)) for habit in ordered])
         box.setFixedHeight(min(len(habits), 3) * max(box.sizeHintForRow(0), 0) + 6)
         for part in (box, self._habits_title):
             part.setVisible(bool(habits))
 
-    def _lift(self, _: QListWidgetItem) -> None:
-        items = map(self.habits.item, range(self.habits.count()))
-        self._change(lifted=[i.text() for i in items if i.checkState() != Qt.CheckState.Checked])
+    def _lift(self) -> None:
+        lifted = (at for at, kept in enumerate(self.habits.ticks) if not kept)
+        self._change(lifted=[self.habits.item(at).text() for at in lifted])
 
     def _mark_rule_errors(self, model: Predictor) -> None:
         marks, errors, start = [], [], 0

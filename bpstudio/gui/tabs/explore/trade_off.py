@@ -76,12 +76,9 @@ class TradeOffView(PlotView):
         elif self.document.running:
             self.show_empty("The trade-off is drawn once the run ends.")
         elif not self.document.gesture.active:
-            self.compute(partial(_front_of, state), partial(self._show, state.question))
+            self.attempt(partial(_front_of, state), partial(self._show, state.question))
 
-    def _show(self, question: Question, front: _Front | str) -> None:
-        if isinstance(front, str):
-            self.show_empty(front)
-            return
+    def _show(self, question: Question, front: _Front) -> None:
         self._front, plot, colours = front, self.plot, theme.current()
         names, rows, (up, across, *third), measured = front
         sizes, gap = np.full(len(rows), 9.0), np.full(len(rows), np.nan)
@@ -120,22 +117,16 @@ class TradeOffView(PlotView):
 
     def _hold(self, x: float, y: float) -> None:
         front = self._front
-        if (
-            front
-            and (at := self.plot.nearest(front.ends[1, 0], front.ends[0, 0], x, y)) is not None
-        ):
+        at = self.plot.nearest(front.ends[1, 0], front.ends[0, 0], x, y) if front else None
+        if front and at is not None:
             self.document.edit("Hold Settings", question_edit(lambda q: q.holding(front.rows[at])))
 
 
-def _front_of(state: Workspace) -> _Front | str:
-    """Find the front, or say why there is none."""
+def _front_of(state: Workspace) -> _Front:
     model, question = state.explored, state.question
     fixed = {name for name, own in question.limits.items() if own.fixed}
     held = {name: cell for name, cell in question.held.items() if name in fixed}
-    try:
-        rows = _rows(model, question.changed(held=held, kept=()).model_dump_json())
-    except StudioError as error:
-        return str(error)
+    rows = _rows(model, question.changed(held=held, kept=()).model_dump_json())
     names, found = [aim.name for aim in question.aims(model)], estimate(model, rows)
     measured = np.empty((len(names), 0))
     if not state.guest:

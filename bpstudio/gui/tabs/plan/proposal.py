@@ -30,8 +30,7 @@ class ProposalView(View):
         super().__init__(document, "proposed_runs", "Proposed Runs", help, self.table)
         help = "Append these runs to the table, with their results empty"
         self.add = self.add_button("add_runs", "Add to Table", help, self._add)
-        self.verdict = heading("")
-        self.verdict.setWordWrap(True)
+        self.verdict = heading(wrap=True)
         self.add_row(self.verdict)
         self._planner = Worker(document)
         self._asked: Asked | None = None
@@ -69,19 +68,12 @@ class ProposalView(View):
         help = "The prediction, and in brackets its 95% interval"
         headings |= {f"Predicted {name}": help for name in found.runs[0].predicted}
         self.table.set_headings(headings | {"Why this run": ""})
-        self.table.show_rows(
-            [
-                [
-                    *(
-                        c if isinstance(c, str) else figure(c + 0.0, 10)
-                        for c in run.inputs.values()
-                    ),
-                    *("{} ({} to {})".format(*map(figure, v)) for v in run.predicted.values()),
-                    run.why,
-                ]
-                for run in found.runs
-            ]
-        )
+        rows = []
+        for run in found.runs:
+            inputs = (c if isinstance(c, str) else figure(c + 0.0, 10) for c in run.inputs.values())
+            predicted = ("{} ({} to {})".format(*map(figure, v)) for v in run.predicted.values())
+            rows.append([*inputs, *predicted, run.why])
+        self.table.show_rows(rows)
         self.verdict.setText(found.notes[0] if found.exhausted else "")
         self.say(_FLAG.sub("", " ".join(found.notes[found.exhausted :])))
 

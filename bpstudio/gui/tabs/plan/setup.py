@@ -3,15 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QPlainTextEdit,
-    QWidget,
-)
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QWidget
 
 from bpstudio.data.detection.habits import Habit
 from bpstudio.data.reading import read_table
@@ -22,7 +15,7 @@ from bpstudio.gui.tabs.plan.factors import FactorsModel
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.views.grid import Grid
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.forms import Choice, Form, column, more_button, row, scrolling
+from bpstudio.gui.widgets.forms import Choice, Form, TickList, column, more_button, row, scrolling
 from bpstudio.gui.widgets.text import described, heading, menu_text, plain_label, push_button
 from bpstudio.study.explore.aims import MOST_AIMS
 from bpstudio.study.planning.brief import Brief
@@ -48,8 +41,7 @@ class _AimRow(QWidget):
         self.kind.setMinimumContentsLength(8)
         self.value = described(QLineEdit(), f"aim_{number}_value", "Value", "The value to match")
         self.value.setPlaceholderText("value")
-        self.setLayout(line := row(self.kind, self.name, self.value))
-        line.setStretchFactor(self.name, 1)
+        self.setLayout(row(self.kind, (self.name, 1), self.value))
 
 
 class BriefPanel(DocumentWidget):
@@ -70,8 +62,8 @@ class BriefPanel(DocumentWidget):
         self.rules.setPlaceholderText("One to a line, such as a + b <= 100")
         self.formulas.setPlaceholderText("cost = 3 * a + b")
         help = "Every row of the table keeps these. Untick one to free its columns."
-        self.habits = described(QListWidget(), "habits", "Rules from the table", help)
-        self.habits.itemChanged.connect(self._lift)
+        self.habits = described(TickList(), "habits", "Rules from the table", help)
+        self.habits.ticked.connect(self._lift)
         self._habits: list[Habit] = []
         for box, lines in ((self.rules, 4), (self.formulas, 3), (self.habits, 4)):
             box.setFixedHeight(lines * line)
@@ -90,9 +82,14 @@ class BriefPanel(DocumentWidget):
         rare.add("candidates", "Candidates", help, self.candidates)
         rare.add("plan_seed", "Seed", "The same seed gives the same plan.", self._lines["seed"])
         more = more_button("more_plan", "More aims, formulas and candidates", rare.setVisible)
-        parts = (heading("Factors"), self.factors, heading("Aim"), self.aims[0], heading("Rules"))
-        layout = column(body := QWidget(), *parts, self.rules, self.habits, more, rare, margin=4)
-        layout.setStretchFactor(self.factors, 1)
+        parts = (
+            heading("Factors"),
+            (self.factors, 1),
+            heading("Aim"),
+            self.aims[0],
+            heading("Rules"),
+        )
+        column(body := QWidget(), *parts, self.rules, self.habits, more, rare, margin=4)
         count = described(self._lines["runs"], "run_count", "Runs", "How many runs to plan")
         count.setMaximumWidth(4 * line)
         go = push_button("plan_runs", "Plan Runs", "Propose the runs to do next", self._plan)
@@ -163,19 +160,12 @@ class BriefPanel(DocumentWidget):
         self.plan_wanted.emit()
 
     def _show_habits(self, habits: dict[Habit, bool]) -> None:
-        with QSignalBlocker(self.habits):
-            if list(habits) != self._habits:
-                self._habits = list(habits)
-                self.habits.clear()
-                self.habits.addItems([habit.text for habit in habits])
-            for index, kept in enumerate(habits.values()):
-                state = Qt.CheckState.Checked if kept else Qt.CheckState.Unchecked
-                self.habits.item(index).setCheckState(state)
+        self._habits = list(habits)
+        self.habits.show_ticks([(habit.text, kept) for habit, kept in habits.items()])
         self.habits.setVisible(bool(habits))
 
-    def _lift(self, item: QListWidgetItem) -> None:
-        names = set(self._habits[self.habits.row(item)].columns)
-        kept = item.checkState() == Qt.CheckState.Checked
+    def _lift(self, at: int, kept: bool) -> None:
+        names = set(self._habits[at].columns)
 
         def change(state: Workspace) -> Workspace:
             lifted = set(state.planning.draft.lifted)

@@ -77,7 +77,7 @@ class ProposalView(View):
             "accept", "", "The same as Step", lambda: document.step(Reshaping())
         )
         buttons = row(self.back, None, self.train, self.accept)
-        column(body, self.reason, self.table, buttons, margin=0).setStretchFactor(self.table, 1)
+        column(body, self.reason, (self.table, 1), buttons, margin=0)
         self._objection: tuple[object, str] = (None, "")
         self.table.currentCellChanged.connect(self._choose)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from bpstudio.gui.plots.bars import draw_bars, room_for_bars
 from bpstudio.gui.plots.spans import extent
 from bpstudio.gui.state.document import Document
-from bpstudio.gui.tabs.results.coefficient_table import FullCoefficientsView
+from bpstudio.gui.views.coefficients import CoefficientsView
 from bpstudio.gui.views.page import split
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.views.saving import Columns
@@ -24,7 +24,7 @@ _HELP = (
 
 
 def section(document: Document) -> QWidget:
-    importance, table = ImportanceView(document), FullCoefficientsView(document)
+    importance, table = ImportanceView(document), CoefficientsView(document, in_full=True)
 
     def show_what_applies() -> None:
         applies = is_regression(document.experiment)

@@ -5,14 +5,13 @@ from functools import lru_cache
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from bpstudio.errors import StudioError
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.results.positive_class import PositiveClass, offer_answers
 from bpstudio.gui.tabs.results.score_plots import ChartView, draw_chart
 from bpstudio.gui.views.page import split
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.cells import Cells
-from bpstudio.gui.widgets.forms import Choice, SettingsForm, column
+from bpstudio.gui.widgets.forms import Choice, SettingsForm, holding
 from bpstudio.gui.widgets.number_box import NumberBox
 from bpstudio.study.evaluation.assessment import Assessment
 from bpstudio.study.evaluation.goals import goal_in_force, with_goal
@@ -63,7 +62,7 @@ class MissCurve(ChartView):
 
     def __init__(self, document: Document) -> None:
         help = "For numbers, the residuals along a column. For classes, precision against recall."
-        super().__init__(document, "misses", "Misses", help, 1)
+        super().__init__(document, "misses", "Misses", help, caption_lines=1)
         self.positive = PositiveClass(document, "positive")
         self.add_control(self.positive)
         self.choice = self.add_list("missed", "Target or class", "Whose misses are shown.")
@@ -83,28 +82,20 @@ class MissCurve(ChartView):
         if self.lacks_model():
             return
 
-        def work() -> Chart | str:
+        def work() -> Chart:
             found = _assessed(state.experiment)
-            try:
-                return (
-                    score_charts.precision_recall(found, index)
-                    if classes
-                    else score_charts.drift(found, index, against)
-                )
-            except StudioError as error:
-                return str(error)
+            if classes:
+                return score_charts.precision_recall(found, index)
+            return score_charts.drift(found, index, against)
 
-        def show(chart: Chart | str) -> None:
-            if isinstance(chart, str):
-                self.show_empty(chart)
-                return
+        def show(chart: Chart) -> None:
             self.chart = chart
             self.follow(dataset, chart.names)
             levels = against.levels if against and not classes else ()
             self.plot.label_ticks(self.plot.x_axis, levels or None)
             self.say(*draw_chart(self.plot, chart, self.document.selected_rows))
 
-        self.compute(work, show)
+        self.attempt(work, show)
 
 
 class ByClass(View):
@@ -113,9 +104,8 @@ class ByClass(View):
     interval = 0.5
 
     def __init__(self, document: Document) -> None:
-        self.table, body = Cells(_CLASS_HEADINGS), QWidget()
-        self.goals = SettingsForm(ThresholdGoal)
-        column(body, self.table, self.goals, margin=0)
+        self.table, self.goals = Cells(_CLASS_HEADINGS), SettingsForm(ThresholdGoal)
+        body = holding(self.table, self.goals)
         super().__init__(document, "by_class", "By class", "Each class against the rest.", body)
         self.goals.edited.connect(self._choose_threshold)
         self._show_goal(None)
@@ -136,11 +126,8 @@ class ByClass(View):
 
         def work() -> _ByClass:
             found = _assessed(experiment)
-            return (
-                (part := list(found.predicted)[-1]),
-                found.by_class(part),
-                goal_in_force(experiment),
-            )
+            part = list(found.predicted)[-1]
+            return part, found.by_class(part), goal_in_force(experiment)
 
         def show(result: _ByClass) -> None:
             part, classes, goal = result

@@ -1,11 +1,8 @@
 """Checking the network on another file."""
 
-from PySide6.QtWidgets import QWidget
-
 from bpstudio.data.reading import read_table
 from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.table import Table
-from bpstudio.errors import StudioError
 from bpstudio.gui.dialogs.importing.importer import TABLE_FILES
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.page import split
@@ -28,10 +25,6 @@ _MEASURES = {
 _Checked = tuple[list[list[str]], list[Shift], list[str]]
 
 
-def section(document: Document) -> QWidget:
-    return NewDataView(document)
-
-
 class NewDataView(View):
     """The file's scores beside the test scores, and which inputs have shifted."""
 
@@ -41,13 +34,8 @@ class NewDataView(View):
         self.scores = Cells({"Measure": "", "Test rows": "", "New file": ""})
         self.shifts = Cells({"Input": "", "Shift": "In SDs of the training rows.", "How": ""})
         help = "Score the network on a second file, such as later measurements."
-        super().__init__(
-            document,
-            "new_data",
-            "Check on new data",
-            help,
-            split(True, (self.scores, 2), (self.shifts, 3)),
-        )
+        body = split(True, (self.scores, 2), (self.shifts, 3))
+        super().__init__(document, "new_data", "Check on new data", help, body)
         self._file: tuple[Table, Table] | None = None  # the open table, and the new one
         self.add_button("check_file", "Choose File…", help, self._choose)
 
@@ -56,18 +44,13 @@ class NewDataView(View):
         if self.lacks_model():
             return
         if not self._file or self._file[0] is not experiment.dataset.schema.source:
-            self.show_empty("Does it still do as well on other rows?", "Choose File…", self._choose)
-            return
+            return self._offer_file("Does it still do as well on other rows?")
         table = self._file[1]
 
-        def work() -> _Checked | str:
+        def work() -> _Checked:
             model, test = Model.of(experiment), experiment.dataset.split.test
-            try:
-                shifts = input_shifts(model, table)
-                whole = model.completed(table, model.targets)
-                new = evaluation(model, table) if all(map(whole.find, model.targets)) else {}
-            except StudioError as error:
-                return str(error)
+            shifts, whole = input_shifts(model, table), model.completed(table, model.targets)
+            new = evaluation(model, table) if all(map(whole.find, model.targets)) else {}
             own = scores_of_rows(model, experiment.dataset.table, test) if len(test) else {}
             rows = [
                 [title, *(figure(each[key], 5) if key in each else "–" for each in (own, new))]
@@ -76,10 +59,7 @@ class NewDataView(View):
             ]
             return rows, shifts, new.get("notes", ["It lacks the target, so it has no scores."])
 
-        def show(result: _Checked | str) -> None:
-            if isinstance(result, str):
-                self.show_empty(result, "Choose File…", self._choose)
-                return
+        def show(result: _Checked) -> None:
             rows, shifts, notes = result
             self.scores.show_rows(rows)
             self.shifts.show_rows(
@@ -91,7 +71,10 @@ class NewDataView(View):
             others = [note for note in notes if note not in shown][-2:]
             self.say(" ".join([f"{table.name}. {verdict}", *others]))
 
-        self.compute(work, show)
+        self.attempt(work, show, self._offer_file)
+
+    def _offer_file(self, reason: str) -> None:
+        self.show_empty(reason, "Choose File…", self._choose)
 
     def numbers(self) -> Columns:
         return self.scores.numbers()

@@ -1,9 +1,10 @@
 """Kept runs: their scores side by side, and their error curves over each other."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bpstudio.gui.plots.axis import logarithms
 from bpstudio.gui.plots.spans import extent
@@ -13,8 +14,8 @@ from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.cells import Cells
-from bpstudio.gui.widgets.forms import column
-from bpstudio.gui.widgets.text import described
+from bpstudio.gui.widgets.forms import column, row
+from bpstudio.gui.widgets.text import described, push_button
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.status import status_of
@@ -65,16 +66,14 @@ class RunsTable(View):
         self._figures: dict[Experiment, list[str]] = {}
         self.name = described(QLineEdit(), "run_name", "Name", "The selected run's name.")
         self.name.setPlaceholderText("Select a kept run to rename it")
-        keep = described(QPushButton("Keep This Run"), "keep", help="Put the open run by.")
-        self.back = described(QPushButton("Return to It"), "return", help="Open the selected run.")
-        self.forget = described(QPushButton("Forget It"), "forget", help="Drop the selected run.")
-        row = QHBoxLayout()
-        for widget in (keep, self.name, self.back, self.forget):
-            row.addWidget(widget)
-        column(body, self.table, margin=0).addLayout(row)
-        keep.clicked.connect(lambda: keep_run(document))
-        self.back.clicked.connect(lambda: self._edit("Return to Run", kept_runs.at_run))
-        self.forget.clicked.connect(lambda: self._edit("Forget Run", kept_runs.without_run))
+        keep = push_button(
+            "keep", "Keep This Run", "Put the open run by.", partial(keep_run, document)
+        )
+        back = partial(self._edit, "Return to Run", kept_runs.at_run)
+        self.back = push_button("return", "Return to It", "Open the selected run.", back)
+        forget = partial(self._edit, "Forget Run", kept_runs.without_run)
+        self.forget = push_button("forget", "Forget It", "Drop the selected run.", forget)
+        column(body, self.table, row(keep, self.name, self.back, self.forget), margin=0)
         self.name.editingFinished.connect(self._rename)
         self.table.currentCellChanged.connect(self._show_chosen)
 

@@ -1,11 +1,12 @@
 """The line over the table that points out a likely fault, beside its cures."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from bpstudio.data.choices import with_role
 from bpstudio.data.dataset import Dataset
@@ -13,7 +14,7 @@ from bpstudio.data.detection.faults import Fault, faults_in, wild_notes
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.state.row_edits import leave_out, write_cells
 from bpstudio.gui.views.document_widget import DocumentWidget
-from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.forms import column, row
 from bpstudio.gui.widgets.text import plain_label, text_button
 from bpstudio.study.workspace.workspace import Workspace
 
@@ -35,7 +36,7 @@ class FaultLine(DocumentWidget):
         super().__init__(document)
         self.faults: list[Fault] = []
         self._dataset: Dataset | None = None
-        self.text, row = plain_label(), QHBoxLayout()
+        self.text = plain_label()
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         cures: dict[str, tuple[str, str, Callable[[Fault], object]]] = {
             "go_to_fault": ("Go to cell", "Show the cell, to correct it", self._go_to),
@@ -44,12 +45,11 @@ class FaultLine(DocumentWidget):
             "ignore_duplicate": ("Ignore column", "Do without this column", self._ignore),
             "fault_is_fine": ("It is fine", "Change nothing", self._accept),
         }
-        self._buttons = {name: text_button(name, *cure[:2]) for name, cure in cures.items()}
-        for name, button in self._buttons.items():
-            button.clicked.connect(lambda _=False, cure=cures[name][2]: self._apply(cure))
-            row.addWidget(button)
-        row.addStretch()
-        column(self, self.text, margin=0).addLayout(row)
+        self._buttons = {
+            name: text_button(name, text, help, partial(self._apply, cure))
+            for name, (text, help, cure) in cures.items()
+        }
+        column(self, self.text, row(*self._buttons.values(), None), margin=0)
         self._show([])
 
     def draw(self, state: Workspace) -> None:

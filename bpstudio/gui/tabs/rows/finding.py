@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bpstudio.arrays import Ints
 from bpstudio.gui.state.document import Document
@@ -11,6 +11,7 @@ from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.tabs.rows.columns import matching_cells
 from bpstudio.gui.tabs.rows.rows_model import RowsModel
 from bpstudio.gui.views.grid import Grid
+from bpstudio.gui.widgets.forms import row
 from bpstudio.gui.widgets.text import SHIFT, described, plain_label, text_button
 
 
@@ -24,14 +25,9 @@ class Finder(QWidget):
         self.field = described(QLineEdit(placeholderText="Find"), "find_text", "Find", help)
         self.count = plain_label(wrap=False, quiet=True)
         self.field.textChanged.connect(self.count.clear)
-        onward = text_button("find_next", "Next", "Find the next cell")
-        onward.clicked.connect(lambda: self._search(1))
-        close = text_button("close_find", "Close", "Go back to the table (Esc)")
-        close.clicked.connect(self._close)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.field, self.count, onward, close):
-            layout.addWidget(widget)
+        onward = text_button("find_next", "Next", "Find the next cell", lambda: self._search(1))
+        close = text_button("close_find", "Close", "Go back to the table (Esc)", self._close)
+        self.setLayout(row(self.field, self.count, onward, close))
         self.hide()
 
     def begin(self) -> None:

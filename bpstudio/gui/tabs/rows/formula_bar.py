@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton
+from PySide6.QtWidgets import QMenu
 
 from bpstudio.data.choices import with_formula
 from bpstudio.data.filtering import filtered
@@ -13,6 +13,7 @@ from bpstudio.formulas.parsing import written_name
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.tabs.rows.formula_dialog import FormulaDialog
 from bpstudio.gui.views.document_widget import DocumentWidget
+from bpstudio.gui.widgets.forms import row
 from bpstudio.gui.widgets.formula_field import FormulaField
 from bpstudio.gui.widgets.text import described, menu_text, plain_label, push_button
 from bpstudio.study.workspace.workspace import Workspace
@@ -32,15 +33,13 @@ class FormulaBar(DocumentWidget):
         self.filter = described(FormulaField(), "filter", "Filter", _HELP)
         help = "Add a column that is worked out from others"
         self.add = push_button("add_column", "Add Column…", help, partial(self._open, None))
-        self.formulas = described(QPushButton("Formulas"), "formulas", help="Edit or remove one")
+        self.formulas = push_button("formulas", "Formulas", "Edit or remove one")
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._list_formulas)
         self.formulas.setMenu(self.menu)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(4, 2, 4, 0)
-        row.addWidget(plain_label("Filter", wrap=False))
-        for widget in (self.filter, self.filter.preview, self.formulas, self.add):
-            row.addWidget(widget, int(widget in (self.filter, self.filter.preview)))
+        fields = plain_label("Filter", wrap=False), (self.filter, 1), (self.filter.preview, 1)
+        self.setLayout(line := row(*fields, self.formulas, self.add))
+        line.setContentsMargins(4, 2, 4, 0)
         self._applied = ""  # the document's rules, as one
         self._counted: object = None
         self.filter.textChanged.connect(self.invalidate)

@@ -1,7 +1,7 @@
 """The dialog that adds a formula column, or changes one."""
 
 import numpy as np
-from PySide6.QtWidgets import QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from bpstudio.data.choices import with_formula
@@ -40,25 +40,17 @@ class FormulaDialog(Dialog):
             self.formula.setText(body := body_of(formula.text))
             self.name.setText("" if body == formula.text else formula.name)
             self.role.show_value(schema.roles[place or 0])
-        kinds = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.ok = described(buttons.button(kinds.Ok), "apply_formula")
+        self.ok = self.add_ok("apply_formula", self._apply)
         self.ok.setText("Change" if old else "Add")
-        buttons.accepted.connect(self._apply)
-        buttons.rejected.connect(self.reject)
         rows = QFormLayout(self)
         rows.addRow("Formula", self.formula)
         rows.addRow("", self.formula.preview)
         rows.addRow("Name", self.name)
         rows.addRow("Use as", self.role)
         rows.addRow(plain_label(f"{_HELP} The model works the column out for itself.", quiet=True))
-        rows.addRow(buttons)
+        rows.addRow(self.buttons)
         self.formula.preview.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
-        for edited in (
-            self.formula.textChanged,
-            self.name.textChanged,
-            self.role.currentIndexChanged,
-        ):
+        for edited in (self.formula.textChanged, self.name.textChanged, self.role.edited):
             edited.connect(self._check)
         self._check()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bpstudio.arrays import Ints
 from bpstudio.data.dataset import Dataset
@@ -21,7 +21,7 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.saving import Columns
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.forms import Choice
+from bpstudio.gui.widgets.forms import Choice, row
 from bpstudio.gui.widgets.text import described, plain_label
 from bpstudio.study.pictures.columns import FAINT, SHADES, Panel, Plotter, Scale, plottable
 from bpstudio.study.workspace.workspace import Workspace
@@ -75,15 +75,14 @@ class PlotsView(View):
         self.page.setMinimumContentsLength(8)
         self.lists: dict[str, Choice] = {}
         self._labels: dict[str, QWidget] = {}
-        row = QHBoxLayout(holder := QWidget())
-        row.setContentsMargins(0, 0, 0, 0)
+        (holder := QWidget()).setLayout(line := row())
         for name, (_, label, help) in _LISTS.items():
             self.lists[name] = box = described(Choice(), name, label, help)
             box.setMinimumContentsLength(3)
             box.edited.connect(self.invalidate)
             self._labels[name] = plain_label(label, wrap=False)
-            row.addWidget(self._labels[name])
-            row.addWidget(box, 1)
+            line.addWidget(self._labels[name])
+            line.addWidget(box, 1)
         self.add_row(holder)
         self._show_lists()
         document.rows_selected.connect(self.invalidate)
@@ -293,10 +292,7 @@ class PlotsView(View):
 
     def paint_body(self, painter: QPainter) -> None:
         for plot in self.shown:
-            painter.save()
-            painter.translate(plot.pos())
-            paint_vectors(plot, painter)
-            painter.restore()
+            paint_vectors(plot, painter, self.body)
 
     def numbers(self) -> Columns:
         """Tabulate the drawn points. For small plots, these are the cells of the drawn rows."""

@@ -1,5 +1,8 @@
 """The table, with each row's set and the network's answer, and the ways to mend it."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
@@ -47,18 +50,12 @@ class RowsView(View):
         self.model.modelReset.connect(self._fit_columns)
         self._name, self._sorting = "", (-1, False)
         self._behind, self._following = True, False  # the document's selected rows
+        help = "Do without the selected rows"
         self._leave = self.add_button(
-            "leave_out",
-            "Leave out",
-            "Do without the selected rows",
-            lambda: leave_out(document, document.selected_rows.tolist()),
+            "leave_out", "Leave out", help, partial(self._apply, leave_out)
         )
-        self._back = self.add_button(
-            "put_back",
-            "Put back",
-            "Use the selected rows again",
-            lambda: put_back(document, document.selected_rows.tolist()),
-        )
+        help = "Use the selected rows again"
+        self._back = self.add_button("put_back", "Put back", help, partial(self._apply, put_back))
         self.finder, self.faults = Finder(document, self.table), FaultLine(document)
         self.complaint = plain_label()
         self.complaint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -72,40 +69,30 @@ class RowsView(View):
         document.tasks.busy_changed.connect(self._drop_cancelled)
         document.rows_selected.connect(self._follow)
 
+    def _apply(self, change: Callable[[Document, list[int]], None]) -> None:
+        change(self.document, self.document.selected_rows.tolist())
+
     def _add_menu(self) -> None:
         """Make the menu that the Mend button and a right click both open."""
         menu, table = QMenu(self), self.table
-        entries = {
-            "copy_cells": (f"&Copy\t{CTRL}C", "Copy the selected cells", table.copy),
-            "paste_cells": (f"&Paste\t{CTRL}V", "Paste cells from a spreadsheet", table.paste),
-            "clear_cells": ("C&lear\tDel", "Make the selected cells missing", table.clear_cells),
-            "find_cell": (f"&Find…\t{CTRL}F", "Find a text or a number", self.finder.begin),
-            "rename_column": ("&Rename Column…", "Rename the current column", self._rename),
-            "type_row": ("&New Row", "Go to the blank row at the end", self._go_to_end),
-            "add_rows_here": (
-                "A&dd Rows…",
-                "Append the rows of another file, by the columns' names",
-                lambda: trigger(self, "add_rows"),
-            ),
-            "put_all_back": (
-                "Put All &Back",
-                "Use every row that was left out",
-                lambda: put_back(self.document, self._left_out().tolist()),
-            ),
-            "save_table_here": (
-                "&Save Table As…",
-                "Save the table as it is now",
-                lambda: trigger(self, "save_data"),
-            ),
-        }
-        actions = {name: add_action(menu, name, *entry) for name, entry in entries.items()}
+        add = partial(add_action, menu)
+        add("copy_cells", f"&Copy\t{CTRL}C", "Copy the selected cells", table.copy)
+        add("paste_cells", f"&Paste\t{CTRL}V", "Paste cells from a spreadsheet", table.paste)
+        add("clear_cells", "C&lear\tDel", "Make the selected cells missing", table.clear_cells)
+        add("find_cell", f"&Find…\t{CTRL}F", "Find a text or a number", self.finder.begin)
+        rename = add("rename_column", "&Rename Column…", "Rename the current column", self._rename)
+        new_row = add("type_row", "&New Row", "Go to the blank row at the end", self._go_to_end)
+        help = "Append the rows of another file, by the columns' names"
+        add("add_rows_here", "A&dd Rows…", help, partial(trigger, self, "add_rows"))
+        help = "Use every row that was left out"
+        put_all_back = add("put_all_back", "Put All &Back", help, self._put_all_back)
+        help = "Save the table as it is now"
+        add("save_table_here", "&Save Table As…", help, partial(trigger, self, "save_data"))
 
         def enable() -> None:
-            actions["rename_column"].setEnabled(
-                self.model.is_editable(table.currentIndex().column())
-            )
-            actions["put_all_back"].setEnabled(bool(len(self._left_out())))
-            actions["type_row"].setEnabled(self.model.rowCount() > len(self.model.order))
+            rename.setEnabled(self.model.is_editable(table.currentIndex().column()))
+            put_all_back.setEnabled(bool(len(self._left_out())))
+            new_row.setEnabled(self.model.rowCount() > len(self.model.order))
 
         def on_heading(point: QPoint) -> None:
             section = table.horizontalHeader().logicalIndexAt(point)
@@ -198,6 +185,9 @@ class RowsView(View):
 
     def _left_out(self) -> Ints:
         return np.array(self.document.experiment.dataset.settings.leave_out, np.int64) - 1
+
+    def _put_all_back(self) -> None:
+        put_back(self.document, self._left_out().tolist())
 
     def _enable_buttons(self) -> None:
         is_out = np.isin(self.document.selected_rows, left_out := self._left_out())

@@ -1,10 +1,9 @@
 """The plots of any slide."""
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath
-from PySide6.QtWidgets import QGraphicsPathItem, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from bpstudio.arrays import Floats
 from bpstudio.gui.plots import drawn
@@ -33,7 +32,7 @@ class PanelBox(QWidget):
         self.words, self.plot = plain_label(), Plot()
         self.words.setTextFormat(Qt.TextFormat.RichText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        column(self, self.words, self.plot, margin=0).setStretchFactor(self.plot, 1)
+        column(self, self.words, (self.plot, 1), margin=0)
         handles = Handles(self.plot, self._points)
         handles.moved.connect(self._drag)
         handles.dropped.connect(document.gesture.release)
@@ -74,13 +73,8 @@ class PanelBox(QWidget):
         elif series.style == "dots":
             plot.dots(series.name, x, y, colour, 5 if len(x) > 20 else 9, layer=1)
         elif series.style == "bars":
-            path = QPainterPath()
-            for place, height in zip(x.tolist(), y.tolist(), strict=True):
-                path.addRect(QRectF(place - 0.35, 0, 0.7, height))
-            bars = plot.item(("bars", series.name), QGraphicsPathItem)
-            bars.setPath(path)
-            bars.setPen(pg.mkPen(None))
-            bars.setBrush(pg.mkBrush(colour))
+            bars = ((at - 0.35, 0, 0.7, height) for at, height in zip(x, y, strict=True))
+            plot.boxes(("bars", series.name), bars, colour)
             plot.record(("bars", series.name), series.name, drawn.Series(x, y))
         else:
             plot.line(series.name, x, y, colour, 2, series.style == "dashed")
@@ -126,10 +120,7 @@ class SlideView(View):
         for box in self._shown():
             words = saving.laid_out(box.words.text(), self.font(), box.width() + 4)
             saving.paint_text(painter, words, box.pos() - QPoint(2, 2))
-            painter.save()
-            painter.translate(box.plot.mapTo(self.body, QPoint()))
-            paint_vectors(box.plot, painter)
-            painter.restore()
+            paint_vectors(box.plot, painter, self.body)
 
     def _shown(self) -> list[PanelBox]:
         return [box for box in self.boxes if not box.isHidden()]
