@@ -58,6 +58,7 @@ class NetworkObjective(Objective):
         self.decays = np.zeros(self.topology.n_weights)
         if decay:
             self.decays[~self.topology.is_bias] = decay
+            self.quantity = "error + decay"
         self.key = decay
         self.convex = loss.convex_with(self.output) and not self.topology.hidden
         # A generalised linear model, whose Hessian is its Gauss-Newton matrix.

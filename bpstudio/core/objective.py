@@ -48,6 +48,7 @@ class Objective(ABC):
 
     convex = False
     has_gauss_newton = False
+    quantity = "error"  # what a plot calls its value
     # Two objectives on the same weights with the same key have the same values.
     key: Hashable = None
 

@@ -8,24 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bpstudio.arrays import Floats
+from bpstudio.colours import NEGATIVE, OTHERS, PART_COLOURS, POSITIVE
 from bpstudio.core.network import Network
 from bpstudio.data.times import date_text
 from bpstudio.study.pictures.score_charts import Chart, Span
 from bpstudio.ticks import date_ticks, round_ticks
 from bpstudio.wording import figure
 
-PART_COLOURS = {"train": "#00875f", "validation": "#b5488a", "test": "#9a7400"}
-COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#c9a400",
-    "#56b4e9",
-    "#6f4fa3",
-    "#7a5230",
-    "#555555",
-)
 GREY = "#555"
 ACROSS, UP = (70, 400), (280, 10)  # the pixels at each axis's low and high end
 _FARTHEST = 1e4  # pixels, since a run may diverge
@@ -91,7 +80,10 @@ class Axes(NamedTuple):
 
 def svg_figure(title: str, chart: Chart, levels: Sequence[str] = (), dated: bool = False) -> str:
     """Draw a chart. `levels` name the whole numbers along the bottom; if `dated`, they are days."""
-    axes, colours = Axes(*chart.spans), zip(chart.lines | chart.dots, cycle(COLOURS))
+    axes, colours = (
+        Axes(*chart.spans),
+        zip(chart.lines | chart.dots, cycle((POSITIVE, NEGATIVE, *OTHERS))),
+    )
     key = {name: PART_COLOURS.get(name, colour) for name, colour in colours}
     shapes = f'<g stroke-dasharray="4">{axes.line(*chart.guide, "#888", 1)}</g>'
     shapes += "".join(axes.line(x, y, key[name], 1.6) for name, (x, y) in chart.lines.items())
@@ -135,7 +127,7 @@ def svg_network(network: Network, names: Mapping[int, str], width: int = 760) ->
     widths = (0.3 + 4 * np.tanh(sizes[links] / 2)).round(1)
     for link, thickness in zip(links.tolist(), widths.tolist(), strict=True):
         (x, y), (to_x, to_y) = (places[end] for end in network.topology.ends(link))
-        colour = COLOURS[int(network.weights[link] < 0)]
+        colour = NEGATIVE if network.weights[link] < 0 else POSITIVE
         shapes.append(
             f"<path d='M{x} {y}L{to_x} {to_y}' stroke='{colour}' stroke-width='{thickness}'/>"
         )

@@ -47,7 +47,6 @@ def add_curves(
 def add_surface(
     film: Film,
     objective: Objective,
-    quantity: str,
     paths: Sequence[Floats],
     counts: Counts,
     colours: Mapping[str, str],
@@ -64,7 +63,10 @@ def add_surface(
     surface = Surface.of(objective, plane, box or plane.box_around(tame), _GRID_SIDE, _MOST_WORK)
     xs, ys, points = surface.xs, surface.ys, [plane.project(path) for path in paths]
     if len(plane.axes) == 1:
-        axes, labels = Axes((xs[0], xs[-1]), span_of(surface.values[0])), (names[0], quantity)
+        axes, labels = (
+            Axes((xs[0], xs[-1]), span_of(surface.values[0])),
+            (names[0], objective.quantity),
+        )
         under, note = axes.line(xs, surface.values[0], GREY), ""
         lines = [
             (p[:, 0], np.array([objective.value(w) for w in path]))
@@ -75,10 +77,9 @@ def add_surface(
         heights = Heights.of(surface.values)
         under = backdrop(_banded(heights.height(surface.values)))
         lines = [(p[:, 0], p[:, 1]) for p in points]
-        note = (
-            f"{plane.description}: {quantity} from {figure(heights.value(0), 3)}, darkest, to "
-            f"{figure(heights.value(1), 3)}. {surface.sample}"
-        )
+        low, high = (figure(heights.value(end), 3) for end in (0, 1))
+        span = f"{objective.quantity} from {low}, darkest, to {high}"
+        note = f"{plane.description}: {span}. {surface.sample}"
     drawn = axes.figure("Error surface", labels, colours, moving_layer(under), note)
     film.add(drawn, _trails(axes, lines, counts, colours))
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from bpstudio.colours import ENTRANT_PLACES, NEGATIVE, PART_COLOURS, SERIES
 from bpstudio.core.backprop import outputs
 from bpstudio.core.network import Network
 from bpstudio.core.network_objective import NetworkObjective
@@ -11,7 +12,7 @@ from bpstudio.files.html_text import tagged
 from bpstudio.files.replay.error_plots import add_curves, add_surface
 from bpstudio.files.replay.film import MOVING, Film, moving_layer
 from bpstudio.files.replay.fit_plots import add_fit
-from bpstudio.files.svg_charts import COLOURS, GREY, PART_COLOURS, Axes, svg_network
+from bpstudio.files.svg_charts import GREY, Axes, svg_network
 from bpstudio.study.experiment.names import link_name, names_of
 from bpstudio.study.pictures.score_charts import span_of
 from bpstudio.study.race.problems import NETWORK
@@ -19,12 +20,6 @@ from bpstudio.study.race.race import Race
 from bpstudio.study.workspace.activities.activity import Activity
 from bpstudio.study.workspace.activities.race import Racing
 from bpstudio.study.workspace.workspace import Workspace
-
-# The window's, so that a replay agrees with the slide that was shown.
-ENTRANT_COLOURS = (
-    *("#d55e00", "#cc79a7", "#009e73", "#6f4fa3", "#7a5230"),
-    *("#8fb030", "#555555", "#0072b2", "#56b4e9"),
-)
 
 
 def plotted(states: Sequence[Workspace], activity: Activity) -> Film:
@@ -49,14 +44,13 @@ def _add_training(film: Film, states: Sequence[Workspace]) -> None:
     if not reshaping and (free := last.network.free.tolist()):
         names = [link_name(last, each) for each in free] if len(free) <= 2 else []
         path, objective = np.array([each.run.weights for each in frames]), last.setup.objective
-        quantity = "error + decay" if objective.decay else "error"
-        add_surface(film, objective, quantity, [path], [counts], {"path": COLOURS[1]}, names)
+        add_surface(film, objective, [path], [counts], {"path": NEGATIVE}, names)
 
 
 def _add_race(film: Film, states: Sequence[Workspace]) -> None:
     races = [each.race for each in states]
-    problem, colours = races[-1].problem, dict(zip(races[-1].labels, ENTRANT_COLOURS, strict=False))
-    objective, quantity = problem.objective, problem.quantity
+    colours = {label: SERIES[ENTRANT_PLACES[i]] for i, label in enumerate(races[-1].labels)}
+    problem, objective = races[-1].problem, races[-1].problem.objective
     curves, paths, counts = [], [], []
     for index, entrant in enumerate(races[-1].entrants):
         # Each trail passes through every frame's own point.
@@ -66,8 +60,8 @@ def _add_race(film: Film, states: Sequence[Workspace]) -> None:
         curves.append((steps, np.array([by_step[step].value for step in steps])))
         paths.append(np.array([by_step[step].weights for step in steps]))
         counts.append([int(steps.searchsorted(race.step, "right")) for race in races])
-    add_surface(film, objective, quantity, paths, counts, colours, problem.names, problem.box)
-    add_curves(film, ("step", quantity), curves, counts, colours)
+    add_surface(film, objective, paths, counts, colours, problem.names, problem.box)
+    add_curves(film, ("step", objective.quantity), curves, counts, colours)
     if not isinstance(objective, NetworkObjective):
         return
     network, label, experiment = objective.network, races[-1].labels[0], states[0].experiment

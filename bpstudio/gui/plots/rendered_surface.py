@@ -38,7 +38,7 @@ class RenderedSurface:
 
     @property
     def quantity(self) -> str:
-        return "error + decay" if getattr(self.surface.objective, "decay", 0) else "error"
+        return self.surface.objective.quantity
 
     def draw(self, plot: Plot, bar: ColourBar) -> None:
         surface, labels, quantity = self.surface, self.surface.plane.labels, self.quantity

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from bpstudio.arrays import Floats
+from bpstudio.colours import NEGATIVE, OTHERS, PART_COLOURS, POSITIVE
 from bpstudio.resources import resource_path
 
 Pixels = NDArray[np.uint8]
@@ -41,7 +42,7 @@ class Theme:
     accent: str
     positive: str
     negative: str
-    parts: tuple[str, str, str]  # training, validation and test rows
+    parts: tuple[str, ...]  # training, validation and test rows
     others: tuple[str, ...]
 
     def part(self, name: str) -> str:
@@ -62,8 +63,7 @@ class Theme:
 
 LIGHT = Theme(
     *("#f1f3f5", "#ffffff", "#f8f9fa", "#1c2127", "#5c6670", "#ccd2d8", "#0072b2"),
-    *("#0072b2", "#d55e00", ("#00875f", "#b5488a", "#9a7400")),
-    ("#009e73", "#cc79a7", "#c9a400", "#56b4e9", "#6f4fa3", "#7a5230", "#555555", "#8fb030"),
+    *(POSITIVE, NEGATIVE, tuple(PART_COLOURS.values()), OTHERS),
 )
 DARK = Theme(
     *("#262a30", "#191c20", "#353b43", "#e6e9ec", "#a0aab4", "#444c55", "#2f86c0"),

@@ -64,10 +64,6 @@ class Problem:
         """The weight decay, or None for a function that has no rows."""
         return self.objective.decay if isinstance(self.objective, NetworkObjective) else None
 
-    @property
-    def quantity(self) -> str:
-        return "error + decay" if self.decay else "error"
-
     def as_set(self, settings: "RaceSettings") -> Self:
         """Apply the start and the decay that the user chose."""
         problem, own = self, self.objective

@@ -3,7 +3,6 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from bpstudio.files.replay.plots import ENTRANT_COLOURS
 from bpstudio.gui.tabs.race.focus import entrant_colour
 from bpstudio.study.race.race import MOST_ENTRANTS
 
@@ -128,5 +127,5 @@ def test_the_path_of_single_updates_follows_a_change_of_rate(studio):
     assert first_move("0.4") == pytest.approx(4 * first_move("0.1"))
 
 
-def test_a_replay_gives_the_entrants_the_windows_colours(studio):
-    assert tuple(map(entrant_colour, range(MOST_ENTRANTS))) == ENTRANT_COLOURS
+def test_each_entrant_has_its_own_colour(studio):
+    assert len(set(map(entrant_colour, range(MOST_ENTRANTS)))) == MOST_ENTRANTS

@@ -40,7 +40,7 @@ class RaceCurves(PlotView):
         xs = [np.array([getattr(m, field) for m in each.marks], float) for each in race.entrants]
         ys = [np.array([mark.value for mark in each.marks]) for each in race.entrants]
         stable = [i for i, each in enumerate(race.entrants) if each.run.stop != "diverged"]
-        first, name, note = ys[0][:1], race.problem.quantity, ""
+        first, name, note = ys[0][:1], race.problem.objective.quantity, ""
         if scale == "above-best" and race.step:
             best = min(float(ys[i].min()) for i in stable or range(len(ys)))
             ys, first, name = [y - best for y in ys], first - best, f"{name} − best"

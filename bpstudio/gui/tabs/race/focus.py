@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from bpstudio.colours import ENTRANT_PLACES
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import theme
 from bpstudio.study.experiment.raw_weights import training_units
@@ -12,8 +13,7 @@ from bpstudio.study.workspace.workspace import Workspace
 
 
 def entrant_colour(index: int) -> str:
-    """Choose an entrant's colour. Blue, the surface's, comes late, and yellow is Newton's."""
-    return theme.current().series((0, 3, 2, 6, 7, 9, 8, 1, 5)[index])
+    return theme.current().series(ENTRANT_PLACES[index])
 
 
 def entrant_key(race: Race) -> dict[str, str]:
