@@ -249,6 +249,7 @@ class RandomUser:
         self.window.tabs.turn_to("backprop")
         page, view = self.window.tabs.page, self.window.tabs.page.practice
         self._log("practise")
+        self._wait(lambda: usable(page.working) or usable(view), 1)
         if view.isHidden() and usable(begin := page.findChild(W.QAbstractButton, "let_me_try")):
             begin.click()
         for control in self.dice.choices([view.problem, view.answer, view.hint, view.next], k=4):
@@ -260,8 +261,9 @@ class RandomUser:
         """Clicks a column's arrow, and chooses a direction."""
         self.window.tabs.turn_to("train")
         columns = self.window.data.columns
-        index = columns.model().index(self.dice.randrange(columns.model().rowCount()), 3)
-        if usable(columns) and index.data():
+        arrows = [columns.model().index(row, 3) for row in range(columns.model().rowCount())]
+        if self._wait(lambda: usable(columns), 0.2) and (arrows := [a for a in arrows if a.data()]):
+            index = self.dice.choice(arrows)
             self._log(f"promise on column {index.row()}")
             columns.scrollTo(index)
             QTest.mouseClick(columns.viewport(), LEFT, PLAIN, columns.visualRect(index).center())
@@ -274,7 +276,7 @@ class RandomUser:
             return
         for control in (dialog.terms, dialog.use)[self.dice.randrange(2) :]:
             self._wait(
-                lambda: not (isValid(dialog) and dialog.isVisible()) or usable(dialog.use), 5
+                lambda: not (isValid(dialog) and dialog.isVisible()) or usable(dialog.use), 20
             )
             if isValid(dialog) and usable(dialog.use):
                 self._log(f"equation by {control.objectName()}")
