@@ -36,7 +36,7 @@ class WeightSliders(View):
         self._grid.setVerticalSpacing(10)
         self._grid.setColumnStretch(1, 1)
         self._grid.setRowStretch(_MOST + 1, 1)
-        self.error = described(heading(""), "sliders_error")
+        self.error = described(heading(), "sliders_error")
         self._grid.addWidget(self.error, _MOST, 0, 1, 3)
 
     def draw(self, state: Workspace) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QSlider, QWidget
+from PySide6.QtWidgets import QHeaderView, QSlider, QWidget
 
 from bpstudio.core.measured import measured_counts
 from bpstudio.gui.dialogs.reporting import REPORT_HELP, ask_and_save_report
@@ -14,7 +14,7 @@ from bpstudio.gui.tabs.results.score_plots import ChartView, ConfusionView, why_
 from bpstudio.gui.views.page import split
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.cells import Cells
-from bpstudio.gui.widgets.forms import column
+from bpstudio.gui.widgets.forms import column, holding, row
 from bpstudio.gui.widgets.row_picture import RowPictures
 from bpstudio.gui.widgets.text import described, plain_label
 from bpstudio.study.evaluation.assessment import HEADINGS, Assessment
@@ -33,6 +33,12 @@ _HELP = (
     "Choose between networks, and choose the threshold, by these rows.",
     "Honest only if you do not choose by it.",
 )
+_CHARTS = {  # two for numbers, and then two for classes
+    "predicted_against_actual": ("Predicted against actual", "Click a point to see its row."),
+    "residuals": ("Residuals", "A pattern here is something left to learn."),
+    "roc": ("ROC", "Hits against false alarms, at every threshold."),
+    "calibration": ("Calibration", "Do rows given 0.7 turn out so 70% of the time?"),
+}
 _STEPS, _MOST_PICTURES = 100, 16
 
 
@@ -54,12 +60,10 @@ class Details(View):
     """The noise level, or the row that was clicked."""
 
     def __init__(self, document: Document) -> None:
-        self.table, self.pictures, body = Cells({"Name": "", "Value": ""}), RowPictures(), QWidget()
-        column(body, self.pictures, self.table, margin=0).setStretch(0, 2)
+        self.table, self.pictures = Cells({"Name": "", "Value": ""}), RowPictures()
+        body, help = holding((self.pictures, 2), self.table), "The fit's noise, or the chosen row."
         self.pictures.hide()
-        super().__init__(
-            document, "details", "Details", "The fit's noise, or the chosen row.", body
-        )
+        super().__init__(document, "details", "Details", help, body)
         self.table.horizontalHeader().hide()
         self.table.setWordWrap(True)
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -79,26 +83,8 @@ class ScoresTable(View):
         body, self.table = QWidget(), Cells(dict(zip(HEADINGS, _HELP, strict=True)))
         super().__init__(document, "scores", "Scores", _HELP[1], body)
         self.details, self.confusion = Details(document), ConfusionView(document)
-        self.for_numbers = (
-            ChartView(
-                document,
-                "predicted_against_actual",
-                "Predicted against actual",
-                "Click a point to see its row.",
-            ),
-            ChartView(
-                document, "residuals", "Residuals", "A pattern here is something left to learn."
-            ),
-        )
-        self.for_classes = (
-            ChartView(document, "roc", "ROC", "Hits against false alarms, at every threshold."),
-            ChartView(
-                document,
-                "calibration",
-                "Calibration",
-                "Do rows given 0.7 turn out so 70% of the time?",
-            ),
-        )
+        charts = [ChartView(document, name, *words) for name, words in _CHARTS.items()]
+        self.for_numbers, self.for_classes = charts[:2], charts[2:]
         self.plots = (*self.for_numbers, self.confusion, *self.for_classes)
         self._fed = (*self.plots, self.details)
         for each in self._fed:
@@ -125,17 +111,10 @@ class ScoresTable(View):
         self.threshold = described(slider, "threshold", "Threshold", help)
         slider.sliderMoved.connect(lambda step: self._name_threshold(step / _STEPS))
         slider.valueChanged.connect(self._move_threshold)
-        self.positive, self._rule = (
-            PositiveClass(self.document, "answered"),
-            plain_label(wrap=False),
-        )
+        self.positive = PositiveClass(self.document, "answered")
+        self._rule, lead = plain_label(wrap=False), plain_label("Answer", wrap=False)
         self._thresholds = QWidget()
-        row = QHBoxLayout(self._thresholds)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(plain_label("Answer", wrap=False))
-        row.addWidget(self.positive)
-        row.addWidget(self._rule)
-        row.addWidget(slider, 1)
+        self._thresholds.setLayout(row(lead, self.positive, self._rule, (slider, 1)))
         return self._thresholds
 
     def draw(self, state: Workspace) -> None:
