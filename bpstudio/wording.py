@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -78,3 +78,14 @@ def typed_number(text: str, place: str) -> float:
     if not math.isfinite(number):
         raise StudioError(f'{place}: "{text.strip()}" is not a number.')
     return number
+
+
+def as_flags(settings: Mapping[str, object]) -> Iterator[tuple[str, ...]]:
+    """Spell settings as the command line takes them: each flag, with its value if it has one."""
+    for name, value in settings.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            yield (f"--{flag}" if value else f"--no-{flag}",)
+        elif value is not None:
+            for each in value if isinstance(value, tuple) else (value,):
+                yield f"--{flag}", str(each)

@@ -1,8 +1,10 @@
 """Notes that stand in plain sight: doubts about the data, and precautions taken unasked."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
+
+from bpstudio.wording import as_flags
 
 
 class Remedy(NamedTuple):
@@ -14,17 +16,7 @@ class Remedy(NamedTuple):
     @property
     def flags(self) -> str:
         """Spell the change as the command line takes it."""
-
-        def words() -> Iterator[str]:
-            for name, value in self.changes.items():
-                flag = name.replace("_", "-")
-                if isinstance(value, bool):
-                    yield f"--{flag}" if value else f"--no-{flag}"
-                elif value is not None:
-                    for each in value if isinstance(value, tuple) else (value,):
-                        yield f"--{flag} {shlex.quote(str(each))}"
-
-        return " ".join(words())
+        return " ".join(map(shlex.join, as_flags(self.changes)))
 
     @property
     def keywords(self) -> str:

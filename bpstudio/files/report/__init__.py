@@ -37,7 +37,7 @@ from bpstudio.study.model.model import Model
 from bpstudio.study.model.reopening import experiment_from_model
 from bpstudio.study.model.seen_rows import recorded_dataset
 from bpstudio.study.workspace.workspace import Workspace
-from bpstudio.wording import counted, file_name
+from bpstudio.wording import as_flags, counted, file_name
 
 _WHERE_TO_RUN = "Run it in the folder that holds these two files."
 
@@ -163,20 +163,9 @@ def _data(model: Model, table: Table, name: str, own: Experiment | None) -> Iter
 
 
 def _command(model_file: str, data_file: str, table: Table) -> Iterator[str]:
-    words = [
-        "bpstudio",
-        "evaluate",
-        *(f"./{f}" if f.startswith("-") else f for f in (model_file, data_file)),
-    ]
-    for name, value in table.given or ():
-        flag = name.replace("_", "-")
-        if isinstance(value, bool):
-            words.append(f"--{flag}" if value else f"--no-{flag}")
-        elif value is not None:
-            words += [
-                f"--{flag}={each}" for each in (value if isinstance(value, tuple) else [value])
-            ]
+    files = (f"./{name}" if name.startswith("-") else name for name in (model_file, data_file))
+    flags = map("=".join, as_flags(dict(table.given or ())))
     yield (
         tagged("h2", "The command that gives these scores")
-        + f"<pre>{tagged('code', shlex.join(words))}</pre>"
+        + f"<pre>{tagged('code', shlex.join(['bpstudio', 'evaluate', *files, *flags]))}</pre>"
     )
