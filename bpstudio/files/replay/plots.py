@@ -65,7 +65,7 @@ def _add_race(film: Film, states: Sequence[Workspace]) -> None:
     if not isinstance(objective, NetworkObjective):
         return
     network, label, experiment = objective.network, races[-1].labels[0], states[0].experiment
-    firsts = [network.with_weights(network.expand(r.entrants[0].marks[-1].weights)) for r in races]
+    firsts = [network.with_free_weights(r.entrants[0].marks[-1].weights) for r in races]
     on_own_data = states[0].race_setup.settings.problem == NETWORK
     names = names_of(experiment) if on_own_data else {0: "x", 1: "y"}
     _add_diagram(film, f"Network: {label}", firsts, [names] * len(races))

@@ -52,9 +52,8 @@ class Curves:
 
     def advance(self) -> Self:
         """Score one more split. All sizes and models share test rows from other groups."""
-        order = np.random.default_rng((self.settings.seed, len(self.errors))).permutation(
-            len(self.cases)
-        )
+        rng = np.random.default_rng((self.settings.seed, len(self.errors)))
+        order = rng.permutation(len(self.cases))
         plan, rows = self.dataset.plan, np.sort(self.dataset.used)
         groups = rows if plan.kind == "time" else plan.keys_of(rows)
         _, first, group = np.unique(groups[order], return_index=True, return_inverse=True)

@@ -19,10 +19,8 @@ def sampled_table(dataset: Dataset, settings: CompareSettings) -> Table:
         codes = [block.argmax(axis=1) for block in blocks]
     else:
         numbers, codes = models.naive_bayes.sample(labels, random)
-    made = {}
-    for column, values in zip(
-        cases.number_columns, models.scaling.restored(numbers).T, strict=True
-    ):
+    made, numbers = {}, models.scaling.restored(numbers)
+    for column, values in zip(cases.number_columns, numbers.T, strict=True):
         made[column.name] = Column.of_numbers(column.name, values.copy())
     for column, own in zip(cases.category_columns, codes, strict=True):
         made[column.name] = Column.of_codes(column.name, column.levels, own)

@@ -64,9 +64,8 @@ class Architecture(Settings):
         takers = [name for name in LOSSES if not wanted or ACTIVATIONS[wanted] in suited[name]]
         if self.loss and self.loss not in takers:
             raise StudioError(f"A {wanted} output needs {LOSSES[takers[0]].title}.")
-        return self.loss or (
-            _DEFAULT_LOSSES[task] if _DEFAULT_LOSSES[task] in takers else takers[0]
-        )
+        usual = _DEFAULT_LOSSES[task]
+        return self.loss or (usual if usual in takers else takers[0])
 
     def output_for(self, dataset: Dataset) -> str:
         allowed = LOSSES[self.loss_for(dataset)].outputs_for(dataset.task, output_count(dataset))
@@ -106,9 +105,7 @@ def without_redundant_levels(network: Network, dataset: Dataset) -> Network:
         return network
     starts = np.cumsum([0, *(len(encoder.labels) for encoder in dataset.encoders)])[:-1]
     pairs = zip(starts, dataset.encoders, strict=True)
-    firsts = [
-        network.layers[0].units[i] for i, encoder in pairs if isinstance(encoder, CategoryInput)
-    ]
+    firsts = [network.layers[0].units[i] for i, c in pairs if isinstance(c, CategoryInput)]
     if not editing.has_biases(network, 1):
         firsts = firsts[1:]  # the first category stands in for the bias
     return network.with_links(network.mask & ~np.isin(network.topology.sources, firsts))

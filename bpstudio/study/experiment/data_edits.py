@@ -53,10 +53,8 @@ def _rehosted(experiment: Experiment, dealt: Dataset) -> Experiment:
         dataset = _with_known_sets(experiment, home, dealt)
     else:
         merged = home.settings.model_dump(include={"validation_trains", "test_trains"})
-        dataset = replace(
-            home, schema=replace(dealt.schema, settings=dealt.settings.changed(**merged))
-        )
-        dataset = home if dataset.settings == home.settings else dataset
+        schema = replace(dealt.schema, settings=dealt.settings.changed(**merged))
+        dataset = home if schema.settings == home.settings else replace(home, schema=schema)
     if dataset is not home or home.encoders != old.dataset.encoders:
         # The encoders keep their ranges, since the weights have learned nothing from new rows.
         dataset = with_encoding(dataset, experiment.predictor)
@@ -68,9 +66,8 @@ def _rehosted(experiment: Experiment, dealt: Dataset) -> Experiment:
     origin = origin if decision == experiment.setup.decision else origin.without_threshold()
     origin = replace(origin, seen=experiment.seen, fitted_on=home if moved else None)
     after = resumed_at(setup, experiment.run.epoch, origin)
-    return (
-        replace(after, run=replace(after.run, stop=experiment.run.stop)) if origin.search else after
-    )
+    run = replace(after.run, stop=experiment.run.stop)
+    return replace(after, run=run) if origin.search else after
 
 
 def _with_known_sets(experiment: Experiment, home: Dataset, dealt: Dataset) -> Dataset:

@@ -125,14 +125,8 @@ def _with_logarithms(dataset: Dataset, outputs: NumberOutputs) -> tuple[Column, 
     return tuple(map(lifted, outputs.targets, dataset.targets))
 
 
-def _has_output_bias(network: Network) -> bool:
-    return editing.has_biases(network, len(network.layers) - 1)
-
-
 def _inputs_for(dataset: Dataset, network: Network) -> tuple[Input, ...]:
-    centred = any(
-        isinstance(encoder, NumberInput) and encoder.center for encoder in dataset.encoders
-    )
+    centred = any(isinstance(c, NumberInput) and c.center for c in dataset.encoders)
     if editing.has_any_bias(network) or (dataset.known is not None and not centred):
         return dataset.encoders
     # Centring is a bias in disguise, so a network with no biases goes without it.
@@ -155,7 +149,8 @@ def _outputs_for(dataset: Dataset, network: Network, loss: str) -> Outputs:
             name=target.name, classes=target.levels, negative_target=negative_target
         )
     # An output that has a floor and no ceiling could not reach the lower half of centred targets.
-    centred = _has_output_bias(network) and (output.bounded or output.output_range[0] == -np.inf)
+    reaches_down = output.bounded or output.output_range[0] == -np.inf
+    centred = reaches_down and editing.has_biases(network, -1)
     span, train = output.output_range if output.bounded else None, dataset.split.train
 
     def fitted(column: Column, rows: Ints, emphasis: float) -> NumberTarget:

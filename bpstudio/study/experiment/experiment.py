@@ -69,14 +69,8 @@ class Experiment:
         network = architecture.network_for(dataset)
         loss = architecture.loss_for(dataset)
         encoded = Encoded.of(dataset, network, loss, earlier)
-        setup = TrainingSetup(
-            encoded,
-            network,
-            loss,
-            settings or TrainingSettings(),
-            optimizer,
-            encoded.usual_decision,
-        )
+        settings, decision = settings or TrainingSettings(), encoded.usual_decision
+        setup = TrainingSetup(encoded, network, loss, settings, optimizer, decision)
         return cls(setup, setup.fresh_run(0))
 
     @property
@@ -95,12 +89,11 @@ class Experiment:
     @cached_property
     def predictor(self) -> Predictor:
         """Answer with the weights as they are now. It is cheap, since it has no error bars."""
-        inputs, outputs, decision = self.encoded.inputs, self.encoded.outputs, self.setup.decision
         return Predictor(
-            inputs=inputs,
-            outputs=outputs,
+            inputs=self.encoded.inputs,
+            outputs=self.encoded.outputs,
             network=self.network,
-            decision=decision,
+            decision=self.setup.decision,
             formulas=self.dataset.schema.formulas,
             formula_sources=self.dataset.formula_sources,
         )
@@ -305,10 +298,9 @@ class Experiment:
             noise = _in_units(held.noise, self.encoded, encoded)
             held = replace(held, noise=noise, noise_shapes=())
         same_links = network.layers == old.layers and np.array_equal(network.mask, old.mask)
-        by_hand = origin.by_hand or (
-            same_links and not np.array_equal(network.weights, old.weights)
-        )
-        after_edit = type(self)(setup, run, origin=replace(origin, held_out=held, by_hand=by_hand))
+        moved = same_links and not np.array_equal(network.weights, old.weights)
+        origin = replace(origin, held_out=held, by_hand=origin.by_hand or moved)
+        after_edit = type(self)(setup, run, origin=origin)
         return after_edit if loss == self.setup.loss else after_edit.changed_from(self)
 
     def with_unit_rates(self, units: tuple[int, ...], factor: float) -> Self:
@@ -335,7 +327,7 @@ class Experiment:
         labels, outputs = input_labels(dataset.encoders), output_count(dataset)
         ends = (input_labels(self.encoded.inputs), network.topology.outputs)
         if (labels, outputs) == ends:
-            network = editing.with_activation(network, len(network.layers) - 1, output)
+            network = editing.with_activation(network, -1, output)
         else:
             network = with_new_ends(network, len(labels), outputs, output)
             network = without_redundant_levels(network, dataset)

@@ -38,8 +38,7 @@ def units_name(raw: bool) -> str:
 
 def training_units(experiment: Experiment) -> str:
     """Name the inputs that the weights are for in training."""
-    settings = experiment.dataset.settings
-    return units_name(raw=not settings.scale_inputs)
+    return units_name(raw=not experiment.dataset.settings.scale_inputs)
 
 
 @lru_cache(maxsize=1)
@@ -100,23 +99,16 @@ def input_mixes(inputs: Sequence[Input]) -> list[dict[int, float]]:
     numbers = {encoder.name: encoder for encoder in inputs if isinstance(encoder, NumberInput)}
     units = [encoder for encoder in inputs for _ in encoder.labels]
     powers: dict[int, tuple[str, ...]] = {len(units): ()}
-    for weight_index, encoder in enumerate(units):
-        if isinstance(encoder, NumberInput | Product):
-            powers[weight_index] = (
-                encoder.columns if isinstance(encoder, Product) else (encoder.name,)
-            )
-    weight_indices = {factors: weight_index for weight_index, factors in powers.items()}
-    mixes = [
-        {} if weight_index in powers else {weight_index: 1.0}
-        for weight_index in range(len(units) + 1)
-    ]
-    sizes = {
-        weight_index: encoder.scale
-        for weight_index, encoder in enumerate(units)
-        if isinstance(encoder, Product)
-    }
-    for weight_index, factors in powers.items():
-        expanded: dict[tuple[str, ...], float] = {(): 1 / sizes.get(weight_index, 1.0)}
+    sizes = {}
+    for index, encoder in enumerate(units):
+        if isinstance(encoder, Product):
+            powers[index], sizes[index] = encoder.columns, encoder.scale
+        elif isinstance(encoder, NumberInput):
+            powers[index] = (encoder.name,)
+    indices = {factors: index for index, factors in powers.items()}
+    mixes = [{} if index in powers else {index: 1.0} for index in range(len(units) + 1)]
+    for index, factors in powers.items():
+        expanded: dict[tuple[str, ...], float] = {(): 1 / sizes.get(index, 1.0)}
         for name in factors:
             center, scale = numbers[name].center, numbers[name].scale or np.inf
             before, expanded = expanded, defaultdict(float)
@@ -124,7 +116,7 @@ def input_mixes(inputs: Sequence[Input]) -> list[dict[int, float]]:
                 expanded[(*power, name)] += share / scale
                 expanded[power] -= share * center / scale
         for power, share in expanded.items():
-            mixes[weight_indices[power]][weight_index] = share
+            mixes[indices[power]][index] = share
     return mixes
 
 

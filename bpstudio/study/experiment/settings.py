@@ -174,9 +174,8 @@ def completed(
 
 
 def light_decay(encoded: Encoded) -> float:
-    return (
-        0.2 if encoded.dataset.task == "classification" else 0.02
-    ) / encoded.dataset.training_cases
+    prior = 0.2 if encoded.dataset.task == "classification" else 0.02
+    return prior / encoded.dataset.training_cases
 
 
 def epochs_per_round(optimizer: Optimizer) -> int:

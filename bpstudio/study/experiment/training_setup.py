@@ -88,8 +88,8 @@ class TrainingSetup:
     def validation(self) -> NetworkObjective | None:
         return self.error_on(self.encoded.validation) if len(self.encoded.validation) else None
 
-    def error_on(self, rows: Rows, decay: float = 0.0) -> NetworkObjective:
-        return NetworkObjective(self.structure, LOSSES[self.loss], rows, decay)
+    def error_on(self, rows: Rows) -> NetworkObjective:
+        return NetworkObjective(self.structure, LOSSES[self.loss], rows)
 
     def fresh_run(self, restart: int) -> Run:
         seed = self.requested.seed

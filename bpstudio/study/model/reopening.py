@@ -89,9 +89,8 @@ def experiment_going_on(model: Model, data: object, options: Options) -> Experim
     refuse_unknown(options, *TRAIN_OPTIONS, also=("optimizer",))
     _refuse_another_network(model, options)
     file = options.get("test_file")
-    test = (
-        None if file is None else table_from(file, {"missing": options.get("missing")}, model.known)
-    )
+    reading = {"missing": options.get("missing")}
+    test = None if file is None else table_from(file, reading, model.known)
     return experiment_from_model(model, table_from(data, options, model.known), options, test)
 
 
@@ -139,7 +138,7 @@ def _refuse_another_network(model: Model, options: Options) -> None:
         "loss": model.loss,
         "task": model.outputs.task,
         "hidden_bias": editing.has_biases(model.network, 1),
-        "output_bias": editing.has_biases(model.network, len(layers) - 1),
+        "output_bias": editing.has_biases(model.network, -1),
         "target": model.targets,
         **{name: getattr(data, name) for name in ("log", "basis", "column", *_SCALING)},
     }

@@ -94,9 +94,7 @@ def _is_own(model: Model, dataset: Dataset) -> bool:
 
 def _is_rounded_copy(model: Model, dataset: Dataset) -> bool:
     """Tell whether the training averages match the model's far better than chance allows."""
-    own = {
-        encoder.name: encoder for encoder in dataset.encoders if isinstance(encoder, NumberInput)
-    }
+    own = {c.name: c for c in dataset.encoders if isinstance(c, NumberInput)}
     gaps = [
         (own[encoder.name].fill - encoder.fill) / (encoder.maximum - encoder.minimum)
         for encoder in model.inputs

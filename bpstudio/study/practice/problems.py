@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bpstudio.core.landscapes import Quadratic
 from bpstudio.core.optimizers.gradient_descent import GradientDescent
@@ -69,9 +70,7 @@ def _random_multiples(
     return list((multiples * step).round(2).tolist())
 
 
-def _with_weights(
-    shape: ExerciseShape, rows: list[list[float]], weights: Sequence[float]
-) -> Experiment:
+def _with_weights(shape: ExerciseShape, rows: list[list[float]], weights: ArrayLike) -> Experiment:
     """Return an exercise that has these weights."""
     experiment = exercise(shape, rows, {})
     return experiment.with_network(experiment.network.with_free_weights(np.array(weights)))
@@ -223,18 +222,14 @@ def _brain_damage(rng: np.random.Generator, _: ProblemSettings) -> Task:
         shape = ExerciseShape.of(inputs=3, hidden=0, output_activation="linear", biases=False)
         if np.linalg.matrix_rank(x) < 3:
             continue
-        experiment = _with_weights(
-            shape, np.column_stack([x, x @ weights]).tolist(), weights.tolist()
-        )
+        experiment = _with_weights(shape, np.column_stack([x, x @ weights]).tolist(), weights)
         saliencies = damage_saliencies(experiment.setup.objective, weights)
         if np.sort(saliencies)[1] > 1.05 * saliencies.min():
             break
     given = {f"w_{{{i + 1}}}": w for i, w in enumerate(weights.tolist())}
     given |= {f"x_{{{n + 1},{i + 1}}}": float(x[n, i]) for n in range(4) for i in range(3)}
     answers, working = {}, []
-    for i, (weight, saliency) in enumerate(
-        zip(weights.tolist(), saliencies.tolist(), strict=True), 1
-    ):
+    for i, weight, saliency in zip((1, 2, 3), weights.tolist(), saliencies.tolist(), strict=True):
         answers[f"s_{{{i}}}"], curvature = saliency, 2 * saliency / weight**2
         squares = " + ".join(number(each**2) for each in x[:, i - 1])
         lines = (

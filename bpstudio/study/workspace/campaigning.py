@@ -10,8 +10,6 @@ from bpstudio.data.appending import with_runs
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.mending import Cells, with_cells
 from bpstudio.data.schema import Schema
-from bpstudio.data.split import NEW
-from bpstudio.data.splitting import with_kept_sets
 from bpstudio.data.table import Column, Table, loose_name
 from bpstudio.errors import StudioError
 from bpstudio.study.explore.question import Question
@@ -19,7 +17,7 @@ from bpstudio.study.planning.brief import Brief
 from bpstudio.study.planning.campaign import Campaign
 from bpstudio.study.planning.draft import CAMPAIGN, Draft, FactorTexts, between_commas
 from bpstudio.study.planning.planner import Plan
-from bpstudio.study.workspace.mending import with_cells_written
+from bpstudio.study.workspace.mending import with_cells_written, with_mended_table
 from bpstudio.study.workspace.workspace import Workspace
 
 _LEAST_RESULTS = 4  # before the table becomes the open data
@@ -102,15 +100,10 @@ def with_plan_added(state: Workspace, plan: Plan) -> Workspace:
             target=plan.answers, input=tuple(plan.runs[0].inputs), task="regression"
         )
         return with_planning(state, runs=replace(table, name=CAMPAIGN), settings=settings)
-    dataset = state.experiment.dataset
-    if name := dataset.settings.test_file:
+    if name := state.experiment.dataset.settings.test_file:
         raise StudioError(f"The last rows are those of {name}. Remove that test file first.")
-    # The guesses are written down, so that no new row can sway them.
-    settings = dataset.settings.changed(target=[c.name for c in dataset.targets], task=dataset.task)
-    sets = np.r_[dataset.dealt_sets, np.full(len(plan.runs), NEW)]
-    after = state.with_data(with_kept_sets(table, settings, sets), settings)
-    # The aim is written down too, which marks the work as a campaign.
-    return with_draft(replace(after, example=None), aims=asked.draft.aim_texts(asked.usual_aim))
+    # The aim is written down, which marks the work as a campaign.
+    return with_draft(with_mended_table(state, table), aims=asked.draft.aim_texts(asked.usual_aim))
 
 
 def _with_aim_to_explore(state: Workspace, brief: Brief) -> Workspace:

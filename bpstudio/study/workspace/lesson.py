@@ -147,9 +147,8 @@ def _dataset(data: Options) -> tuple[Dataset, ExampleChoice | None]:
     if {"test_file", "test_start"} & set(data):
         raise StudioError("A lesson cannot name another file. Give its rows under columns.")
     if "columns" in data:
-        return Dataset.of(
-            table_from_columns("Lesson data", data["columns"]), pick(DataSettings, data)
-        ), None
+        table = table_from_columns("Lesson data", data["columns"])
+        return Dataset.of(table, pick(DataSettings, data)), None
     key = one_of(EXAMPLES, data.get("example", "moons"), "example")
     choice = ExampleChoice.of(key=key, size=data.get("size"), noise=data.get("noise"))
     usual = choice.example.settings.model_dump(exclude_unset=True)

@@ -119,7 +119,7 @@ class RacePanel(DocumentWidget):
 
     def _adopt(self) -> None:
         network = self.document.experiment.network
-        network = network.with_weights(network.expand(self._focus.mark.weights))
+        network = network.with_free_weights(self._focus.mark.weights)
         self.document.edit(
             "Use Weights",
             lambda s: s.with_experiment(s.experiment.with_network(network)),

@@ -133,8 +133,7 @@ def usual_start(experiment: Experiment, hidden_units: int) -> Experiment:
     network = Network.layered(sizes, hidden_activation(given), given.layers[-1].activation)
     if hidden_units and given.topology.hidden:
         network = editing.with_biases(network, 1, editing.has_biases(given, 1))
-    output_bias = editing.has_biases(given, len(given.layers) - 1)
-    network = editing.with_biases(network, len(sizes) - 1, output_bias)
+    network = editing.with_biases(network, -1, editing.has_biases(given, -1))
     network = without_redundant_levels(network, experiment.dataset)
     rng = np.random.default_rng(experiment.setup.requested.seed)
     return experiment.with_network(network.randomised(rng))

@@ -156,10 +156,8 @@ def _centring(experiment: Experiment, network: Network) -> tuple[bool, bool]:
     """Tell whether inputs and targets are centred, which they are only where there are biases."""
     dataset = experiment.dataset
     numbers = not all(isinstance(encoder, CategoryInput) for encoder in dataset.encoders)
-    return (
-        numbers and has_any_bias(network),
-        dataset.task == "regression" and has_biases(network, len(network.layers) - 1),
-    )
+    targets = dataset.task == "regression" and has_biases(network, -1)
+    return numbers and has_any_bias(network), targets
 
 
 def _same_encoding(experiment: Experiment, network: Network) -> bool:
