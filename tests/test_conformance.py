@@ -31,8 +31,8 @@ from bpstudio.study.model.reopening import experiment_from_model
 from bpstudio.study.reshaping.growing import GROWERS
 from bpstudio.study.reshaping.pruning import PRUNERS
 from bpstudio.study.reshaping.session import Session
-from bpstudio.study.walkthrough.notation import latex
 from bpstudio.study.walkthrough.settings import WalkSettings
+from bpstudio.study.walkthrough.typesetting import latex
 from bpstudio.study.walkthrough.update import Update
 from bpstudio.study.walkthrough.walk import Walk
 from bpstudio.study.workspace.workspace import Workspace

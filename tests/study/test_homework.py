@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from bpstudio.cli import main
-from bpstudio.study.walkthrough.notation import Step, latex
+from bpstudio.study.walkthrough.notation import Step
+from bpstudio.study.walkthrough.typesetting import latex
 
 
 def homework(folder, *options):

@@ -16,7 +16,7 @@ from bpstudio.formulas.expression import Expression, call
 from bpstudio.formulas.program import SUM, Sums
 from bpstudio.limits import Limit
 from bpstudio.study.model.model import Model
-from bpstudio.study.walkthrough.notation import can_typeset, tex_text
+from bpstudio.study.walkthrough.typesetting import can_typeset, tex_text
 
 _WEIGHTS = Limit(200, "weights", "Prune it first, or export a workbook.")
 _CELL = Limit(8192, "characters", "Prune the network first, or export a workbook.")

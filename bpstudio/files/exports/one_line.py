@@ -9,7 +9,7 @@ from bpstudio.formulas.printing import ATOM, POWER, PRODUCT, SUM, TYPED, Form, p
 from bpstudio.study.equations.writing import READABLE, equation_text, level_of, right_side
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.model.model import Model
-from bpstudio.study.walkthrough.notation import can_typeset, tex_text
+from bpstudio.study.walkthrough.typesetting import can_typeset, tex_text
 
 SHEET = "Spreadsheet Formula"
 _BREAK = r"\allowbreak "

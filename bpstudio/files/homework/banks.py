@@ -9,7 +9,7 @@ from bpstudio.files.homework.pages import ROUNDING, outcomes, statement
 from bpstudio.files.html_text import tagged
 from bpstudio.study.homework.assignment import Homework, plain_symbol
 from bpstudio.study.practice.problems import Task
-from bpstudio.study.walkthrough.notation import as_html
+from bpstudio.study.walkthrough.typesetting import as_html
 
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _MANIFEST = """<manifest identifier="manifest_{id}" xmlns="http://www.imsglobal.org/xsd/imscp_v1p1">

@@ -12,7 +12,7 @@ from bpstudio.files.html_text import html_table, page, paragraphs, tagged
 from bpstudio.files.writing import Plan, Planned
 from bpstudio.study.homework.marking import Marks, earned
 from bpstudio.study.practice.calculation import PLACES
-from bpstudio.study.walkthrough.notation import as_html
+from bpstudio.study.walkthrough.typesetting import as_html
 from bpstudio.wording import shortened
 
 _STYLE = "th { white-space: nowrap } td:last-child { width: 28em } .lost { color: #a3261b }"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from bpstudio.files.homework.pages import ROUNDING, equations, heading
 from bpstudio.study.homework import Homework
 from bpstudio.study.practice.problems import Task
-from bpstudio.study.walkthrough.notation import StandIns, as_tex, latex, tex_text
+from bpstudio.study.walkthrough.typesetting import StandIns, as_tex, latex, tex_text
 
 _PREAMBLE = (
     "\\documentclass{article}\n\\usepackage{amsmath}\n\\usepackage[margin=20mm]{geometry}\n"

@@ -10,7 +10,8 @@ from bpstudio.files.html_text import page, paragraphs, tagged
 from bpstudio.study.homework.assignment import Homework, plain_symbol
 from bpstudio.study.practice.calculation import PLACES, Verdict
 from bpstudio.study.practice.problems import Task
-from bpstudio.study.walkthrough.notation import as_html, number
+from bpstudio.study.walkthrough.notation import number
+from bpstudio.study.walkthrough.typesetting import as_html
 
 ROUNDING = f"Give {PLACES} decimal places, and keep at least as many in your working."
 _STYLE = """

@@ -5,8 +5,9 @@ import pytest
 from bpstudio.study.practice.backpropagation import update_calculation
 from bpstudio.study.walkthrough.chain import ChainRule
 from bpstudio.study.walkthrough.convention import Convention
-from bpstudio.study.walkthrough.notation import as_tex, factor
+from bpstudio.study.walkthrough.notation import factor
 from bpstudio.study.walkthrough.settings import WalkSettings
+from bpstudio.study.walkthrough.typesetting import as_tex
 from bpstudio.study.walkthrough.update import Update
 from bpstudio.study.walkthrough.walk import Walk
 from tests.formulas import calculated

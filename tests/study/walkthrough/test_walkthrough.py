@@ -16,8 +16,8 @@ from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.experiment.settings import TrainingSettings
 from bpstudio.study.walkthrough.newton import NewtonWalk
-from bpstudio.study.walkthrough.notation import latex, markdown
 from bpstudio.study.walkthrough.settings import WalkSettings
+from bpstudio.study.walkthrough.typesetting import latex, markdown
 from bpstudio.study.walkthrough.update import Update
 from bpstudio.study.walkthrough.walk import Walk
 from tests.formulas import calculated

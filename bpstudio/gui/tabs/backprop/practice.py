@@ -19,7 +19,8 @@ from bpstudio.study.experiment.raw_weights import training_units
 from bpstudio.study.practice.drill import Drill
 from bpstudio.study.practice.questions import Question
 from bpstudio.study.walkthrough.flow import RowFlow
-from bpstudio.study.walkthrough.notation import as_html, number
+from bpstudio.study.walkthrough.notation import number
+from bpstudio.study.walkthrough.typesetting import as_html
 from bpstudio.study.walkthrough.walk import Walk
 from bpstudio.study.workspace.activities.walkthrough import with_walk_setting
 from bpstudio.study.workspace.workspace import Workspace

@@ -16,8 +16,9 @@ from bpstudio.gui.widgets.row_picture import RowPictures
 from bpstudio.gui.widgets.text import heading, plain_label, push_button
 from bpstudio.study.pictures.image_inputs import row_pictures
 from bpstudio.study.walkthrough.convention import TITLES, Convention
-from bpstudio.study.walkthrough.notation import Step, latex, markdown
+from bpstudio.study.walkthrough.notation import Step
 from bpstudio.study.walkthrough.settings import WalkSettings
+from bpstudio.study.walkthrough.typesetting import latex, markdown
 from bpstudio.study.walkthrough.update import Update
 from bpstudio.study.workspace.activities.walkthrough import with_descent_setting, with_walk_setting
 from bpstudio.study.workspace.workspace import Workspace

@@ -11,7 +11,8 @@ from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.gui.widgets.forms import column, row
 from bpstudio.gui.widgets.text import described, escaped
-from bpstudio.study.walkthrough.notation import Step, as_html
+from bpstudio.study.walkthrough.notation import Step
+from bpstudio.study.walkthrough.typesetting import as_html
 from bpstudio.study.walkthrough.update import Working
 from bpstudio.study.workspace.activities.walkthrough import applied
 from bpstudio.study.workspace.workspace import Workspace
