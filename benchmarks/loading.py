@@ -17,7 +17,8 @@ from typing import TypeVar
 
 import numpy as np
 
-ROWS, COLUMNS = 1_000_000, 20
+ROWS, COLUMNS, TURNS = 1_000_000, 20, 3
+KINDS = ("a category", "dates", "empty cells", "CRLF", "decimal commas")
 Result = TypeVar("Result")
 
 
@@ -26,17 +27,29 @@ def measure() -> list[tuple[str, str, str]]:
         path = Path(folder) / "big.csv"
         alone(write_table, path)
         size = path.stat().st_size
-        theirs = alone(_open_with_pandas, path)
-        ours, wait, opening = alone(_open, path)
+        times, wait, opening = _compared(path)
         training = alone(_train, path)
+        others = []
+        for kind in KINDS:
+            alone(partial(write_table, kind=kind), path)
+            result, _, peak = _compared(path)
+            result += f"; {peak / path.stat().st_size:.1f}x the file in memory"
+            others.append((f"Open it with {kind}", result, ""))
     work = f"{ROWS:,} × {COLUMNS} CSV of {size / 1e6:.0f} MB"
-    times = f"{ours / theirs:.1f}x pandas' time ({ours:.1f} vs {theirs:.1f} s)"
     return [
-        (f"Open a {work}", times, "at most 2x"),
+        (f"Open a {work}", times, "at most 1.5x"),
         ("Longest wait for Cancel while opening it", f"{wait:.1f} s", ""),
         ("Peak memory, opening it", f"{opening / size:.1f}x the file", "at most 3x"),
         ("Peak memory, training 8 units on it", f"{training / size:.1f}x the file", "under 10x"),
+        *others,
     ]
+
+
+def _compared(path: Path) -> tuple[str, float, int]:
+    """Take turns with pandas. Give the best times, the longest wait and the peak memory."""
+    turns = [(alone(_open_with_pandas, path), *alone(_open, path)) for _ in range(TURNS)]
+    (theirs, ours, *_), (*_, wait, peak) = np.min(turns, axis=0), np.max(turns, axis=0)
+    return f"{ours / theirs:.1f}x pandas' time ({ours:.2f} vs {theirs:.2f} s)", wait, peak
 
 
 def alone(job: Callable[[Path], Result], path: Path) -> Result:
@@ -44,12 +57,26 @@ def alone(job: Callable[[Path], Result], path: Path) -> Result:
         return pool.submit(job, path).result()
 
 
-def write_table(path: Path, rows: int = ROWS) -> None:
+def write_table(path: Path, rows: int = ROWS, kind: str = "") -> None:
     import polars as pl
 
-    values = np.random.default_rng(0).normal(size=(rows, COLUMNS))
+    values = (rng := np.random.default_rng(0)).normal(size=(rows, COLUMNS))
     values[:, -1] = np.tanh(values[:, 0]) + 0.1 * values[:, -1]
-    pl.DataFrame(values).write_csv(path, float_precision=6)
+    if kind == "empty cells":
+        values[rng.random(values.shape) < 0.02] = np.nan
+    frame = pl.DataFrame(values).fill_nan(None)
+    if kind == "a category":
+        frame = frame.with_columns(column_1=rng.choice(["north", "south", "east", "west"], rows))
+    if kind == "dates":
+        minutes = pl.Series(60_000 * np.arange(rows)).cast(pl.Datetime("ms"))
+        frame = frame.with_columns(column_0=minutes.dt.to_string("%F %T"))
+    frame.write_csv(
+        path,
+        float_precision=6,
+        separator=";" if kind == "decimal commas" else ",",
+        decimal_comma=kind == "decimal commas",
+        line_terminator="\r\n" if kind == "CRLF" else "\n",
+    )
 
 
 def tables_of(sizes: Iterable[int]) -> Iterator[Path]:
@@ -63,8 +90,10 @@ def tables_of(sizes: Iterable[int]) -> Iterator[Path]:
 def _open_with_pandas(path: Path) -> float:
     import pandas as pd  # type: ignore[import-untyped]
 
+    with path.open() as file:
+        marks = {"sep": ";", "decimal": ","} if ";" in file.readline() else {}
     start = time.perf_counter()
-    pd.read_csv(path)
+    pd.read_csv(path, **marks)
     return time.perf_counter() - start
 
 

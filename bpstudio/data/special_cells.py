@@ -153,15 +153,16 @@ def _with_limits(
 ) -> tuple[Column, Floats, float] | None:
     """Give the column as numbers, each row's side of its limit and the margin, if it has limits."""
     is_number = column.type == "number"
-    if column.type == "date" or (is_number and not column.missing.any()):
-        return None
-    if column.type == "category" and not any(n[:1] in "<>≤≥≦≧＜＞" for n in column.levels):
-        return None
-    if (cells := column.cells) is None:
+    if column.type == "date" or column.written is None:
         return None
 
     from bpstudio.data.reading.columns import LIMIT, limited_column
+    from bpstudio.data.reading.file_cells import gap_texts
 
+    words = gap_texts(column) if is_number else column.levels
+    if column.type != "text" and not any(w.lstrip()[:1] in tuple("<>≤≥≦≧＜＞") for w in words):
+        return None
+    cells = column.texts()
     some = cells.filter(column.missing) if is_number else cells
     some = some.gather_every(len(some) // _SAMPLE + 1) if column.type == "text" else some
     if not some.str.contains(LIMIT).any():

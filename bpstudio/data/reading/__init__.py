@@ -33,9 +33,7 @@ def read_table(
     from bpstudio.data.reading.formats import read_file
 
     table = read_file(path, _with_tokens(options, known), known)
-    digests = (file_digest(path),) if path.is_file() else ()  # a pipe cannot be read twice
-    file = path.absolute(), path.stat().st_mtime_ns
-    return replace(table, file=file, digests=digests, given=options)
+    return replace(table, file=(path.absolute(), path.stat().st_mtime_ns), given=options)
 
 
 def file_digest(path: Path) -> str:

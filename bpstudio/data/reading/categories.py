@@ -52,10 +52,8 @@ def category_column(
     if merged:
         changes = joined([f"{quoted(cell)} as {quoted(level)}" for cell, level in merged])
         notes.append(f"In {quoted(name)}, spellings of one level are merged: {changes}.")
-    rows = np.full(len(cells), -1, np.int64)
-    if spellings:
-        rows[:] = filled.replace_strict(spellings, indices, default=-1, return_dtype=pl.Int64)
-    column = Column.of_codes(name, levels, rows)
+    places = filled.cast(pl.Enum(spellings), strict=False).to_physical().cast(pl.Int32)
+    column = Column.of_codes(name, levels, np.array([*indices, -1])[places.fill_null(-1)])
     return replace(column, written=cells, notes=tuple(notes), source=source)
 
 

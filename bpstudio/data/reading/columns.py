@@ -116,6 +116,11 @@ def _commonest(cells: pl.Series, rows: Mask) -> str:
 
 def _may_hold_numbers(cells: pl.Series, source: CellSource) -> bool:
     """Tell from a sample whether a column is worth parsing as numbers."""
+    if len(cells) > _MOST_LEVELS:  # dates and identifiers have digits, and are slow to parse
+        parsed = parse_numbers(
+            cells.gather(np.random.default_rng(0).integers(len(cells), size=1000)), source
+        )
+        return bool(parsed.strays.sum() < 100 or not np.isnan(parsed.values).all())
     if any(character.isdigit() for character in cells[0] or ""):
         return True
     sample = cells.gather_every(len(cells) // 1000 + 1)
@@ -175,18 +180,23 @@ def number_column(name: str, cells: pl.Series, source: CellSource, parsed: Parse
 
 
 def _word_column(name: str, cells: pl.Series, source: CellSource) -> Column:
-    missing = is_no_value(cells, source)
-    present = cells.filter(~missing).str.strip_chars()
+    spellings, uses = cells.fill_null("").rename("cell"), pl.ones(len(cells), pl.Int64, eager=True)
+    if spellings.head(_MOST_LEVELS).n_unique() < _MOST_LEVELS / 2:  # judge each spelling once
+        spellings, uses = spellings.value_counts()
+    gaps = is_no_value(spellings, source)
+    present, uses = spellings.filter(~gaps).str.strip_chars(), uses.filter(~gaps)
+    count = int(uses.sum())
 
     def unfit(type: ColumnType, reason: str) -> Column:
-        return Column(name, type, missing.to_numpy(), written=cells, unfit=reason, source=source)
+        missing = cells.fill_null("").is_in(spellings.filter(gaps).implode()).to_numpy()
+        return Column(name, type, missing, written=cells, unfit=reason, source=source)
 
-    if present.str.contains(DATE).sum() >= 0.8 * len(present) > 0:
+    if uses.filter(present.str.contains(DATE)).sum() >= 0.8 * count > 0:
         return unfit("date", "a date")
     distinct = present.str.to_lowercase().n_unique()
-    all_differ = distinct == len(present) and distinct >= (3 if is_id_name(name) else _FEW_VALUES)
-    if all_differ or distinct > min(max(2 * _FEW_VALUES, len(present) / 2), _MOST_LEVELS):
-        spaced = 2 * present.str.contains(" ", literal=True).sum() > len(present)
+    all_differ = distinct == count and distinct >= (3 if is_id_name(name) else _FEW_VALUES)
+    if all_differ or distinct > min(max(2 * _FEW_VALUES, count / 2), _MOST_LEVELS):
+        spaced = 2 * uses.filter(present.str.contains(" ", literal=True)).sum() > count
         return unfit("text", "free text" if spaced else "an identifier")
     return category_column(name, cells, source)
 

@@ -1,7 +1,10 @@
 """Opens a file and hands it to the reader of its format."""
 
+import hashlib
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from bpstudio import limits
@@ -12,7 +15,7 @@ from bpstudio.data.reading.arff import read_arff
 from bpstudio.data.reading.assembly import table_from_grid
 from bpstudio.data.reading.decoding import decode, lines_of
 from bpstudio.data.reading.delimited import read_delimited
-from bpstudio.data.reading.grid import shown_lines
+from bpstudio.data.reading.grid import Grid, shown_lines
 from bpstudio.data.reading.known import KnownColumns
 from bpstudio.data.reading.parquet import read_parquet
 from bpstudio.data.reading.patterns import is_number
@@ -36,24 +39,30 @@ _OTHER_FORMATS = {
 
 
 def read_file(path: Path, options: ReadOptions, known: KnownColumns) -> Table:
-    name, content = file_name(path), _content(path)
+    content, pool = _content(path), ThreadPoolExecutor(1)
+    digest = pool.submit(hashlib.sha256, content)
+    pool.shutdown(wait=False)
+    read = _table_or_grid(file_name(path), content, options, known)
+    del content  # typing a grid's columns needs the room
+    if isinstance(read, Grid):
+        read.known = known
+        read = table_from_grid(read)
+    return replace(read, digests=(digest.result().hexdigest(),))
+
+
+def _table_or_grid(
+    name: str, content: bytes, options: ReadOptions, known: KnownColumns
+) -> Table | Grid:
     head = content[:_HEAD_BYTES]
     if re.match(_PARQUET, head):
         return read_parquet(name, content, options, known)
     if re.match(_WORKBOOK, head):
-        grid = read_workbook(name, content, options)
-    elif re.match(_ARFF, head.replace(b"\0", b"")):  # UTF-16 pads each of these letters
-        grid = read_arff(name, content, options)
-    else:
-        _refuse_other_formats(name, head)
-        if len(content) > quick.LEAST_BYTES and (
-            table := quick.read_quickly(name, content, options, known)
-        ):
-            return table
-        grid = read_delimited(name, content, options)
-    del content  # typing the columns needs the room
-    grid.known = known
-    return table_from_grid(grid)
+        return read_workbook(name, content, options)
+    if re.match(_ARFF, head.replace(b"\0", b"")):  # UTF-16 pads each of these letters
+        return read_arff(name, content, options)
+    _refuse_other_formats(name, head)
+    table = quick.read_quickly(name, content, options, known)
+    return table or read_delimited(name, content, options)
 
 
 def top_lines(path: Path, options: ReadOptions) -> RawLines:

@@ -87,13 +87,19 @@ def _in_known_ranges(columns: Sequence[pl.Series], decimal: str, known: KnownCol
 
 
 def parse_numbers(cells: pl.Series, source: CellSource) -> ParsedNumbers:
-    parsed = _parse_plain(cells, source) or _parse_formatted(cells, source)
+    parsed = parse_plain(cells, source) or _parse_formatted(cells, source)
     if not source.missing:
         return parsed
-    codes = [_token_value(token, source.decimal) for token in source.missing]
-    values = np.where(np.isin(parsed.values, codes), np.nan, parsed.values)
+    values = without_codes(parsed.values, source)
     values[is_user_token(cells, source).to_numpy()] = np.nan
     return replace(parsed, values=values)
+
+
+def without_codes(values: Floats, source: CellSource) -> Floats:
+    """Put NaN, in place, for the numbers that the user has named as missing."""
+    for token in source.missing:
+        values[values == _token_value(token, source.decimal)] = np.nan
+    return values
 
 
 def is_user_token(cells: pl.Series, source: CellSource) -> pl.Series:
@@ -103,11 +109,11 @@ def is_user_token(cells: pl.Series, source: CellSource) -> pl.Series:
 
 def is_no_value(cells: pl.Series, source: CellSource) -> pl.Series:
     cells = cells.fill_null("").str.strip_chars()
-    usual = cells.str.contains(patterns.MISSING) | cells.str.contains(patterns.NO_VALUE)
+    usual = cells.str.contains(f"{patterns.MISSING}|{patterns.NO_VALUE}")
     return usual | is_user_token(cells, source) if source.missing else usual
 
 
-def _parse_plain(cells: pl.Series, source: CellSource) -> ParsedNumbers | None:
+def parse_plain(cells: pl.Series, source: CellSource) -> ParsedNumbers | None:
     """Parse a column quickly if it has only bare numbers and missing cells."""
     if source.decimal == "," and cells.str.contains(".", literal=True).any():
         return None

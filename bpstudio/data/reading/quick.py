@@ -1,148 +1,94 @@
-"""A large, regular file: its top is read with care, and then polars parses the numbers at once."""
+"""A large, regular file: its top is read with care, and then polars parses the rest in one pass.
 
-import csv
+Wherever the careful reader might take a line for something other than a row, it gets the file.
+"""
+
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import overload
+from codecs import BOM_UTF8
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from bpstudio import progress
-from bpstudio.arrays import Ints, Mask
+from bpstudio.arrays import Ints
 from bpstudio.data.read_options import ReadOptions
 from bpstudio.data.reading.assembly import finished, table_from_grid
-from bpstudio.data.reading.columns import typed_column
+from bpstudio.data.reading.blocks import COMMENT_MARK
+from bpstudio.data.reading.columns import are_packed_dates, typed_column
 from bpstudio.data.reading.delimited import read_delimited
 from bpstudio.data.reading.dialect import SEPARATORS
+from bpstudio.data.reading.file_cells import FileCells, count_outside_text, line_starts
 from bpstudio.data.reading.grid import Grid
 from bpstudio.data.reading.known import KnownColumns
-from bpstudio.data.reading.numbers import DecimalDoubt
-from bpstudio.data.reading.summaries import SUMMARY_WORD
+from bpstudio.data.reading.numbers import DecimalDoubt, parse_plain, without_codes
+from bpstudio.data.reading.patterns import DATE, is_missing, is_value
+from bpstudio.data.reading.summaries import may_end_in_summary
 from bpstudio.data.reading.table_notes import table_notes
 from bpstudio.data.table import Column, Table
 from bpstudio.errors import StudioError
 
-LEAST_BYTES, _TOP_BYTES, _BLOCK_BYTES = 4_000_000, 100_000, 4_000_000
+LEAST_BYTES, _TOP_BYTES, _BLOCK_BYTES = 4_000_000, 100_000, 3_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class FileCells:
-    """One column's cells, left in the file's bytes until they are asked for."""
-
-    content: bytes
-    starts: Ints  # of each row, and then the end of the last
-    separator: str
-    width: int
-    column: int = 0
-
-    @overload
-    def __getitem__(self, rows: int) -> str: ...
-    @overload
-    def __getitem__(self, rows: slice) -> pl.Series: ...
-    def __getitem__(self, rows: int | slice) -> str | pl.Series:
-        if isinstance(rows, slice):
-            return self._parsed(rows, {self.column: pl.String()}).to_series()
-        line = self.content[self.starts[rows] : self.starts[rows + 1]].decode().rstrip("\r\n")
-        return next(csv.reader([line], delimiter=self.separator))[self.column]
-
-    def numbers(self, rows: slice, columns: Sequence[int], decimal: str | None) -> pl.DataFrame:
-        """Parse columns as floats, with null where a cell is no bare number with this mark."""
-        first, end, _ = rows.indices(len(self.starts) - 1)
-        if decimal != "," or self.content.find(b".", self.starts[first], self.starts[end]) < 0:
-            return self._parsed(rows, dict.fromkeys(columns, pl.Float64()), decimal == ",")
-        # Beside decimal commas, polars would take the point in 1.234 for one more.
-        cells = pl.all().str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
-        texts = self._parsed(rows, dict.fromkeys(columns, pl.String()))
-        return texts.select(cells.str.strip_chars().cast(pl.Float64, strict=False))
-
-    def _parsed(
-        self, rows: slice, types: Mapping[int, pl.DataType], comma: bool = False
-    ) -> pl.DataFrame:
-        first, end, _ = rows.indices(len(self.starts) - 1)
-        begin, stop = self.starts[first], self.starts[end]
-        return pl.read_csv(
-            self.content[begin - 1 : stop] if begin else b"\n" + self.content[:stop],
-            has_header=False,
-            skip_lines=1,
-            separator=self.separator,
-            schema={f"column_{i + 1}": types.get(i, pl.String()) for i in range(self.width)},
-            columns=sorted(types),
-            decimal_comma=comma,
-            ignore_errors=True,
-        )
+class _Irregular(Exception):
+    """Raised at a block that only the careful reader can read."""
 
 
 def read_quickly(
     name: str, content: bytes, options: ReadOptions, known: KnownColumns
 ) -> Table | None:
     """Read a large, regular file as `read_delimited` would, or return None if it is irregular."""
-    if options.last_line or options.table or options.keep_line:
+    if len(content) <= LEAST_BYTES or options.last_line or options.table or options.keep_line:
         return None
-    try:
+    end = content.rfind(b"\n", 0, _TOP_BYTES) + 1
+    for _ in range(100 - content.count(b"\n", 0, end)):  # the top has at least a hundred lines
+        end = content.find(b"\n", end) + 1 or end
+    head, pool = content[:end], ThreadPoolExecutor(1)
+    starts = pool.submit(line_starts, content)
+    pool.shutdown(wait=False)
+    if not content.isascii():  # then it must be UTF-8, and polars refuses whatever is not
+        marked = "utf-8-sig" if head.startswith(BOM_UTF8) else "utf-8"
+        if not (encoding := options.encoding or marked).lower().startswith("utf-8"):
+            return None
+        options = options.changed(encoding=encoding)
+    with suppress(_Irregular, StudioError, pl.exceptions.PolarsError, UnicodeError):
         with progress.without_shares():
-            grid = read_delimited(name, content[: _top_end(content)], options)
+            grid = read_delimited(name, head, options)
             grid.known, last = known, int(grid.lines[-1])
             top = table_from_grid(grid)
-        return (
-            _whole(top, grid, content)
-            if top.rows >= 40 and last == grid.lines[-1] == grid.lines[0] + top.rows - 1
-            else None
-        )
-    except (StudioError, pl.exceptions.PolarsError, UnicodeError):
-        return None
+        unbroken = last == grid.lines[-1] == grid.lines[0] + top.rows - 1 == head.count(b"\n")
+        if top.rows >= 40 and unbroken:
+            return _whole(top, grid, content, starts.result()[grid.lines[0] - 1 :])
+    return None
 
 
-def _top_end(content: bytes) -> int:
-    """Return where the file's top ends: after enough bytes, and at least a hundred lines."""
-    end = content.rfind(b"\n", 0, _TOP_BYTES) + 1
-    for _ in range(100 - content.count(b"\n", 0, end)):
-        end = content.find(b"\n", end) + 1 or end
-    return end
-
-
-def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
+def _whole(top: Table, grid: Grid, content: bytes, starts: Ints) -> Table | None:
     options, width, first = top.options or grid.options, len(top.columns), int(grid.lines[0])
     separator = SEPARATORS.get(options.delimiter or "", options.delimiter or " ")
-    unsure = any(isinstance(note, DecimalDoubt) for note in top.notes)
+    marks = {".", ","} - {separator}
     if (
-        unsure
+        any(isinstance(note, DecimalDoubt) for note in top.notes)
         or grid.quote != '"'
         or separator not in tuple(",;|\t")
         or (grid.widths != width).any()
-        or not (content.isascii() or (options.encoding or "").startswith("utf-8"))
         or width < 2
     ):
         return None
-    if (starts := _row_starts(content, first, separator, width, each=False)) is None:
+    top_end = starts[top.rows]
+    shown = [at for mark in marks if (at := content.find(mark.encode(), starts[0])) >= 0]
+    if np.diff(starts).max() > 100_000 or (len(marks) > 1 and min(shown, default=0) > top_end):
+        return None  # a line has run away, or the top could not show the decimal mark
+    columns = _Pass(top, FileCells(content, starts, separator, width), first).columns()
+    if _has_other_lines(columns, top) or may_end_in_summary(columns):
         return None
-    cells, rows = FileCells(content, starts, separator, width), len(starts) - 1
-    plain = [
-        i for i, c in enumerate(top.columns) if c.type == "number" and not (c.unit and c.notes)
-    ]
-    numbers, step = {i: np.empty(rows) for i in plain}, rows * _BLOCK_BYTES // len(content) + 1
-    for start in range(0, rows if plain else 0, step):
-        progress.check_cancelled(0.8 * start / rows)
-        frame = cells.numbers(slice(start, start + step), plain, options.decimal)
-        for index, parsed in zip(plain, frame, strict=True):
-            numbers[index][start : start + step] = parsed.to_numpy()
-    source = replace(top.columns[0].source, lines=np.arange(rows) + first, gaps=frozenset())
-    columns = []
-    for index, sampled in enumerate(top.columns):
-        progress.check_cancelled(0.8 + 0.2 * index / width)
-        own, values = replace(cells, column=index), numbers.pop(index, None)
-        if values is not None and np.isfinite(values).all() and not source.missing:
-            column = replace(Column.of_numbers(sampled.name, values), written=own, source=source)
-        else:
-            column = typed_column(sampled.name, own[:], source)
-        columns.append(replace(column, unit=column.unit or sampled.unit))
-    if [c.type for c in columns] != [c.type for c in top.columns] or _has_other_lines(columns):
-        return None
-    # One row too short and another too long would balance out, but leave a gap in the last column.
-    gap = columns[-1].missing.any()
-    if gap and _row_starts(content, first, separator, width, each=True) is None:
+    # A header of words is a row without numbers, but one of wavelengths is not.
+    if any(is_value(c.name) for c in columns) and any(
+        content.find(grid.raw.texts.get(line, "").encode(), top_end) >= 0 for line in grid.raw.names
+    ):
         return None
     written = ["" if re.fullmatch(r"column_\d+", c.name) else c.name for c in columns]
     columns, notes = finished(columns, written)
@@ -153,67 +99,96 @@ def _whole(top: Table, grid: Grid, content: bytes) -> Table | None:
         top,
         columns=tuple(columns),
         file_notes=(*own_notes, *notes),
-        lines=source.lines,
+        lines=columns[0].source.lines,
         preview=raw,
     )
 
 
-def _row_starts(content: bytes, first: int, separator: str, width: int, each: bool) -> Ints | None:
-    """Find where each row starts, if they have `width` cells on average or, with `each`, all do."""
-    letters, ends = np.frombuffer(content, np.uint8), [np.array([-1])]
-    for start in range(0, len(letters), _BLOCK_BYTES):
-        ends.append(start + np.flatnonzero(letters[start : start + _BLOCK_BYTES] == 10))
-    starts: Ints = np.concatenate(ends)[first - 1 :] + 1
-    starts = starts if starts[-1] == len(content) else np.append(starts, len(content))
-    while starts[-1] - starts[-2] <= 2 and not content[starts[-2] :].strip():
-        starts = starts[:-1]
-    if b"\0" in content or np.diff(starts).max() > 100_000:
-        return None
-    step = len(starts) * _BLOCK_BYTES // (4 * len(content)) + 1
-    for row in range(0, len(starts) - 1, step):
-        edges = starts[row : row + step + 1]
-        block = letters[edges[0] : edges[-1]]
-        parts = block == ord(separator)
-        if content.find(b'"', edges[0], edges[-1]) >= 0:
-            quotes = block == ord('"')
-            inside = np.bitwise_xor.accumulate(quotes)
-            if inside[edges[1:] - edges[0] - 1].any() or _quoted_loosely(block, quotes, separator):
-                return None
-            parts &= ~inside
-        if np.count_nonzero(parts) != (len(edges) - 1) * (width - 1) or (
-            each
-            and (np.diff(np.flatnonzero(parts).searchsorted(edges - edges[0])) != width - 1).any()
-        ):
-            return None
-    return starts
+class _Pass:
+    """Parses a file's blocks. Columns of bare numbers and gaps never become text."""
+
+    def __init__(self, top: Table, cells: FileCells, first_line: int) -> None:
+        self.top, self.cells, self.rows = top, cells, len(cells.starts) - 1
+        lines = np.arange(self.rows) + first_line
+        self.source = replace(top.columns[0].source, lines=lines, gaps=frozenset())
+        self.numbers = {
+            i: np.empty(self.rows) for i, c in enumerate(top.columns) if c.type == "number"
+        }
+        self.gaps = {index: set[str]() for index in self.numbers}
+
+    def columns(self) -> list[Column]:
+        step = self.rows * _BLOCK_BYTES // len(self.cells.content) + 1
+        edges = [*range(self.top.rows, self.rows, step), self.rows]
+        blocks = [self._read(slice(0, self.top.rows))]  # first, as it shows how gaps are spelled
+        pool = ThreadPoolExecutor(4)  # some blocks are checked and stored while others are parsed
+        try:
+            for block in pool.map(self._read, map(slice, edges, edges[1:])):
+                progress.check_cancelled(0.8 * len(blocks) / len(edges))
+                blocks.append(block)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        columns = []
+        for index, sampled in enumerate(self.top.columns):
+            progress.check_cancelled(0.8 + 0.2 * index / self.cells.width)
+            own = replace(self.cells, column=index, gaps=tuple(self.gaps.get(index, ())))
+            if (values := self.numbers.get(index)) is not None and not are_packed_dates(values):
+                column = Column.of_numbers(sampled.name, without_codes(values, self.source))
+                column = replace(column, written=own, source=self.source)
+            else:
+                kept = [block[index] for block in blocks if index in block]
+                cells = pl.concat(kept) if len(kept) == len(blocks) else own[:]
+                column = typed_column(sampled.name, cells, self.source)
+            columns.append(replace(column, unit=column.unit or sampled.unit))
+        return columns
+
+    def _read(self, rows: slice) -> dict[int, pl.Series]:
+        """Store a block's numbers and return its other columns."""
+        block, numbers = self.cells.block(rows), self.numbers.copy()
+        frame = self._parsed(block, numbers)
+        if not self.cells.is_regular(rows, block, frame):
+            raise _Irregular
+        columns = dict(enumerate(frame.get_columns()))
+        for index, values in numbers.items():
+            if (cells := columns.pop(index)).dtype == pl.Float64:
+                values[rows] = cells.to_numpy()
+                if np.count_nonzero(np.isfinite(values[rows])) == cells.count():
+                    self.gaps[index].update([""] * cells.has_nulls())
+                    continue
+                cells = self.cells.parsed(block, only=[index]).to_series()  # it has NaN or inf
+            if (parsed := parse_plain(cells, self.source)) and not np.isinf(parsed.values).any():
+                values[rows] = parsed.values
+                self.gaps[index].update(cells.filter(np.isnan(values[rows])).fill_null("").unique())
+            else:
+                self.numbers.pop(index, None)
+                columns[index] = cells
+        return columns
+
+    def _parsed(self, block: bytes, numbers: Collection[int]) -> pl.DataFrame:
+        """Parse these columns as floats if they hold only those and their gaps, or else as text."""
+        usual = {i: gap for i in numbers for gap in self.gaps[i].copy() if gap and is_missing(gap)}
+        if (decimal := self.source.decimal) != self.cells.separator:
+            with suppress(pl.exceptions.ComputeError):
+                frame = self.cells.parsed(block, numbers, usual, decimal)
+                # Beside decimal commas, polars would take the point in 1.234 for one more.
+                if decimal == "." or b"." not in block or not count_outside_text(".", block, frame):
+                    return frame
+        return self.cells.parsed(block)
 
 
-def _quoted_loosely(letters: NDArray[np.uint8], quotes: Mask, separator: str) -> bool:
-    """Tell whether a quote opens or closes in the middle of a cell, as after a space."""
-    outside = np.flatnonzero(quotes)
-    outside[::2] -= 1
-    outside[1::2] += 1
-    is_edge = np.zeros(256, bool)
-    is_edge[list(f'{separator}"\r\n'.encode())] = True
-    return not is_edge[letters.take(outside, mode="clip")].all()
-
-
-def _has_other_lines(columns: Sequence[Column]) -> bool:
-    """Tell whether some row may be a message, a header or a summary."""
-    numbers = [c for c in columns if c.type == "number"]
-    present = np.zeros(len(columns[0].missing), np.int32)
-    for column in numbers:
-        present += ~column.missing
-    strays = np.concatenate([c.doubtful for c in columns])
-    if present.min() == 0 or (present[strays] <= 1).any() or len(columns[0].doubtful):
-        return True
-    with np.errstate(all="ignore"):
-        if any(abs(c.numbers[-1]) > 10 * np.fmax.reduce(np.abs(c.numbers[:-1])) for c in numbers):
+def _has_other_lines(columns: Sequence[Column], top: Table) -> bool:
+    """Tell whether some row may be a message, a comment or a header, or the top has misled."""
+    present = np.zeros(len(columns[0].missing), np.int16)
+    for column, sampled in zip(columns, top.columns, strict=True):
+        if (column.type == "number") != (sampled.type == "number"):
             return True
-    first, ends = columns[0], [c for c in columns if c.type == "category"]
-    rare = any(c.codes[-1] >= 0 and np.count_nonzero(c.codes == c.codes[-1]) == 1 for c in ends)
-    return (
-        rare
-        or bool(first.missing[-1])
-        or (first.type == "text" and bool(SUMMARY_WORD.match(first.text(len(present) - 1))))
+        if column.type == "number":
+            present += ~column.missing
+    first, thin = columns[0], present <= 1
+    dates = (c.texts().filter(thin & ~c.missing) for c in columns if c.type == "date")
+    return bool(
+        ((present == 0) & (first.missing | (first.type != "date"))).any()
+        or len(first.doubtful)
+        or any(thin[c.doubtful].any() for c in columns)
+        or not all(cells.str.contains(DATE).all() for cells in dates)
+        or (first.type != "number" and first.texts().str.contains(COMMENT_MARK).any())
     )

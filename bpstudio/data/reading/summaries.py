@@ -9,13 +9,14 @@ from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.data.reading.blocks import Kinds
 from bpstudio.data.reading.grid import Grid
 from bpstudio.data.reading.numbers import guess_decimal, parse_numbers
+from bpstudio.data.reading.patterns import is_value
 from bpstudio.data.reading.shape import Shape
-from bpstudio.data.table import CellSource
+from bpstudio.data.table import CellSource, Column
 from bpstudio.wording import quoted
 
-_MOST_ROWS, _MOST_COLUMNS = 20, 8
+_MOST_ROWS, _MOST_ROWS_IF_LONG, _MOST_COLUMNS = 20, 8, 8
 _STATISTICS, _LEAST_EVIDENCE, _MOST_COMPARED = 15, 6.0, 1000
-SUMMARY_WORD = re.compile(
+_SUMMARY_WORD = re.compile(
     r"(?i)(grand |sub)?(total|sum|gesamt|average|avg|mean|median|min|max|st\w*\.? ?dev|合[計计])"
 )
 
@@ -24,7 +25,9 @@ SUMMARY_WORD = re.compile(
 def summary_rows(grid: Grid, kinds: Kinds, shape: Shape, rows: Ints, names: Sequence[str]) -> Ints:
     """Return the rows from the first summary on. A level of its column is no summary's label."""
     labels: dict[int, tuple[int, str]] = {}
-    most = _MOST_ROWS if len(rows) < 50_000 else 8  # each costs a pass over the table
+    most = (
+        _MOST_ROWS if len(rows) < 50_000 else _MOST_ROWS_IF_LONG
+    )  # each costs a pass over the table
     for row in rows[:2:-1][:most].tolist():
         cells = grid.row(row)
         quartile = cells[0] in ("25%", "50%", "75%") and bool(labels)
@@ -56,7 +59,7 @@ def summary_rows(grid: Grid, kinds: Kinds, shape: Shape, rows: Ints, names: Sequ
         out_of_place = bool(label) and (
             shape.measured[column] or _stands_out(grid, column, rows[:at])
         )
-        named = bool(SUMMARY_WORD.match(label))
+        named = bool(_SUMMARY_WORD.match(label))
         if (
             (shares[0] > 0.5 and len(own) > (not label))
             or (
@@ -69,13 +72,48 @@ def summary_rows(grid: Grid, kinds: Kinds, shape: Shape, rows: Ints, names: Sequ
         ):
             return rows[at:]
     column, label = labels[int(rows[-1])]
-    if SUMMARY_WORD.fullmatch(label):
+    if _SUMMARY_WORD.fullmatch(label):
         line = grid.lines[rows[-1]]
         grid.doubt(
             f"Line {line}, {quoted(label)}, is read as data: its numbers do not summarise "
             "those above. If it is none, end the data before it."
         )
     return rows[:0]
+
+
+@np.errstate(all="ignore")
+def may_end_in_summary(columns: Sequence[Column]) -> bool:
+    """Tell, from typed columns, whether `summary_rows` could find anything in their last rows."""
+    count = len(columns[0].missing)
+    numbers = [c for c in columns if c.type == "number"][-_MOST_COLUMNS:]
+    rows = range(count - (_MOST_ROWS if count < 50_000 else _MOST_ROWS_IF_LONG), count)
+    for column in columns:
+        last = column.text(rows[-1]).strip()
+        if column.type == "category":
+            odd = bool(last) and np.count_nonzero(column.codes == column.codes[-1]) == 1
+        elif column.type == "text":  # every label is new here, so only its numbers can tell
+            odd = any(_SUMMARY_WORD.match(column.text(row).strip()) for row in rows) or (
+                not re.search(r"\d", last) and any(_is_statistic(numbers, at) for at in rows[:-1])
+            )
+        else:
+            odd = rows[-1] in column.doubtful or not (column.missing[-1] or is_value(last))
+        if odd:
+            return True
+    return bool(columns[0].missing[-1]) or any(_ends_in_sum(column, rows) for column in numbers)
+
+
+def _is_statistic(columns: Sequence[Column], row: int) -> bool:
+    filled = (c for c in columns if not c.missing[row])
+    return all(_matches(c.numbers[:row], c.numbers[row], c.text(row)).any() for c in filled)
+
+
+def _ends_in_sum(column: Column, rows: range) -> bool:
+    above, ends = np.split(column.numbers, [rows[0]])
+    large = np.abs(ends) > max(np.fmax.reduce(above), -np.fmin.reduce(above))
+    return any(
+        abs(np.nansum(column.numbers[:row]) - number) <= _slack(number, column.text(row))
+        for row, number in zip(np.array(rows)[large], ends[large], strict=True)
+    )
 
 
 def _stands_out(grid: Grid, column: int, rows: Ints) -> bool:
@@ -107,7 +145,7 @@ def _block_of_statistics(
                     alike = np.mean(np.abs(above[c] - number) <= slack)
                     chance *= max(alike, slack / max(above[c].std(), slack), 1e-6)
             if close and (same := np.all(close, axis=0)).any():
-                named = bool(SUMMARY_WORD.match(labels[row][1]))
+                named = bool(_SUMMARY_WORD.match(labels[row][1]))
                 evidence[int(same.argmax())] = 2 * named - np.log10(min(chance, 1))
             elif place == at and not gap:
                 break

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from bpstudio.arrays import Floats, Ints
 from bpstudio.data.doubts import Doubt
 from bpstudio.data.missing_codes import suspects
+from bpstudio.data.reading.file_cells import gap_texts
 from bpstudio.data.reading.patterns import is_missing
 from bpstudio.data.table import Column
 from bpstudio.wording import joined, quoted
@@ -70,10 +70,7 @@ def far_rows(numbers: Floats) -> Ints:
 
 
 def missing_tokens(column: Column) -> set[str]:
-    if not column.missing.any() or (cells := column.cells) is None:
-        return set()
-    written = cells.filter(pl.Series(column.missing)).fill_null("").unique().str.strip_chars()
-    return set(filter(is_missing, written))
+    return set(filter(is_missing, map(str.strip, gap_texts(column))))
 
 
 def _tokens_used(columns: Sequence[Column]) -> list[str]:
@@ -101,8 +98,9 @@ def _unlabelled_total(columns: Sequence[Column]) -> Iterator[str]:
         return
     with np.errstate(over="ignore", invalid="ignore"):
         sums = sum(
-            np.count_nonzero(above) > 2
-            and abs(last) > np.fmax.reduce(np.abs(above))  # coded levels add up to 0 by design
+            # Coded levels add up to 0 by design. The first rows alone rule most columns out.
+            all(abs(last) > np.fmax.reduce(np.abs(some), initial=0) for some in (above[:99], above))
+            and np.count_nonzero(above) > 2
             and bool(np.isclose(np.nansum(above), last, rtol=1e-4, atol=0))
             for above, last in ((c.numbers[:-1], c.numbers[-1]) for c in measured)
         )
