@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, product
 
@@ -17,6 +18,7 @@ from bpstudio.study.explore.caution import answers_in, ends_of
 from bpstudio.study.explore.front import costs_of, front_rows
 from bpstudio.study.explore.measured import Measured
 from bpstudio.study.explore.question import MOST_RULES, Question, aim_expression, parsed_rule
+from bpstudio.study.explore.region import Undecided
 from bpstudio.study.explore.search import Search
 from bpstudio.study.explore.search_space import FAMILIAR, Rule, SearchSpace
 from bpstudio.study.model.model import Model
@@ -66,8 +68,9 @@ def optimize(model: Model, question: Question) -> Optimum:
     search = (searches := searched(wanted, False))[0]
     if (row := search.best) is None:
         for rule in wanted[::-1]:  # drop each that has no part in the clash
-            if searched(others := [each for each in wanted if each != rule], True)[0].best is None:
-                wanted = others
+            others = [each for each in wanted if each != rule]
+            with suppress(Undecided):
+                wanted = others if searched(others, True)[0].best is None else wanted
         raise StudioError(_clash(wanted, search.space))
     space, front, binding = search.space, np.empty((0, len(row))), search.binding(row)
     if len(question.aims(model)) > 1:

@@ -1,6 +1,7 @@
 """The rows that limits, steps and rules on the inputs allow. Linear rules are solved exactly."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 
 from bpstudio.arrays import Floats, Mask
 from bpstudio.data.computed import Formula
+from bpstudio.errors import StudioError
 from bpstudio.formulas.conditions import Comparison
 from bpstudio.formulas.expression import Expression, constant, variable
 from bpstudio.progress import check_cancelled
@@ -16,6 +18,10 @@ from bpstudio.progress import check_cancelled
 _ROUNDING = 1e-11  # of a rule's sides: 10.1 + 20.2 meets 30.3
 _STRICT = 1e-5  # of the most that a rule's sum can change: the room that < and > leave
 _SWEEPS, _SECONDS = 12, 5.0
+
+
+class Undecided(StudioError):
+    """The solver ran out of time, so it is not known whether any row meets the rules."""
 
 
 class Linear(NamedTuple):
@@ -136,6 +142,11 @@ class Region:
             ),
             options={"time_limit": _SECONDS, "mip_rel_gap": 0.2},
         )
+        if found.x is None and found.status == 1:
+            raise Undecided(
+                f"The search could not tell in {_SECONDS:g} seconds whether the rules can be met "
+                "in whole numbers. Widen an equality into a range, or let an input take any value."
+            )
         if found.x is None:
             return None
         rows = self.on_steps(found.x[None, :count] * self._units)
@@ -179,10 +190,11 @@ class Region:
     def solved(self, starts: Floats, known: Sequence[Floats] | Floats = ()) -> Floats:
         """Return the `known` rows, and the nearest to each start that meets every rule."""
         found = list(known)
-        for start in starts:
-            if (row := self.nearest(start)) is None:
-                break
-            found.append(row)
+        with suppress(Undecided):
+            for start in starts:
+                if (row := self.nearest(start)) is None:
+                    break
+                found.append(row)
         rows = np.array(found).reshape(-1, len(self.names))
         return rows[self.holds(rows)]
 

@@ -4,10 +4,7 @@ A population searches the whole box, categories and whole numbers included. SLSQ
 best few that lie apart, and whole numbers are settled by small moves.
 """
 
-import warnings
-from functools import lru_cache
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +12,7 @@ from bpstudio.arrays import Floats, Ints
 from bpstudio.data.encoders.encoding import CategoryInput
 from bpstudio.progress import check_cancelled
 from bpstudio.study.explore.caution import barely_believed
+from bpstudio.study.explore.descent import descend
 from bpstudio.study.explore.search_space import SearchSpace
 from bpstudio.study.prediction.rows import estimate
 
@@ -196,7 +194,6 @@ class Search:
 
     def _solved(self, start: Floats, free: Ints) -> Floats:
         from scipy.linalg import qr
-        from scipy.optimize import minimize
 
         if not len(free):
             return start
@@ -207,46 +204,27 @@ class Search:
             row[free] = np.where(shares < 1, low + shares * span, self._region.high[free])
             return row
 
-        @lru_cache(maxsize=2)
-        def at(shares: bytes) -> tuple[Floats, Floats]:
+        def at(shares: Floats) -> tuple[Floats, Floats]:
             check_cancelled()
-            values, slopes = space.with_slopes(row_at(np.frombuffer(shares)), free)
+            values, slopes = space.with_slopes(row_at(shares), free)
             return np.nan_to_num(values / self._sizes, nan=-1e3), slopes / self._sizes[:, None]
 
         # A rule that no free input moves, or an equality that others imply, would stall the solver.
         shares = (start[free] - low) / span
-        slopes = at(shares.tobytes())[1][1:]
+        slopes = at(shares)[1][1:]
         moving = np.abs(slopes).max(axis=1, initial=0) > 0
         unequal, equal = (1 + np.flatnonzero(moving & (space.equalities == e)) for e in (0, 1))
         if len(equal):
             triangle, order = qr(slopes[equal - 1].T, mode="r", pivoting=True)
             sizes = np.abs(triangle.diagonal())
             equal = equal[order[: (sizes > 1e-6 * sizes[0]).sum()]]
-        for spare in (_ROOM, -1e-9):  # rules such as x <= 4 and x >= 4 leave no room
-            constraints: list[Any] = [
-                {
-                    "type": kind,
-                    "fun": lambda x, own=own, room=room: at(x.tobytes())[0][own] - room,
-                    "jac": lambda x, own=own: at(x.tobytes())[1][own],
-                }
-                for kind, own, room in (("eq", equal, 0), ("ineq", unequal, spare))
-                if len(own)
-            ]
-            with warnings.catch_warnings(action="ignore"):
-                result = minimize(  # type: ignore[call-overload]
-                    lambda x: (at(x.tobytes())[0][0], at(x.tobytes())[1][0].copy()),
-                    shares,
-                    jac=True,
-                    method="SLSQP",
-                    bounds=[(0, 1)] * len(free),
-                    constraints=constraints,
-                    options={"maxiter": 25 if self._heavy else 40, "ftol": 1e-9},
-                )
-            if result.success or space.in_region[unequal - 1].sum() < 2:
+        for room in (_ROOM, -1e-9):  # rules such as x <= 4 and x >= 4 leave no room
+            end, solved = descend(at, shares, equal, unequal, room, 25 if self._heavy else 40)
+            if solved or space.in_region[unequal - 1].sum() < 2:
                 break
-        shares = np.nan_to_num(result.x).round(10).clip(0, 1)
+        shares = np.nan_to_num(end).round(10).clip(0, 1)
         for _ in range(3 * bool(len(equal))):  # Newton's steps make curved equalities exact
-            values, slopes = at(shares.tobytes())
+            values, slopes = at(shares)
             inner = slopes[equal] * ((shares > 0) & (shares < 1))
             shares = np.nan_to_num(shares - np.linalg.pinv(inner) @ values[equal]).clip(0, 1)
         return row_at(shares)

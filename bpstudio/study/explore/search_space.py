@@ -1,6 +1,7 @@
 """An optimisation as numbers: the box to search, the cost, and the rules' margins."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -17,7 +18,7 @@ from bpstudio.formulas.expression import Expression, constant, variable
 from bpstudio.study.explore.aims import Aim
 from bpstudio.study.explore.caution import answers_in, doubted, ends_of, taken_as_exact
 from bpstudio.study.explore.question import Limits, Question, aim_expression
-from bpstudio.study.explore.region import Region
+from bpstudio.study.explore.region import Region, Undecided
 from bpstudio.study.model.model import Model
 from bpstudio.study.prediction.predictor import Estimate
 from bpstudio.study.prediction.rows import as_columns, estimate, row_of
@@ -93,8 +94,9 @@ class SearchSpace:
                 region = replace(region, rules=(*region.rules, rule))
                 space = replace(space, rules=(*space.rules, Rule(habit.text, rule)))
         space = replace(space, region=replace(region, steps=steps), habits=(*self.habits, *habits))
-        if space.is_possible:
-            return space
+        with suppress(Undecided):
+            if space.is_possible:
+                return space
         half = len(habits) // 2
         return self.keeping(habits[:half]).keeping(habits[half:]) if half else self
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, product
@@ -23,7 +24,7 @@ from bpstudio.formulas.conditions import (
     parse_condition,
 )
 from bpstudio.study.explore.question import MOST_RULES
-from bpstudio.study.explore.region import Region
+from bpstudio.study.explore.region import Region, Undecided
 from bpstudio.study.planning.brief import Factor
 from bpstudio.study.planning.campaign import Campaign
 from bpstudio.study.prediction.rows import number_of
@@ -180,4 +181,7 @@ def _with_round_steps(region: Region, listed: dict[int, Floats]) -> Region:
             free[np.where(own, spans * np.abs(slopes), -1).argmax()] = False
     steps = 10 ** np.floor(np.log10(np.where(free, spans, 1) / _FINEST))
     rounded = replace(region, steps=np.where(free, steps, region.steps))
-    return region if len(matrix) and rounded.nearest(region.low) is None else rounded
+    with suppress(Undecided):
+        if not len(matrix) or rounded.nearest(region.low) is not None:
+            return rounded
+    return region

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy.optimize import OptimizeResult
 
 import bpstudio
 from bpstudio.cli import main
 from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.explore.optimizing import optimize
 from bpstudio.study.explore.question import Question
+from bpstudio.study.explore.search_space import SearchSpace
 from bpstudio.study.model.model import Model
 
 
@@ -95,6 +97,21 @@ def test_a_note_names_the_answer_that_stood_in_for_another_models():
 def test_a_question_with_no_answer_says_why(model, options, cause):
     with pytest.raises(bpstudio.StudioError, match=cause):
         model.optimize(maximize="y", **options)
+
+
+@pytest.mark.slow
+def test_an_impossible_rule_on_an_answer_is_given_up_soon(model, monkeypatch):
+    calls, with_slopes = [], SearchSpace.with_slopes
+    monkeypatch.setattr(SearchSpace, "with_slopes", lambda *a: calls.append(1) or with_slopes(*a))
+    with pytest.raises(bpstudio.StudioError, match='"cost >= 100" cannot be met'):
+        model.optimize(maximize="y", require="cost >= 100")
+    assert len(calls) < 1500
+
+
+def test_a_solver_that_runs_out_of_time_finds_no_clash(model, monkeypatch):
+    monkeypatch.setattr("scipy.optimize.milp", lambda *_, **__: OptimizeResult(x=None, status=1))
+    with pytest.raises(bpstudio.StudioError, match="could not tell in 5 seconds"):
+        model.optimize(maximize="y", whole=["x0", "x1"], require="x0 + x1 = 4")
 
 
 def test_shares_are_the_sum_over_every_order(model):
