@@ -37,6 +37,13 @@ HESSIAN = Limit(
     "weights to train",
     "That limit is for methods that hold the full Hessian. Use newton-cg or lbfgs, which do not.",
 )
-FORMULAS = Limit(100, "formulas or rules", "Use fewer.")
+FORMULAS = Limit(100, "formulas or rules", "Use fewer, or work some of them out in the file.")
+FORMULA_CELLS = Limit(500_000_000, "cells", "Use fewer formulas, or a sample of the rows.")
+TERMS = Limit(20, "terms", "Ask for fewer, or fit a network, which has no such limit.")
+RUNS = Limit(500, "runs", "Plan fewer now, and the rest once these have their results.")
+FACTORS = Limit(100, "factors", "Ignore the columns that you do not set (--ignore).")
+CANDIDATES = Limit(200_000, "rows", "List a sample of them, or give each factor's range instead.")
+STUDENTS = Limit(1_000, "students", "Split the class, and set each part homework of its own.")
+HAND_INS = Limit(10_000, "files", "Give a folder that holds only this homework's hand-ins.")
 CLASSES = Limit(500, "classes", "Choose another target, or treat this one as a number.")
 ENCODED_CELLS = Limit(500_000_000, "cells", "Use fewer rows, or ignore columns with many levels.")

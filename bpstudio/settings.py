@@ -8,13 +8,25 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bpstudio.errors import StudioError
+from bpstudio.limits import Limit
 
 
-def setting(default: Any, title: str, help: str, *, advanced: bool = False, **bounds: Any) -> Any:
-    """Declare a field. `bounds` are pydantic's: ge, gt, le, lt."""
-    return Field(
+def setting(
+    default: Any,
+    title: str,
+    help: str,
+    *,
+    advanced: bool = False,
+    limit: Limit | None = None,
+    **bounds: Any,
+) -> Any:
+    """Declare a field. `bounds` are pydantic's ge, gt, le and lt. A `limit` is le with advice."""
+    bounds |= {"le": limit.most} if limit else {}
+    field = Field(
         default, title=title, description=help, json_schema_extra={"advanced": advanced}, **bounds
     )
+    field.metadata += [limit] if limit else []
+    return field
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,10 @@ class Settings(BaseModel):
             reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
             if not problem["loc"]:
                 raise StudioError(reason) from None
+            if problem["type"] == "less_than_equal":
+                for limit in cls.model_fields[str(problem["loc"][0])].metadata:
+                    if isinstance(limit, Limit):
+                        limit.check(int(problem["input"]), "This request")
             reason = reason.partition(", unable to")[0].partition(", got ")[0]
             name = str(problem["loc"][0]).replace("_", "-")
             declared = {each.name: each.words for each in cls.declarations()}

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from bpstudio import limits
 from bpstudio.arrays import Floats
 from bpstudio.data.table import CellSource, Column, Table
 from bpstudio.data.times import as_days
@@ -93,8 +94,9 @@ def formula_column(table: Table, text: str) -> tuple[Formula, Column]:
     return formula, replace(column, source=source, notes=tuple(notes))
 
 
-def with_formulas(table: Table, texts: Iterable[str]) -> tuple[Table, tuple[Formula, ...]]:
+def with_formulas(table: Table, texts: Sequence[str]) -> tuple[Table, tuple[Formula, ...]]:
     """Append each formula's column. A later formula may read an earlier one."""
+    limits.FORMULA_CELLS.check(len(texts) * table.rows, "This set of formula columns")
     formulas = []
     for text in texts:
         with slips_in("formula", text):

@@ -3,10 +3,12 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import Path
 
+from bpstudio import limits
 from bpstudio.data.reading import ReadOptions, read_table
 from bpstudio.errors import StudioError
 from bpstudio.progress import check_cancelled
@@ -27,7 +29,7 @@ def _rows(path: Path) -> list[list[str]]:
 
     try:
         if not path.is_file() or path.stat().st_size > _LARGEST:
-            why = "is no small table" if path.exists() else "does not exist"
+            why = "is no table of at most 50 MB" if path.exists() else "does not exist"
             raise StudioError(f"{file_name(path)} {why}.")
         if path.suffix.lower() == ".xlsx":
             table = read_table(path, ReadOptions(header=True))
@@ -55,8 +57,9 @@ def read_class_list(path: Path) -> tuple[str, ...]:
         rows = [row + [""] * len(header) for row in rows[1:]]
         names = [" ".join(row[index] for index in named).strip() for row in rows]
         if spare := [index for index in ids if index not in named]:
+            counts = Counter(names)
             names = [
-                f"{name} ({row[spare[0]]})" if name and names.count(name) > 1 else name
+                f"{name} ({row[spare[0]]})" if name and counts[name] > 1 else name
                 for name, row in zip(names, rows, strict=True)
             ]
     else:
@@ -100,6 +103,7 @@ def read_hand_ins(
             hidden = any(part.startswith(".") or part.endswith(FEEDBACK_SUFFIX) for part in parts)
             if not (hidden or file.is_dir() or file.resolve() in skipped):
                 names[file.resolve()] = "/".join(file_name(Path(part)) for part in parts)
+    limits.HAND_INS.check(len(names), "This set of hand-ins")
     read: dict[Path, tuple[str, list[Entry]]] = {}
     for path, name in names.items():
         check_cancelled(len(read) / len(names))

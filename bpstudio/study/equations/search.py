@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bpstudio import limits
 from bpstudio.arrays import Floats, Ints, Mask
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.encoders.scaling import log_shift_for, logged, unlogged
@@ -16,7 +17,6 @@ from bpstudio.study.equations.selection import Chosen, best_of_each_size
 from bpstudio.study.equations.terms import LOG, Source, Term, sources_of, values_of
 from bpstudio.study.experiment.training import one_blas_thread
 
-MOST_TERMS = 20
 _FOLDS, _MORE_FOLDS, _FEW_ROWS = 5, 10, 500
 _MOST_TO_CHOOSE = 3000  # rows that choose the terms. Every row fits their coefficients.
 _ROWS_A_TERM = 3
@@ -30,9 +30,9 @@ class EquationSettings(Settings):
         None,
         "Most terms",
         "In place of a network, find the best equation of at most this many terms, the constant "
-        f"aside. The limit is {MOST_TERMS}.",
+        f"aside. The limit is {limits.TERMS.most}.",
         ge=1,
-        le=MOST_TERMS,
+        limit=limits.TERMS,
     )
 
 

@@ -10,13 +10,13 @@ from typing import Self
 import numpy as np
 from pydantic import field_validator, model_validator
 
+from bpstudio import limits
 from bpstudio.progress import check_cancelled
 from bpstudio.settings import setting
 from bpstudio.study.practice.problems import PROBLEMS, ProblemSettings, Task
 from bpstudio.wording import joined, listed
 
 _SEEDS = 10**12  # too many for a student to try
-_MOST_STUDENTS = 1000
 _PLAIN = str.maketrans({"{": "", "}": "", ",": "_", "′": "_new", "η": "rate", "δ": "delta"})
 
 
@@ -26,7 +26,9 @@ class HomeworkSettings(ProblemSettings):
     problems: tuple[str, ...] = setting(
         (), "Problems", f"Which to set, of {', '.join(PROBLEMS)}. Unless given, all are."
     )
-    students: int = setting(30, "Students", "Each gets a different sheet.", ge=1, le=_MOST_STUDENTS)
+    students: int = setting(
+        30, "Students", "Each gets a different sheet.", ge=1, limit=limits.STUDENTS
+    )
     seed: int | None = setting(
         None, "Seed", "The same seed gives the same sheets. Unless given, it is random.", ge=0
     )
@@ -49,8 +51,8 @@ class HomeworkSettings(ProblemSettings):
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
-        if len(self.names) > _MOST_STUDENTS:
-            raise ValueError(f"The class list has over {_MOST_STUDENTS:,} names. Split it up.")
+        if refusal := limits.STUDENTS.refusal(len(self.names), "The class list"):
+            raise ValueError(refusal)
         counts = Counter(map(loose, self.names))
         if doubled := [name for name in dict.fromkeys(self.names) if counts[loose(name)] > 1]:
             raise ValueError(

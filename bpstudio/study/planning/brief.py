@@ -6,12 +6,11 @@ from typing import Any, Self
 
 from pydantic import Field
 
+from bpstudio import limits
 from bpstudio.settings import Settings, setting
 from bpstudio.study.explore.aims import Aim, Pairs, Texts, aims_from, bound_ends, pairs, several
 from bpstudio.study.prediction.rows import Cell
 from bpstudio.wording import quoted, typed_number
-
-MOST_RUNS, MOST_FACTORS, MOST_CANDIDATES = 500, 100, 200_000
 
 
 class Factor(Settings):
@@ -32,7 +31,7 @@ class Brief(Settings):
     rules: tuple[str, ...] = ()
     formulas: tuple[str, ...] = ()  # names for aims and rules, as in "cost = 3 * a + b"
     lifted: tuple[str, ...] = ()  # columns whose habits are not to be kept
-    runs: int = setting(5, "Runs", "How many runs to plan.", ge=1, le=MOST_RUNS)
+    runs: int = setting(5, "Runs", "How many runs to plan.", ge=1, limit=limits.RUNS)
     seed: int = setting(0, "Seed", "The same seed gives the same plan.", ge=0)
 
     def saying(self, name: str, **changes: object) -> Self:

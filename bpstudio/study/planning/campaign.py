@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from bpstudio import limits
 from bpstudio.arrays import Floats, Mask
 from bpstudio.data.computed import Formula, raw_names, slips_in, worked_out
 from bpstudio.data.data_settings import DataSettings
@@ -19,7 +20,7 @@ from bpstudio.data.roles import is_usable
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Column, Table, loose_name
 from bpstudio.errors import StudioError
-from bpstudio.study.planning.brief import MOST_CANDIDATES, MOST_FACTORS, Brief, Factor
+from bpstudio.study.planning.brief import Brief, Factor
 from bpstudio.study.prediction.rows import named
 from bpstudio.wording import listed, quoted, typed_number
 
@@ -58,8 +59,8 @@ class Campaign:
         cls, brief: Brief, table: Table | None, settings: DataSettings, candidates: Table | None
     ) -> Self:
         """Settle which columns are factors and which are answers, and read them."""
-        if candidates and candidates.rows > MOST_CANDIDATES:
-            raise StudioError(f"There may be up to {MOST_CANDIDATES:,} candidates. List fewer.")
+        limits.CANDIDATES.check(candidates.rows if candidates else 0, "The list of candidates")
+        limits.FORMULAS.check(len(brief.formulas), "This plan")
         schema = _schema(brief, table, settings, candidates) if table else None
         answers = list(schema.with_role("target")) if schema else []
         own = list(schema.with_role("input")) if schema else []
@@ -69,10 +70,11 @@ class Campaign:
             names = [each.name for each in own or offered]
         else:
             offered, names = [], [each.name for each in own] if schema else list(brief.factors)
-        if not 0 < len(names) <= MOST_FACTORS:
+        limits.FACTORS.check(len(names), "This plan")
+        if not names:
             raise StudioError(
-                f"A plan needs from 1 to {MOST_FACTORS} factors, and there are {len(names)}. Give "
-                "a table of runs, or name each factor with its range or its levels."
+                "A plan needs a factor. Give a table of runs, or name each factor with its range "
+                "or its levels."
             )
         said = {named(name, names): factor for name, factor in brief.factors.items()}
         given = [[*own[i : i + 1], *offered[i : i + 1]] for i in range(len(names))]

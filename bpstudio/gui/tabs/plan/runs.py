@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QPageLayout, QPdfWriter, QTextDocument
 
+from bpstudio import limits
 from bpstudio.arrays import Ints
 from bpstudio.data.table import Table
 from bpstudio.files.table_file import TABLE_KINDS, planned_table
@@ -20,7 +21,6 @@ from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages, theme
 from bpstudio.gui.widgets.columns import Index
 from bpstudio.gui.widgets.text import escaped
-from bpstudio.study.planning.brief import MOST_RUNS
 from bpstudio.study.workspace.campaigning import Asked, with_results
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import counted
@@ -104,7 +104,7 @@ class RunsView(View):
         if (table := Asked.of(self.document.state).table) and (path := self._ask({".pdf": "PDF"})):
             if path.suffix.lower() != ".pdf":
                 return self.document.refuse(f"Cannot save {path.name}. End its name in .pdf.")
-            content = _printed(table, self._waiting[-MOST_RUNS:])
+            content = _printed(table, self._waiting[-limits.RUNS.most :])
             save_files(self.document, path, lambda: [Planned(path, content)])
 
 
