@@ -19,15 +19,18 @@ _RESULT = (
     "Frames/s: {frames}. 95% of gaps under {gap_ms:.0f} ms, "
     "Pause {pause_ms:.0f} ms, {share:.0%} of the speed with no window ({steps:,.0f} epochs/s)"
 )
+_RESTARTS = "95% of gaps under {gap_ms:.0f} ms", "gaps under 40 ms"
 _XVFB = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24")
 
 
 def measure() -> list[tuple[str, str, str]]:
     """The work, the result and the goal, for each scenario."""
-    return [
-        (f"Window, {name}", in_a_window(_RESULT, "benchmarks.window_probe", name), GOAL)
-        for name in SCENARIOS
-    ]
+    rows = []
+    for name, scenario in SCENARIOS.items():
+        wording, goal = _RESTARTS if scenario.restart else (_RESULT, GOAL)
+        result = in_a_window(wording, "benchmarks.window_probe", name)
+        rows.append((f"Window, {name}", result, goal))
+    return rows
 
 
 def in_a_window(wording: str, module: str, *arguments: str, seconds: float = 300) -> str:

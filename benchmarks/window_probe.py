@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from itertools import cycle
 
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
@@ -76,6 +77,23 @@ class Probe(QObject):
         document.trainer.submit(time.perf_counter, lambda idle: self.pauses.append(idle - due))
         wait_until(lambda: not document.trainer.busy)
 
+    def watch_restarts(self, seconds: float, every: float) -> None:
+        """Press Reset and then Train, again and again. The presses' own time is in the gaps."""
+        run, ticks = self.window.run, [time.perf_counter()]
+        presses, due = cycle([(run.reset, 0.0), (run.train, every)]), ticks[0]
+
+        def tick() -> bool:
+            nonlocal due
+            ticks.append(time.perf_counter())
+            if ticks[-1] >= due:
+                action, wait = next(presses)
+                due = ticks[-1] + wait
+                action.trigger()
+            return ticks[-1] >= ticks[0] + seconds
+
+        wait_until(tick, _TICK_MS)
+        self.gaps += np.diff(ticks).tolist()
+
 
 def wait_until(condition: Callable[[], bool], every_ms: int = 20) -> None:
     loop, timer = QEventLoop(), QTimer(interval=every_ms, timerType=Qt.TimerType.PreciseTimer)
@@ -112,6 +130,9 @@ def figures(scenario: Scenario) -> dict[str, object]:
         window.run.step.trigger()  # compiles the kernels
         settle(window)
         probe, alone = Probe(window), []
+        if scenario.restart:
+            probe.watch_restarts(ROUNDS * SECONDS, scenario.restart)
+            return {"gap_ms": 1000 * float(np.percentile(probe.gaps, 95))}
         for _ in range(ROUNDS):
             probe.watch_a_run(SECONDS)
             settle(window)

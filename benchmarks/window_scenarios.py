@@ -27,6 +27,7 @@ class Scenario:
     tab: str = "Train"
     problem: str = NETWORK
     pace: float | None = None  # epochs a second; None is Full Speed
+    restart: float | None = None  # seconds between presses of Reset and Train
 
     def workspace(self) -> Workspace:
         """The default network, with every reason to stop turned off."""
@@ -73,6 +74,7 @@ def regression() -> Workspace:
 SCENARIOS = {
     "moons, 60 epochs a second": Scenario(partial(Workspace.of_example, "moons"), BATCH, pace=60),
     "4,000 × 8, batch": Scenario(partial(generated, 4000, 8), BATCH),
+    "4,000 × 8, Reset and Train": Scenario(partial(generated, 4000, 8), BATCH, restart=0.3),
     "regression, online": Scenario(regression, ONLINE),
     "regression, batch": Scenario(regression, BATCH),
     "digits, online": Scenario(partial(Workspace.of_example, "digits"), ONLINE),
