@@ -7,6 +7,7 @@ depends on the seed and the epoch alone. So N single steps equal one run of N, b
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 from bpstudio.arrays import Floats
 from bpstudio.core.history import History
 from bpstudio.core.objective import Objective, Point
-from bpstudio.core.optimizers.base import Optimizer, OptimizerState
+from bpstudio.core.optimizers.base import Optimizer, OptimizerState, Step
 from bpstudio.core.separation import separation
 from bpstudio.errors import StudioError
 from bpstudio.settings import Settings, setting
@@ -154,8 +155,13 @@ def advance(
     optimizer: Optimizer,
     stopping: Stopping,
     validation: Objective | None = None,
+    skim: int = 0,
 ) -> Run:
-    """Take a run one epoch further, with settings that may differ from the last call's."""
+    """Take a run one epoch further, with settings that may differ from the last call's.
+
+    A run with no validation rows may first `skim` up to so many epochs. Those cannot end it, and
+    are not recorded.
+    """
     if refusal := optimizer.refusal(objective):
         raise StudioError(refusal)
     if run.epoch - run.resumed_at >= stopping.epochs:
@@ -166,7 +172,16 @@ def advance(
             at, optimizer_state = objective.at(at.weights), {}
         if run.optimizer != optimizer.name:
             optimizer_state = {}
-        step = optimizer.step(objective, at, optimizer_state, lambda: run.random(run.epoch + 1))
+        first = run.epoch + 1
+        last = min(first + skim, run.resumed_at + stopping.epochs)
+        for epoch in range(first, last + 1):
+            step = optimizer.step(objective, at, optimizer_state, partial(run.random, epoch))
+            if epoch == last or _may_stop(run, at, step, stopping):
+                break
+            at, optimizer_state = step.point, step.state
+        if epoch > first:  # none of the skimmed epochs was flat
+            run = replace(run, point=at, epoch=epoch - 1, optimizer_state=optimizer_state)
+            run = replace(run, optimizer=optimizer.name, objective_key=objective.key, flat_epochs=0)
         if _beyond(step.point.value, _RUNAWAY, run) or not np.isfinite(step.point.weights).all():
             return replace(run, stop="diverged")
 
@@ -174,7 +189,6 @@ def advance(
         if at.gradient is not None:  # a jump across a valley to the same height is not convergence
             change = max(change, abs(float(at.gradient.dot(step.point.weights - at.weights))))
         flat = change < stopping.min_change * abs(at.value)
-        epoch = run.epoch + 1
         history, best = _recorded(run.history, run.best, step.point, epoch, objective, validation)
         if "rates" in step.state:
             history = history.with_rates(step.state["rates"])
@@ -212,6 +226,19 @@ def _recorded(
         best = Best(weights, held_out, epoch)
     train = point.value - objective.penalty(weights)
     return history.extended(weights, epoch, train, held_out), best
+
+
+def _may_stop(run: Run, at: Point, step: Step, stopping: Stopping) -> bool:
+    """Tell quickly whether a step needs the whole tests. It errs towards saying that it does."""
+    point, gradient = step.point, step.point.gradient
+    return (
+        gradient is None
+        or step.stalled
+        or _beyond(point.value, _RUNAWAY, run)
+        or abs(point.value - at.value) < stopping.min_change * abs(at.value)
+        or not math.isfinite(point.weights.dot(point.weights))
+        or math.sqrt(gradient.dot(gradient)) <= 2 * len(gradient) * stopping.tolerance
+    )
 
 
 def _reason_to_stop(

@@ -31,11 +31,11 @@ class Mark(NamedTuple):
 
 
 class _Metered:
-    """A stand-in for an optimiser, which measures the time and the cost of its steps."""
+    """A stand-in for an optimiser, which marks each of its steps, with the time and the cost."""
 
     def __init__(self, optimizer: Optimizer, last: Mark) -> None:
         self._optimizer, self.name, self.refusal = optimizer, optimizer.name, optimizer.refusal
-        self.seconds, self.cost = last.seconds, last.cost
+        self.marks = [last]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._optimizer, name)
@@ -44,9 +44,11 @@ class _Metered:
         began = processor_seconds()  # so that the window's work does not count
         with Counts() as counts:
             step = self._optimizer.step(objective, *others)
-        self.seconds += processor_seconds() - began
+        spent, (epoch, _, _, cost, seconds) = processor_seconds() - began, self.marks[-1]
         for kind, count in counts.items():
-            self.cost += _PRICES.get(kind, objective.size) * float(count)
+            cost += _PRICES.get(kind, objective.size) * float(count)
+        point = step.point
+        self.marks.append(Mark(epoch + 1, point.value, point.weights, cost, seconds + spent))
         return step
 
 
@@ -100,22 +102,18 @@ class Entrant:
             return self
         if self.run.epoch == 0:  # once unmeasured, so that imports and compiling are not timed
             advance(self.run, self.objective, self.optimizer, stopping)
-        run, marks, meter = self.run, list(self.marks), _Metered(self.optimizer, self.marks[-1])
-        for _ in range(steps):
-            run, last = advance(run, self.objective, cast(Optimizer, meter), stopping), marks[-1]
-            if run.epoch != last.step:
-                if not self._keeps(last.step):
-                    marks.pop()
-                point = run.point
-                marks.append(Mark(run.epoch, point.value, point.weights, meter.cost, meter.seconds))
-            if run.stop:
-                break
-        return replace(self, run=run, marks=tuple(marks))
+        run, meter = self.run, _Metered(self.optimizer, self.marks[-1])
+        while not run.stop and (left := self.run.epoch + steps - run.epoch):
+            run = advance(run, self.objective, cast(Optimizer, meter), stopping, skim=left - 1)
+        *passed, latest = meter.marks[: run.epoch - self.run.epoch + 1]  # none that diverged
+        density = min(max(_MOST_KEPT_WEIGHTS // max(self.objective.size, 1), 2), 128)
+        kept = (mark for mark in passed if _keeps(mark.step, density))
+        return replace(self, run=run, marks=(*self.marks[:-1], *kept, latest))
 
     def marks_until(self, step: int) -> tuple[Mark, ...]:
         return self.marks[: bisect_right(self.marks, step, key=lambda mark: mark.step)]
 
-    def _keeps(self, step: int) -> bool:
-        density = min(max(_MOST_KEPT_WEIGHTS // max(self.objective.size, 1), 2), 128)
-        # An odd stride, so that a zigzag still shows both of its sides.
-        return step % ((1 << step.bit_length()) // (2 * density + 1) | 1) == 0
+
+def _keeps(step: int, density: int) -> bool:
+    # An odd stride, so that a zigzag still shows both of its sides.
+    return step % ((1 << step.bit_length()) // (2 * density + 1) | 1) == 0

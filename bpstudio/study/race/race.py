@@ -90,7 +90,7 @@ class Race:
             while not race.finished and time.monotonic() - began < _FRAME:
                 before = time.monotonic()
                 race = race.advance(min(steps, _FIRST_STEPS - race.step) if first else steps)
-                steps = 20 if (time.monotonic() - before) / steps < _FRAME / 50 else 1
+                steps = 2 * steps if time.monotonic() - before < _FRAME / 6 else max(steps // 2, 1)
                 if first and race.step >= _FIRST_STEPS:
                     break
             yield race

@@ -92,3 +92,30 @@ def test_the_single_updates_pass_through_the_epochs_ends():
     for entrant, count in zip(race.entrants, (60, 3), strict=True):
         ends = np.array([mark.weights for mark in entrant.marks])
         assert first_updates(entrant)[::count][:6] == pytest.approx(ends)
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_a_drag_gives_the_race_that_single_steps_give(problem):
+    def outcome(entrant):
+        run = entrant.run
+        marks = [
+            (mark.step, mark.value, mark.weights.tobytes(), mark.cost) for mark in entrant.marks
+        ]
+        state = {name: array.tobytes() for name, array in run.optimizer_state.items()}
+        return (
+            marks,
+            state,
+            run.stop,
+            run.epoch,
+            run.flat_epochs,
+            run.optimizer,
+            run.weights.tobytes(),
+        )
+
+    entrants = [racer("gd", rate=rate, momentum=0) for rate in (None, 1.0, 1.1)]
+    entrants += [racer(name) for name in ("adam", "rprop", "newton", "lbfgs")]
+    entrants.append(racer("gd", batch_size=2, gradient="forward"))
+    stepped = raced(problem, *entrants, steps=120)
+    setup = RaceSetup(RaceSettings(problem=problem, steps=120), tuple(entrants))
+    *_, dragged = Race.of(setup, Workspace.of_example("xor").experiment).drawn_in()
+    assert list(map(outcome, dragged.entrants)) == list(map(outcome, stepped.entrants))
