@@ -20,6 +20,7 @@ _REST = 8  # during a run, side work rests for this many times as long as it wor
 # During a run a view waits this many times as long as it takes to draw, so that all stay lively.
 # Drawing holds the GIL, so at full speed its time is taken from the run.
 _WAIT, _WAIT_AT_FULL_SPEED = 3, 12
+_BETWEEN_TURNS = 0.001  # seconds, in which the event loop paints and takes input
 _DELAY_AFTER_DRAG = 0.02  # seconds
 _QUICK = 0.004  # seconds. Such work is done within the frame, since a thread would be a frame late.
 
@@ -28,6 +29,9 @@ class DocumentWidget(QFrame):
     """Calls `draw` when the document has changed; during a run, at most every `interval`."""
 
     interval = 0.1
+    # Costly widgets draw one at a time while states follow quickly, so that no gap is long.
+    takes_turns = False
+    _next_turn_at = 0.0  # shared by them all
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -36,9 +40,11 @@ class DocumentWidget(QFrame):
         self._drawing_seconds, self._work_seconds = 0.0, math.inf
         self._worker: Worker | None = None
         self._working_on: object = None
-        self._deferred = False
+        self._deferred = self._drew_a_run = False
         self._later = QTimer(self, singleShot=True)
         self._later.timeout.connect(self._catch_up)
+        self._turn = QTimer(self, singleShot=True, interval=round(1000 * _BETWEEN_TURNS))
+        self._turn.timeout.connect(self._take_turn)
         document.changed.connect(self.invalidate)
         document.running_changed.connect(self.invalidate)
 
@@ -99,7 +105,14 @@ class DocumentWidget(QFrame):
 
         job = self._worker.submit(work, deliver)
 
-    def _catch_up(self) -> None:
+    def _take_turn(self) -> None:
+        if time.monotonic() < DocumentWidget._next_turn_at:
+            self._turn.start()
+        else:
+            self._catch_up(has_turn=True)
+            DocumentWidget._next_turn_at = time.monotonic() + _BETWEEN_TURNS
+
+    def _catch_up(self, has_turn: bool = False) -> None:
         if not self._stale:
             return
         worker, running = self._worker, self.document.running
@@ -109,17 +122,24 @@ class DocumentWidget(QFrame):
         if worker and not carrying_on:
             worker.cancel()
         if not self.isVisible():
+            self._drew_a_run = False
             return
         now = time.monotonic()
         wait = self._not_before - now
-        if self.document.gesture.active and not self.being_dragged and not self._deferred:
+        aside = self.document.gesture.active and not self.being_dragged
+        if aside and not self._deferred:
             self._deferred, wait = True, max(wait, _DELAY_AFTER_DRAG)
             self._not_before = now + wait
-        if wait > 0 and (running or (self.document.gesture.active and not self.being_dragged)):
+        if wait > 0 and (running or aside):
             if not self._later.isActive():
                 self._later.start(round(1000 * wait) + 1)
             return
-        began, self._deferred = processor_seconds(), False
+        # The frame that ends a run waits too, so that a Reset in the run is drawn only once.
+        if self.takes_turns and not has_turn and (running or aside or self._drew_a_run):
+            if not self._turn.isActive():
+                self._turn.start()
+            return
+        began, self._deferred, self._drew_a_run = processor_seconds(), False, bool(running)
         if carrying_on and worker and (worker.busy or (running and now < self._rest_until)):
             self.sketch(self.document.state)
             self._later.start(100)

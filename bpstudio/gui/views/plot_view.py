@@ -17,7 +17,7 @@ _GESTURES = " Drag to pan, scroll to zoom, double-click to go back."
 class PlotView(View):
     """The base of views that draw on axes, with an optional 3-D form."""
 
-    interval = 0.0
+    interval, takes_turns = 0.0, True
 
     def __init__(
         self, document: Document, name: str, title: str, help: str, caption_lines: int = 1
