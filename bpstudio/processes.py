@@ -208,7 +208,13 @@ def serve() -> None:
         finally:
             os._exit(0)
 
+    def send(reply: bytes) -> None:
+        pickle.dump(reply, outgoing)
+        outgoing.flush()
+
     Thread(target=listen, daemon=True).start()
+    sender = ThreadPoolExecutor(1)  # an item may overfill the pipe, and the parent may be busy
+    sent = sender.submit(int)
     while True:
         try:
             request, arrays = requests.get()
@@ -216,9 +222,9 @@ def serve() -> None:
             result = function(*arguments)
             if isinstance(result, Generator):  # for a `Streamer`: until the parent speaks again
                 for item in result:
-                    pickle.dump(pickle.dumps((item, None)), outgoing)
-                    outgoing.flush()
-                    time.sleep(1e-5)  # lets the listener have the GIL
+                    sent.result()
+                    sent = sender.submit(send, pickle.dumps((item, None)))
+                    time.sleep(1e-5)  # lets the sender and the listener have the GIL
                     if not requests.empty():
                         break
                 result = None
@@ -226,8 +232,7 @@ def serve() -> None:
         except Exception as error:
             error.add_note(f"In the child process:\n{traceback.format_exc()}")
             reply = pickle.dumps((None, error))
-        pickle.dump(reply, outgoing)
-        outgoing.flush()
+        sender.submit(send, reply).result()
 
 
 if __name__ == "__main__":

@@ -66,6 +66,16 @@ class Trainer(Worker):
         self.submit(lambda: self._loop(activity, box), ended, ended)
         self._throttle.start()
 
+    def get_ready(self, activity: Activity, state: Workspace) -> None:
+        """Warm up the other process, so that a run at full speed has it from the start."""
+
+        def work() -> None:
+            if remote_job := activity.remote_job(state):
+                self._remote.ready_child(remote_job)
+
+        if not (self.pace or self.busy):
+            self.submit(work, id, id)  # the run itself will report any error
+
     def close(self) -> None:
         self.cancel()
         self._remote.close()

@@ -32,23 +32,28 @@ class RemoteRunner:
         self._warmed_up: set[tuple[str, bool]] = set()
         self._failures = 0
 
-    def stretch(self, remote_job: RemoteJob, state: Workspace) -> Generator[Workspace, None, None]:
-        """Yield successive states. If there are none, the caller must take the steps itself."""
+    def ready_child(self, remote_job: RemoteJob) -> Streamer | None:
+        """Return the child if it is ready for such a job, and otherwise begin to warm it up."""
         if self._failures >= _MOST_FAILURES or (self._warming and self._warming.is_alive()):
-            return
+            return None
         child = self._child = self._child or Streamer()
         needs = {
             (each.name, bool(getattr(each, "batch_size", 0))) for each in remote_job.optimizers
         }
-        if needs - self._warmed_up:
-            self._warmed_up |= needs
-            self._warming = Thread(target=self._warm_up, args=(child, remote_job), daemon=True)
-            self._warming.start()
-            return
-        with self._snapshots(child, remote_job) as snapshots:
-            for snapshot in snapshots:
-                state = remote_job.caught_up(state, snapshot)
-                yield state
+        if needs <= self._warmed_up:
+            return child
+        self._warmed_up |= needs
+        self._warming = Thread(target=self._warm_up, args=(child, remote_job), daemon=True)
+        self._warming.start()
+        return None
+
+    def stretch(self, remote_job: RemoteJob, state: Workspace) -> Generator[Workspace, None, None]:
+        """Yield successive states. If there are none, the caller must take the steps itself."""
+        if child := self.ready_child(remote_job):
+            with self._snapshots(child, remote_job) as snapshots:
+                for snapshot in snapshots:
+                    state = remote_job.caught_up(state, snapshot)
+                    yield state
 
     def close(self) -> None:
         self._failures = _MOST_FAILURES

@@ -79,6 +79,7 @@ class RunCommands(QObject):
         steady = self.speed.value
         pace = (lambda _: steady) if steady else rising_pace
         self._document.trainer.pace = None if self.full_speed.isChecked() else pace
+        self._document.trainer.get_ready(self._tabs.page.activity, self._document.state)
 
     def _update(self) -> None:
         running = self._document.running is not None
