@@ -23,6 +23,7 @@ Pace = Callable[[int], float]
 
 _SHORT_STEP = 0.002  # seconds of processor time. A longer one leaves the GIL free for most of it.
 _QUICK_STEP, _BRIEF_RUN = 0.03, 0.05  # seconds. Many quick steps go to another process.
+_QUICK_WORK = 3e7  # rows × weights, of an epoch that takes about `_QUICK_STEP`
 
 
 def rising_pace(steps: int) -> float:
@@ -70,7 +71,9 @@ class Trainer(Worker):
         """Warm up the other process, so that a run at full speed has it from the start."""
 
         def work() -> None:
-            if remote_job := activity.remote_job(state):
+            objective = state.experiment.setup.objective
+            quick = len(objective.rows) * objective.size < _QUICK_WORK
+            if quick and (remote_job := activity.remote_job(state)):
                 self._remote.ready_child(remote_job)
 
         if not (self.pace or self.busy):

@@ -4,7 +4,7 @@ States are values, so the result is the same, bit for bit, wherever the steps ar
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, suppress
 from threading import Thread
 from typing import Any, NamedTuple
 
@@ -43,33 +43,31 @@ class RemoteRunner:
         if needs <= self._warmed_up:
             return child
         self._warmed_up |= needs
-        self._warming = Thread(target=self._warm_up, args=(child, remote_job), daemon=True)
+        self._warming = Thread(target=_warm_up, args=(child, remote_job), daemon=True)
         self._warming.start()
         return None
 
     def stretch(self, remote_job: RemoteJob, state: Workspace) -> Generator[Workspace, None, None]:
         """Yield successive states. If there are none, the caller must take the steps itself."""
-        if child := self.ready_child(remote_job):
-            with self._snapshots(child, remote_job) as snapshots:
+        if not (child := self.ready_child(remote_job)):
+            return
+        try:
+            with closing(child.items(remote_job.snapshots)) as snapshots:
                 for snapshot in snapshots:
                     state = remote_job.caught_up(state, snapshot)
                     yield state
+        except ChildDied:
+            child.close()
+            self._child, self._warmed_up = None, set()
+            self._failures += 1
 
     def close(self) -> None:
         self._failures = _MOST_FAILURES
         if child := self._child:
             child.close()
 
-    def _warm_up(self, child: Streamer, remote_job: RemoteJob) -> None:
-        with self._snapshots(child, remote_job) as snapshots:
-            next(snapshots)
 
-    @contextmanager
-    def _snapshots(self, child: Streamer, remote_job: RemoteJob) -> Iterator[Iterator[Any]]:
-        try:
-            with closing(child.items(remote_job.snapshots)) as snapshots:
-                yield snapshots
-        except ChildDied:
-            child.close()
-            self._child, self._warmed_up = None, set()
-            self._failures += 1
+def _warm_up(child: Streamer, remote_job: RemoteJob) -> None:
+    # A failure counts only when a run meets it, since these settings may never be run.
+    with suppress(ChildDied), closing(child.items(remote_job.snapshots)) as snapshots:
+        next(snapshots)

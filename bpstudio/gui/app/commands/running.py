@@ -65,6 +65,7 @@ class RunCommands(QObject):
         self.speed.setMinimumContentsLength(13)
         self.speed.edited.connect(self._choose_speed)
         document.running_changed.connect(self._update)
+        document.history_changed.connect(self._get_ready)
         tabs.page_changed.connect(self._update)
         self._update()
 
@@ -79,6 +80,9 @@ class RunCommands(QObject):
         steady = self.speed.value
         pace = (lambda _: steady) if steady else rising_pace
         self._document.trainer.pace = None if self.full_speed.isChecked() else pace
+        self._get_ready()
+
+    def _get_ready(self) -> None:
         self._document.trainer.get_ready(self._tabs.page.activity, self._document.state)
 
     def _update(self) -> None:
