@@ -15,6 +15,7 @@ from bpstudio.gui.app.application import open_window
 from bpstudio.gui.app.tabs import TABS
 from bpstudio.gui.app.window import MainWindow
 from bpstudio.gui.editor.canvas import NetworkCanvas
+from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.views.plot_view import PlotView
 from bpstudio.study.workspace.activities.activity import Activity
@@ -104,8 +105,9 @@ def wait_until(condition: Callable[[], bool], every_ms: int = 20) -> None:
 
 
 def settle(window: MainWindow) -> None:
-    views = window.findChildren(DocumentWidget)
-    wait_until(lambda: not window.document.tasks.busy and all(view.settled for view in views))
+    """Wait for the views, and for every thread: an autosave would slow the bare loop too."""
+    views, workers = window.findChildren(DocumentWidget), window.findChildren(Worker)
+    wait_until(lambda: not any(w.busy for w in workers) and all(view.settled for view in views))
 
 
 def speed_alone(activity: Activity, state: Workspace) -> float:

@@ -15,6 +15,8 @@ from bpstudio.study.workspace.workspace import Workspace
 
 INTERVAL_MS = 15_000
 _REST = 20  # times as long as a save took, so that a big project is saved less often
+# A table of so many cells takes seconds to save, so its copy lets a run at full speed go first.
+_MANY_CELLS, _MOST_PUT_OFF = 1_000_000, 8  # cells, and intervals
 
 
 def _lock_of(path: Path) -> QLockFile:
@@ -43,7 +45,7 @@ class Autosave(QObject):
         self.path = data_folder() / "recovery" / name
         self._lock, self._worker = _lock_of(self.path), Worker(document)
         self._copied: Workspace | None = None
-        self._not_before, self._warned = 0.0, False
+        self._not_before, self._put_off, self._warned = 0.0, 0, False
         self.timer = QTimer(self, interval=INTERVAL_MS)
         self.timer.timeout.connect(self.save)
         self.timer.start()
@@ -53,6 +55,12 @@ class Autosave(QObject):
         resting = self._worker.busy or began < self._not_before or state is self._copied
         if not then and (resting or not self._unsaved()):
             return
+        document, table = self._document, state.experiment.dataset.table
+        if document.running and not document.trainer.pace and not then:
+            self._put_off += 1
+            if table.rows * len(table.columns) > _MANY_CELLS and self._put_off < _MOST_PUT_OFF:
+                return
+        self._put_off = 0
 
         def work() -> None:
             from bpstudio.files.project import save_project

@@ -65,6 +65,19 @@ def test_work_is_offered_again_after_a_crash(studio, monkeypatch):
         again.close()
 
 
+@pytest.mark.parametrize(("many_cells", "tries"), [(10**6, 1), (1, 8)])
+def test_a_large_tables_copy_waits_a_while_for_full_speed(studio, monkeypatch, many_cells, tries):
+    monkeypatch.setattr("bpstudio.gui.state.autosave._MANY_CELLS", many_cells)
+    studio.press("step")
+    autosave = studio.window.files.projects.autosave
+    studio.document.trainer.pace = None
+    studio.action("train").trigger()
+    for _ in range(tries):  # no event is handled meanwhile, so the run goes on
+        assert studio.document.running and not autosave._worker.busy
+        autosave.save()
+    assert autosave._worker.busy
+
+
 def test_opening_something_keeps_the_copy_of_earlier_work(studio):
     studio.press("step")
     autosave = studio.window.files.projects.autosave
