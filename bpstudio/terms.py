@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from html import escape
 
 TERMS = {
@@ -130,6 +131,7 @@ def uses(text: str) -> Iterator[tuple[str, int, int]]:
         yield _BY_KEY[" ".join(found[1].split())], *found.span()
 
 
+@lru_cache(maxsize=64)  # captions ask at every frame
 def explained(text: str, help: str = "") -> str:
     """Return `help`, and under it a line for each term that `text` uses."""
     used = dict.fromkeys(term for term, _, _ in uses(text) if term not in _EVERYDAY)

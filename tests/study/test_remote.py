@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -11,7 +12,7 @@ from bpstudio.study.race.problems import PROBLEMS, RaceSettings
 from bpstudio.study.race.race import RaceSetup, racer
 from bpstudio.study.workspace.activities.activity import Training
 from bpstudio.study.workspace.activities.race import Racing
-from bpstudio.study.workspace.remote import RemoteRunner
+from bpstudio.study.workspace.remote import RemoteJob, RemoteRunner
 from bpstudio.study.workspace.workspace import Workspace
 
 
@@ -56,6 +57,17 @@ def test_a_race_ends_alike(problem, remote):
     setup = RaceSetup(RaceSettings(problem=problem, steps=600), entrants)
     start = Workspace.of_example("xor").with_race_setup(setup)
     assert marks(handed_over_twice(remote, Racing(), start).race) == marks(start.race.advance(600))
+
+
+@pytest.mark.slow
+def test_warming_up_for_settings_that_cannot_run_does_no_harm():
+    start = Workspace.of_example("xor").with_race_setup(RaceSetup(RaceSettings(steps=50)))
+    with closing(RemoteRunner()) as remote:
+        for name in ("adam", "rprop", "lbfgs"):
+            broken = RemoteJob(partial(int, "x"), None, [racer(name)])
+            while not remote.ready_child(broken):
+                time.sleep(0.02)
+        assert handed_over_twice(remote, Racing(), start).race.step == 50
 
 
 def test_a_process_that_dies_is_replaced(remote):

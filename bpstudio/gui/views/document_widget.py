@@ -20,7 +20,7 @@ _REST = 8  # during a run, side work rests for this many times as long as it wor
 # During a run a view waits this many times as long as it takes to draw, so that all stay lively.
 # Drawing holds the GIL, so at full speed its time is taken from the run.
 _WAIT, _WAIT_AT_FULL_SPEED = 3, 12
-_BETWEEN_TURNS = 0.001  # seconds, in which the event loop paints and takes input
+_TURN, _BETWEEN_TURNS = 0.003, 0.001  # seconds: for drawing, and then for painting and input
 _DELAY_AFTER_DRAG = 0.02  # seconds
 _QUICK = 0.004  # seconds. Such work is done within the frame, since a thread would be a frame late.
 
@@ -29,9 +29,9 @@ class DocumentWidget(QFrame):
     """Calls `draw` when the document has changed; during a run, at most every `interval`."""
 
     interval = 0.1
-    # Costly widgets draw one at a time while states follow quickly, so that no gap is long.
+    # Costly widgets draw a few at a time while states follow quickly, so that no gap is long.
     takes_turns = False
-    _next_turn_at = 0.0  # shared by them all
+    _turn_ends = 0.0  # shared by them all
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -106,11 +106,13 @@ class DocumentWidget(QFrame):
         job = self._worker.submit(work, deliver)
 
     def _take_turn(self) -> None:
-        if time.monotonic() < DocumentWidget._next_turn_at:
+        over = time.monotonic() - DocumentWidget._turn_ends
+        if 0 <= over < _BETWEEN_TURNS:
             self._turn.start()
-        else:
-            self._catch_up(has_turn=True)
-            DocumentWidget._next_turn_at = time.monotonic() + _BETWEEN_TURNS
+            return
+        ends = time.monotonic() + _TURN if over > 0 else DocumentWidget._turn_ends
+        self._catch_up(has_turn=True)
+        DocumentWidget._turn_ends = max(ends, time.monotonic())
 
     def _catch_up(self, has_turn: bool = False) -> None:
         if not self._stale:

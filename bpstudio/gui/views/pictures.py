@@ -15,6 +15,8 @@ _SHOWN = 24
 class PicturesView(View):
     """Shows some rows as pictures: held-out rows, if there are any."""
 
+    interval = 0.25
+
     def __init__(self, document: Document) -> None:
         self.pictures = RowPictures()
         help = "Some rows as pictures. Under each is its target, and the answer if that differs."
