@@ -15,7 +15,7 @@ from bpstudio.study.workspace.workspace import Workspace
 
 INTERVAL_MS = 15_000
 _REST = 20  # times as long as a save took, so that a big project is saved less often
-# A table of so many cells takes seconds to save, so its copy lets a run at full speed go first.
+# A table of so many cells is slow to save, so its copy lets a run at full speed go first.
 _MANY_CELLS, _MOST_PUT_OFF = 1_000_000, 8  # cells, and intervals
 
 

@@ -22,7 +22,7 @@ from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.workspace.activities.activity import Activity, Training
 from bpstudio.study.workspace.workspace import Workspace
 
-_FRAME_MS = 34
+_FRAME_MS = 33
 
 
 class _Swap(QUndoCommand):

@@ -69,15 +69,11 @@ class Trainer(Worker):
 
     def get_ready(self, activity: Activity, state: Workspace) -> None:
         """Warm up the other process, so that a run at full speed has it from the start."""
-
-        def work() -> None:
-            objective = state.experiment.setup.objective
-            quick = len(objective.rows) * objective.size < _QUICK_WORK
-            if quick and (remote_job := activity.remote_job(state)):
-                self._remote.ready_child(remote_job)
-
-        if not (self.pace or self.busy):
-            self.submit(work, id, id)  # the run itself will report any error
+        if self.pace or self.busy:
+            return
+        objective = state.experiment.setup.objective
+        if len(objective.rows) * objective.size < _QUICK_WORK:  # the run will report any error
+            self.submit(lambda: self._remote.ready_child(activity.remote_job(state)), id, id)
 
     def close(self) -> None:
         self.cancel()

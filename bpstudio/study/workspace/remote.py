@@ -28,13 +28,13 @@ class RemoteRunner:
 
     def __init__(self) -> None:
         self._child: Streamer | None = None
-        self._warming: Thread | None = None
+        self._warming = Thread()
         self._warmed_up: set[tuple[str, bool]] = set()
         self._failures = 0
 
-    def ready_child(self, remote_job: RemoteJob) -> Streamer | None:
+    def ready_child(self, remote_job: RemoteJob | None) -> Streamer | None:
         """Return the child if it is ready for such a job, and otherwise begin to warm it up."""
-        if self._failures >= _MOST_FAILURES or (self._warming and self._warming.is_alive()):
+        if not remote_job or self._failures >= _MOST_FAILURES or self._warming.is_alive():
             return None
         child = self._child = self._child or Streamer()
         needs = {

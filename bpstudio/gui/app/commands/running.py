@@ -65,7 +65,7 @@ class RunCommands(QObject):
         self.speed.setMinimumContentsLength(13)
         self.speed.edited.connect(self._choose_speed)
         document.running_changed.connect(self._update)
-        document.history_changed.connect(self._get_ready)
+        document.history_changed.connect(self._update)
         tabs.page_changed.connect(self._update)
         self._update()
 
@@ -80,13 +80,11 @@ class RunCommands(QObject):
         steady = self.speed.value
         pace = (lambda _: steady) if steady else rising_pace
         self._document.trainer.pace = None if self.full_speed.isChecked() else pace
-        self._get_ready()
-
-    def _get_ready(self) -> None:
-        self._document.trainer.get_ready(self._tabs.page.activity, self._document.state)
+        self._update()
 
     def _update(self) -> None:
         running = self._document.running is not None
         self.train.setEnabled(not running)
         self.pause.setEnabled(running)
         self.train.setText(f"&{self._tabs.page.activity.verb}")
+        self._document.trainer.get_ready(self._tabs.page.activity, self._document.state)
