@@ -24,8 +24,9 @@ from bpstudio.files.exports import export
 from bpstudio.files.model_file import read_model
 from bpstudio.files.project import open_project, save_project
 from bpstudio.study.experiment import network_edits
+from bpstudio.study.experiment.advice import training_notes
 from bpstudio.study.experiment.options import experiment_from
-from bpstudio.study.experiment.training import train_to_end, training_notes
+from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.model.model import Model
 from bpstudio.study.model.reopening import experiment_from_model
 from bpstudio.study.reshaping.growing import GROWERS

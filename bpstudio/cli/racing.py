@@ -13,10 +13,11 @@ from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.reading import ReadOptions
 from bpstudio.errors import StudioError
 from bpstudio.study.evaluation.report import Report
+from bpstudio.study.experiment.advice import training_notes
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.options import experiment_from, optimizer_settings_in
 from bpstudio.study.experiment.settings import TrainingSettings
-from bpstudio.study.experiment.training import one_blas_thread, training_notes
+from bpstudio.study.experiment.training import one_blas_thread
 from bpstudio.study.race.problems import NETWORK, RaceSettings
 from bpstudio.study.race.race import Race, RaceSetup, racer
 from bpstudio.wording import listed

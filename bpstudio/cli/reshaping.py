@@ -25,10 +25,11 @@ from bpstudio.data.reading import ReadOptions
 from bpstudio.errors import StudioError
 from bpstudio.settings import Settings
 from bpstudio.study.evaluation.report import Report
+from bpstudio.study.experiment.advice import why_stopped
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.options import experiment_from, pick, table_from
 from bpstudio.study.experiment.settings import TrainingSettings
-from bpstudio.study.experiment.training import one_blas_thread, why_stopped
+from bpstudio.study.experiment.training import one_blas_thread
 from bpstudio.study.model.reopening import experiment_from_model
 from bpstudio.study.reshaping.growing import GROWERS
 from bpstudio.study.reshaping.method import Method

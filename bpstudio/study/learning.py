@@ -9,10 +9,11 @@ from bpstudio.study.autofit.reporting import FIT_OPTIONS, fit_from, fit_report
 from bpstudio.study.equations.reporting import equation_from
 from bpstudio.study.evaluation.report import Report, training_report
 from bpstudio.study.evaluation.thresholds import check_goal, trying_goal
+from bpstudio.study.experiment.advice import why_stopped
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.options import Options, experiment_from, pick, refuse_unknown
 from bpstudio.study.experiment.settings import ThresholdGoal
-from bpstudio.study.experiment.training import train_to_end, why_stopped
+from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.model.model import Model
 from bpstudio.study.model.reopening import experiment_going_on
 

@@ -27,8 +27,8 @@ from bpstudio.study.evaluation.headline import headline
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.promise_cost import promise_cost
 from bpstudio.study.evaluation.verdict import verdict
+from bpstudio.study.experiment.advice import training_notes, why_stopped
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.training import training_notes, why_stopped
 from bpstudio.study.explore.importance import Importances
 from bpstudio.study.explore.measured import Measured
 from bpstudio.study.explore.question import Question, with_named_formulas

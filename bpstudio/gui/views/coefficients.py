@@ -8,7 +8,7 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets.cells import Cells
 from bpstudio.study.evaluation.coefficients import Coefficient, coefficients, in_log_odds
-from bpstudio.study.experiment.training import training_notes
+from bpstudio.study.experiment.advice import training_notes
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure
 

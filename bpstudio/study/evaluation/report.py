@@ -21,8 +21,9 @@ from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.promise_cost import promise_cost
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.evaluation.uncertainty import error_bars
+from bpstudio.study.experiment.advice import training_notes, why_stopped
 from bpstudio.study.experiment.experiment import Experiment
-from bpstudio.study.experiment.training import one_blas_thread, training_notes, why_stopped
+from bpstudio.study.experiment.training import one_blas_thread
 from bpstudio.wording import figure
 
 Report = dict[str, Any]

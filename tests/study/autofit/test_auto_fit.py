@@ -29,10 +29,10 @@ from bpstudio.study.autofit.search import auto_fit
 from bpstudio.study.evaluation.leaks import leak_notes
 from bpstudio.study.evaluation.scores import scores
 from bpstudio.study.evaluation.thresholds import with_threshold_for
+from bpstudio.study.experiment.advice import why_stopped
 from bpstudio.study.experiment.held_out import HeldOut
 from bpstudio.study.experiment.options import source_from
 from bpstudio.study.experiment.settings import ThresholdGoal
-from bpstudio.study.experiment.training import why_stopped
 from bpstudio.study.workspace.workspace import Workspace
 
 NOISE = 0.2

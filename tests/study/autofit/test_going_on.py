@@ -13,11 +13,12 @@ from bpstudio.study.autofit.outcome import FitSettings
 from bpstudio.study.autofit.search import auto_fit
 from bpstudio.study.evaluation.assessment import Assessment
 from bpstudio.study.evaluation.thresholds import trying_goal
+from bpstudio.study.experiment.advice import why_stopped
 from bpstudio.study.experiment.held_out import HeldOut
 from bpstudio.study.experiment.options import experiment_from, source_from
 from bpstudio.study.experiment.origin import Origin, Step
 from bpstudio.study.experiment.settings import ThresholdGoal
-from bpstudio.study.experiment.training import train_to_end, why_stopped
+from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.model.model import Model
 from bpstudio.study.model.reopening import experiment_going_on
 from bpstudio.study.pictures.score_charts import drift

@@ -8,10 +8,11 @@ from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
 from bpstudio.data.examples import EXAMPLES
 from bpstudio.data.reading import table_from_columns
+from bpstudio.study.experiment.advice import why_stopped
 from bpstudio.study.experiment.architecture import Architecture
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.settings import TrainingSettings
-from bpstudio.study.experiment.training import train_to_end, why_stopped
+from bpstudio.study.experiment.training import train_to_end
 
 
 def moons(optimizer=None, **settings):

@@ -6,10 +6,10 @@ from dataclasses import replace
 from bpstudio.core.losses import LOSSES
 from bpstudio.core.run import begin
 from bpstudio.study.evaluation.goals import deciding_as
+from bpstudio.study.experiment.advice import why_stopped
 from bpstudio.study.experiment.data_edits import ready_to_learn
 from bpstudio.study.experiment.experiment import Experiment
 from bpstudio.study.experiment.snapshots import caught_up, epochs_of
-from bpstudio.study.experiment.training import why_stopped
 from bpstudio.study.workspace.remote import RemoteJob
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import figure
