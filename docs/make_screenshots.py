@@ -43,7 +43,7 @@ from bpstudio.study.workspace.workspace import Workspace
 
 SIZES = ((1366, 768), (1920, 1080))
 IMAGES = Path(__file__).resolve().parent / "images"
-LONGEST_RUN = 4  # seconds
+LONGEST_RUN = 180  # seconds
 
 
 def wait_until(condition: Callable[[], bool], seconds: float = 60) -> None:
@@ -69,7 +69,15 @@ def scenes(window: MainWindow) -> Iterator[str]:
     for kind in sorted((tab.kind for tab in TABS.values()), key=lambda kind: kind is ReshapePage):
         page = window.tabs.open(kind)
         name = kind.__name__.removesuffix("Page").lower()
-        if type(page.activity) not in activities:
+        if page.id == "backprop":
+            buttons = page.findChildren(QAbstractButton)
+            onward = next(each for each in buttons if each.isVisible() and each.text() == "Next")
+            for _ in range(18):  # into the backward pass
+                onward.click()
+                settle(window)
+        elif page.id == "explore":
+            type_into(page.why.row, "1")
+        elif page.id != "slides" and type(page.activity) not in activities:
             activities.add(type(page.activity))
             window.run.train.trigger()
             wait_until(lambda: not window.document.running, LONGEST_RUN)

@@ -99,8 +99,7 @@ def planned_report(state: Workspace, path: Path) -> Plan:
         *training_notes(experiment),
         why_stopped(experiment) if experiment.run.epoch > experiment.origin.epoch else "",
     ]
-    # Looking at curves and keeping rows set no aim. A guest model's question is not this one's.
-    aimed = state.question.changed(held={}, kept=()) != Question() and not state.guest
+    aimed = state.question.has_aim and not state.guest  # a guest model's question is not this one's
     found, question = Importances.of(experiment), state.question if aimed else None
     measured = Measured.of_dataset(model, experiment.dataset) if question else None
     parts = [

@@ -93,6 +93,11 @@ class Question(Settings):
     against: tuple[Aim, ...] = Field((), max_length=MOST_AIMS - 1)  # the aims of a trade-off
     kept: tuple[Kept, ...] = ()
 
+    @property
+    def has_aim(self) -> bool:
+        """Whether anything was asked. Looking at curves and keeping rows set no aim."""
+        return self.changed(held={}, kept=()) != Question()
+
     def lifts(self, habit: Habit) -> bool:
         return not {habit.text, *habit.columns}.isdisjoint(self.lifted)
 

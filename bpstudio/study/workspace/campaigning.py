@@ -12,7 +12,6 @@ from bpstudio.data.mending import Cells, with_cells
 from bpstudio.data.schema import Schema
 from bpstudio.data.table import Column, Table, loose_name
 from bpstudio.errors import StudioError
-from bpstudio.study.explore.question import Question
 from bpstudio.study.planning.brief import Brief
 from bpstudio.study.planning.campaign import Campaign
 from bpstudio.study.planning.draft import CAMPAIGN, Draft, FactorTexts, between_commas
@@ -109,7 +108,7 @@ def with_plan_added(state: Workspace, plan: Plan) -> Workspace:
 def _with_aim_to_explore(state: Workspace, brief: Brief) -> Workspace:
     """Give Explore and the report the plan's aims and rules, unless they have their own."""
     # A model does not know a plan's formulas, so it could not follow what names them.
-    if brief.formulas or state.guest or state.question.changed(held={}, kept=()) != Question():
+    if brief.formulas or state.guest or state.question.has_aim:
         return state
     first, *others = brief.aims
     aim = {"aim": first.kind, "target": first.name, "value": first.value}
