@@ -70,11 +70,8 @@ def scenes(window: MainWindow) -> Iterator[str]:
         page = window.tabs.open(kind)
         name = kind.__name__.removesuffix("Page").lower()
         if page.id == "backprop":
-            buttons = page.findChildren(QAbstractButton)
-            onward = next(each for each in buttons if each.isVisible() and each.text() == "Next")
-            for _ in range(18):  # into the backward pass
-                onward.click()
-                settle(window)
+            settle(window)
+            press(window, *["walk_next"] * 18)  # into the backward pass
         elif page.id == "explore":
             type_into(page.why.row, "1")
         elif page.id != "slides" and type(page.activity) not in activities:
