@@ -19,8 +19,7 @@ _REGION_NAME = re.compile(r"(?i)region|continent|country|market|territory")
 def category_column(
     name: str, cells: pl.Series, source: CellSource, known_levels: Sequence[str] = ()
 ) -> Column:
-    filled = cells.fill_null("").rename("cell")
-    usage = dict(filled.value_counts().iter_rows())
+    usage = dict(spellings_in(cells).iter_rows())
     spellings = [cell for cell in usage if not re.match(MISSING, cell.strip())]
     tokens = sorted(set(usage) - set(spellings))
     notes: list[str] = []
@@ -52,9 +51,15 @@ def category_column(
     if merged:
         changes = joined([f"{quoted(cell)} as {quoted(level)}" for cell, level in merged])
         notes.append(f"In {quoted(name)}, spellings of one level are merged: {changes}.")
-    places = filled.cast(pl.Enum(spellings), strict=False).to_physical().cast(pl.Int32)
+    places = cells.cast(pl.Enum(spellings), strict=False).to_physical().cast(pl.Int32)
     column = Column.of_codes(name, levels, np.array([*indices, -1])[places.fill_null(-1)])
     return replace(column, written=cells, notes=tuple(notes), source=source)
+
+
+def spellings_in(cells: pl.Series) -> pl.DataFrame:
+    """Give each spelling and its count, with far less memory than `value_counts` takes."""
+    spelling = pl.first().fill_null("")
+    return cells.to_frame("cell").lazy().group_by(spelling).len().collect(engine="streaming")
 
 
 def _is_common_word(token: str, usage: Mapping[str, int], source: CellSource) -> bool:

@@ -8,7 +8,7 @@ import polars as pl
 from bpstudio.arrays import Floats, Mask
 from bpstudio.data.doubts import Doubt
 from bpstudio.data.levels import level_key, truth_of
-from bpstudio.data.reading.categories import category_column
+from bpstudio.data.reading.categories import category_column, spellings_in
 from bpstudio.data.reading.identifiers import is_id_name
 from bpstudio.data.reading.numbers import ParsedNumbers, is_no_value, parse_numbers
 from bpstudio.data.reading.patterns import DATE
@@ -180,15 +180,15 @@ def number_column(name: str, cells: pl.Series, source: CellSource, parsed: Parse
 
 
 def _word_column(name: str, cells: pl.Series, source: CellSource) -> Column:
-    spellings, uses = cells.fill_null("").rename("cell"), pl.ones(len(cells), pl.Int64, eager=True)
-    if spellings.head(_MOST_LEVELS).n_unique() < _MOST_LEVELS / 2:  # judge each spelling once
-        spellings, uses = spellings.value_counts()
+    spellings, uses = cells, pl.ones(len(cells), pl.UInt8, eager=True)
+    if cells.head(_MOST_LEVELS).n_unique() < _MOST_LEVELS / 2:  # judge each spelling once
+        spellings, uses = spellings_in(cells)
     gaps = is_no_value(spellings, source)
     present, uses = spellings.filter(~gaps).str.strip_chars(), uses.filter(~gaps)
     count = int(uses.sum())
 
     def unfit(type: ColumnType, reason: str) -> Column:
-        missing = cells.fill_null("").is_in(spellings.filter(gaps).implode()).to_numpy()
+        missing = cells.is_in(spellings.filter(gaps).implode()).fill_null(True).to_numpy()
         return Column(name, type, missing, written=cells, unfit=reason, source=source)
 
     if uses.filter(present.str.contains(DATE)).sum() >= 0.8 * count > 0:

@@ -47,7 +47,7 @@ def is_id_name(name: str) -> bool:
 
 def why_numbers_are_unfit(name: str, numbers: Floats) -> str:
     """Say what kind of label a column of numbers is, or return "" for an input such as a year."""
-    if not is_id_name(name):
+    if not is_id_name(name) or (numbers[:100] % 1 > 0).any():
         return ""
     present = numbers[~np.isnan(numbers)]
     if len(present) < 3 or (present != np.round(present)).any():

@@ -120,7 +120,7 @@ class _Pass:
         step = self.rows * _BLOCK_BYTES // len(self.cells.content) + 1
         edges = [*range(self.top.rows, self.rows, step), self.rows]
         blocks = [self._read(slice(0, self.top.rows))]  # first, as it shows how gaps are spelled
-        pool = ThreadPoolExecutor(4)  # some blocks are checked and stored while others are parsed
+        pool = ThreadPoolExecutor(3)  # some blocks are checked and stored while others are parsed
         try:
             for block in pool.map(self._read, map(slice, edges, edges[1:])):
                 progress.check_cancelled(0.8 * len(blocks) / len(edges))
