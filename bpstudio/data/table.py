@@ -160,7 +160,7 @@ class Table:
 
     @property
     def rows(self) -> int:
-        return len(self.columns[0].missing)
+        return len(self.columns[0].missing) if self.columns else 0
 
     @property
     def notes(self) -> tuple[str, ...]:
