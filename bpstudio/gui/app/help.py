@@ -17,8 +17,7 @@ from PySide6.QtWidgets import (
 from bpstudio.gui.app.manual import show_manual
 from bpstudio.gui.app.tabs import TABS, Tabs
 from bpstudio.gui.views.view import View
-from bpstudio.gui.widgets.buttons import add_button
-from bpstudio.gui.widgets.dialog import Dialog
+from bpstudio.gui.widgets.dialog import Dialog, add_button
 from bpstudio.gui.widgets.focus_order import controls_in, title_of
 from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import ALT, SHIFT, described, escaped

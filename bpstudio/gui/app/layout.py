@@ -8,8 +8,8 @@ from bpstudio.gui.app.arranging import DOCKS, TAB_BAR
 from bpstudio.gui.app.lesson_dock import LessonDock
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.dialog import resize_within_screen
 from bpstudio.gui.widgets.preferences import preferences
-from bpstudio.gui.widgets.sizing import resize_within_screen
 
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _ENLARGEMENT = 1.4

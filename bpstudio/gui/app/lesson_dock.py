@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QGridLayout,
     QMainWindow,
-    QPushButton,
     QTextBrowser,
     QToolTip,
     QVBoxLayout,
@@ -32,7 +31,7 @@ from bpstudio.gui.app.step_picture import StepPicture
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.formula_images import svg_source
-from bpstudio.gui.widgets.text import described, escaped, menu_text, tooltip
+from bpstudio.gui.widgets.text import described, escaped, menu_text, push_button, tooltip
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.terms import TERMS, marked, uses
 
@@ -64,24 +63,21 @@ class LessonDock(QDockWidget):
         self.text.setFrameShape(QFrame.Shape.NoFrame)
         self.text.setAcceptDrops(False)
         self.text.anchorClicked.connect(self._explain)
-        self.back = described(QPushButton("Back"), "lesson_back", help="The step before")
-        self.again = described(
-            QPushButton("Set Up Again"), "lesson_again", help="Start this step afresh"
+        self.back = push_button(
+            "lesson_back", "Back", "The step before", lambda: self.go_to(self.index - 1)
         )
-        self.next = described(QPushButton("Next"), "lesson_next", help="Go on")
-        end = described(QPushButton("End Lesson"), "lesson_end", help="Go back to your own work")
-        self.brief = described(
-            QPushButton("Caption"),
-            "lesson_caption",
-            help="Show only the step's title, and what to try and look for",
+        self.again = push_button(
+            "lesson_again", "Set Up Again", "Start this step afresh", self._again
         )
-        self.everything = described(
-            QPushButton("Show Everything"),
-            "lesson_everything",
-            help="Show the whole studio, and not only what this step speaks of",
+        self.next = push_button("lesson_next", "Next", "Go on", self._go_on)
+        end = push_button("lesson_end", "End Lesson", "Go back to your own work", self.end)
+        help = "Show only the step's title, and what to try and look for"
+        self.brief = push_button("lesson_caption", "Caption", help)
+        help = "Show the whole studio, and not only what this step speaks of"
+        self.everything = push_button(
+            "lesson_everything", "Show Everything", help, self._stage_views
         )
         self.everything.setCheckable(True)
-        self.everything.clicked.connect(self._stage_views)
         self.poll = Poll(self._document)
         self.poll.answered.connect(self._answered)
         tabs.page_changed.connect(self._cover)
@@ -109,10 +105,6 @@ class LessonDock(QDockWidget):
         self.brief.setCheckable(True)
         self.brief.hide()
         self.brief.toggled.connect(self._write)
-        self.back.clicked.connect(lambda: self.go_to(self.index - 1))
-        self.again.clicked.connect(lambda: self.go_to(self.index, afresh=True))
-        self.next.clicked.connect(self._go_on)
-        end.clicked.connect(self.end)
         self._document.lesson_left.connect(self.end)
         self.hide()
 
@@ -164,6 +156,9 @@ class LessonDock(QDockWidget):
         self._document.edit(
             f"Set Up “{step.title}”", set_up, then=lambda: self._present(lesson, index)
         )
+
+    def _again(self) -> None:
+        self.go_to(self.index, afresh=True)
 
     def _go_on(self) -> None:
         if self.lesson and self.index < len(self.lesson.step) - 1:

@@ -4,17 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QHBoxLayout,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QPlainTextEdit,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
 from bpstudio.errors import StudioError
 from bpstudio.files.formats.lesson.convert import questions_of
@@ -29,10 +19,9 @@ from bpstudio.gui.app.tabs import TABS, Tabs
 from bpstudio.gui.state.saving import save_files
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button, box_with_close
-from bpstudio.gui.widgets.forms import Choice, Form, Sections, column
+from bpstudio.gui.widgets.dialog import Dialog, add_button
+from bpstudio.gui.widgets.forms import Choice, Form, Sections, TickList, column, holding
 from bpstudio.gui.widgets.forms import row as in_a_row
-from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described, heading, plain_label, push_button
 from bpstudio.wording import quoted
 
@@ -49,12 +38,11 @@ _VIEWS = (
 _HOLDS = "Each step holds every row of its data. The columns that you ignore are left out."
 
 
-class LessonEditor(QDialog):
+class LessonEditor(Dialog):
     """The dialog that makes a lesson. It blocks nothing, and keeps its lesson when closed."""
 
     def __init__(self, window: QWidget, tabs: Tabs, dock: LessonDock) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Make a Lesson")
+        super().__init__(window, "Make a Lesson", (720, 440), kept=True)
         self._tabs, self._document, self._dock = tabs, tabs.document, dock
         self._steps: list[StepRecord] = []
         self._summary, self.unsaved = "", False
@@ -74,8 +62,9 @@ class LessonEditor(QDialog):
         self.question.edited.connect(self._change)
         self._pages.add("words", "Words", "What the step says.", self._form)
         self._pages.add("question", "Question", "What the class is asked.", self.question)
-        self.views, self.picture = described(QListWidget(), "step_views", "Views"), StepPicture()
-        self.views.itemChanged.connect(self._ticked)
+        self.views, self.picture = described(TickList(), "step_views", "Views"), StepPicture()
+        self.views.ticked.connect(self._ticked)
+        self._view_ids: list[str] = []
         column(views := QWidget(), plain_label(_VIEWS, quiet=True), self.views)
         self._pages.add("views", "Views", "What is on the screen.", views)
         sources = in_a_row(
@@ -90,15 +79,11 @@ class LessonEditor(QDialog):
             ),
         )
         about = plain_label("A picture is shown under the step's words.", quiet=True)
-        layout = column(picture := QWidget(), about, sources)
-        layout.addWidget(self.picture, 1)
-        layout.addStretch()
+        column(picture := QWidget(), about, sources, (self.picture, 1), None)
         self._pages.add("picture", "Picture", "A picture to go with the words.", picture)
-        for button in picture.findChildren(QPushButton):
-            button.setAutoDefault(False)
         for form in (self._form, self.question):
             form.rows.setContentsMargins(0, 6, 0, 0)
-        moves, files = QDialogButtonBox(Qt.Orientation.Vertical), box_with_close(self)
+        moves, files = QDialogButtonBox(Qt.Orientation.Vertical), self.buttons
         add_button(moves, "step_add", "Add This as a Step", self.add_step)
         self._for_a_step = [
             add_button(
@@ -111,13 +96,10 @@ class LessonEditor(QDialog):
             add_button(files, "lesson_save", "Save…", self._save),
         ]
         add_button(files, "lesson_open", "Open…", self._open)
-        column(left := QWidget(), heading("Lesson"), self.name, self.steps, moves, margin=0)
-        sides = QHBoxLayout()
-        sides.addWidget(left, 1)
-        sides.addWidget(self._pages, 2)
-        layout = column(self, plain_label(_HOLDS, quiet=True), files, margin=12)
-        layout.insertLayout(0, sides)
-        resize_within_screen(self, 720, 440)
+        sides = in_a_row(
+            (holding(heading("Lesson"), self.name, self.steps, moves), 1), (self._pages, 2)
+        )
+        self.lay_out(sides, plain_label(_HOLDS, quiet=True))
         self._list(-1)
 
     def add_step(self, retake: bool = False) -> None:
@@ -170,21 +152,16 @@ class LessonEditor(QDialog):
         self.question.show_step(step, views)
         self.picture.show_picture(step.picture)
         panels = {name: f"The {name.title()} panel" for name in PANELS} | {TAB_BAR: "The tabs"}
-        self.views.clear()
-        for name, title in (views | panels).items():
-            item, ticked = QListWidgetItem(title), name in _views_of(step)
-            item.setData(Qt.ItemDataRole.UserRole, name)
-            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-            self.views.addItem(item)
+        self._view_ids = list(titles := views | panels)
+        self.views.show_ticks([(title, name in _views_of(step)) for name, title in titles.items()])
         for name, field in self.fields.items():
             text = getattr(step, name)
             with QSignalBlocker(field):
                 field.setText(text) if isinstance(field, QLineEdit) else field.setPlainText(text)
 
-    def _ticked(self, item: QListWidgetItem) -> None:
-        name, step = item.data(Qt.ItemDataRole.UserRole), self._steps[self.steps.currentRow()]
-        views = [each for each in _views_of(step) if each != name]
-        views += [name] * (item.checkState() == Qt.CheckState.Checked)
+    def _ticked(self, at: int, ticked: bool) -> None:
+        name, step = self._view_ids[at], self._steps[self.steps.currentRow()]
+        views = [each for each in _views_of(step) if each != name] + [name] * ticked
         self._change({"views": tuple(views), "fill": ""})
 
     def _take(self) -> None:

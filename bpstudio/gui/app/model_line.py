@@ -1,13 +1,16 @@
-"""The line above the tabs that says what comes next, or why the model is out of date."""
+"""The lines above the tabs: what comes next or is out of date, and what the model promises."""
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+from PySide6.QtWidgets import QFrame
 
 from bpstudio.gui.state.document import Document
+from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.actions import trigger
-from bpstudio.gui.widgets.text import described, plain_label
+from bpstudio.gui.widgets.forms import column, row
+from bpstudio.gui.widgets.text import described, plain_label, push_button
 from bpstudio.study.evaluation.goals import why_unmet
 from bpstudio.study.experiment.status import status_of
 from bpstudio.study.workspace.activities.activity import Training
+from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import listed
 
 
@@ -23,12 +26,9 @@ class ModelLine(QFrame):
         self.setObjectName("model_line")
         self.setFrameShape(QFrame.Shape.StyledPanel)
         help = "Make the model again as it was made: by Auto Fit, or by Train"
-        self._again = described(QPushButton("Fit Again"), "fit_again", help=help)
-        self._again.clicked.connect(self._fit_again)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 3, 4, 3)
-        row.addWidget(self.reason, 1)
-        row.addWidget(self._again)
+        self._again = push_button("fit_again", "Fit Again", help, self._fit_again)
+        self.setLayout(line := row((self.reason, 1), self._again))
+        line.setContentsMargins(8, 3, 4, 3)
         document.changed.connect(self._show)
         document.running_changed.connect(self._show)
         self.hide()
@@ -58,3 +58,33 @@ class ModelLine(QFrame):
             trigger(self, "auto_fit")
         else:
             self._document.start(Training())
+
+
+class PromiseLine(DocumentWidget):
+    """States the promise, then its cost once training has ended. Without one it is hidden."""
+
+    interval = 0.5
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.label = described(plain_label(), "promise")
+        self.label.setContentsMargins(9, 3, 4, 3)
+        column(self, self.label, margin=0)
+        self.hide()
+
+    def invalidate(self) -> None:
+        settings = self.document.experiment.dataset.settings
+        self.setVisible(bool(settings.rising or settings.falling))
+        super().invalidate()
+
+    def draw(self, state: Workspace) -> None:
+        from bpstudio.study.evaluation.promise_cost import promise_cost
+
+        experiment, promise = state.experiment, state.experiment.predictor.promise
+
+        def show(cost: str) -> None:
+            self.label.setText(f"{promise} {cost}".strip())
+
+        show(promise_cost(experiment, quick=True))
+        if not self.document.live:
+            self.compute(lambda: promise_cost(experiment), show)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QPushButton
+from PySide6.QtWidgets import QLineEdit
 
 from bpstudio.errors import StudioError
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import column
-from bpstudio.gui.widgets.text import described, menu_text, plain_label, tooltip
+from bpstudio.gui.widgets.text import described, menu_text, plain_label, push_button, tooltip
 from bpstudio.study.workspace.workspace import Workspace
 from bpstudio.wording import shortened
 
@@ -32,25 +33,20 @@ class Poll(DocumentWidget):
         super().__init__(document)
         self.question: Question | None = None  # while it is open
         self.buttons = [
-            described(QPushButton(), f"prediction_{n + 1}", help="Give this answer")
+            push_button(f"prediction_{n + 1}", "", "Give this answer", partial(self._choose, n))
             for n in range(MOST_CHOICES)
         ]
         self.typed = described(QLineEdit(), "prediction", "Your answer")
         self.note = described(plain_label(), "question_note")
-        self.skip = described(
-            QPushButton("Show Me"), "question_skip", help="See the answer without giving one"
-        )
-        self.parts = column(self, *self.buttons, self.typed, self.note, self.skip, margin=0)
+        help = "See the answer without giving one"
+        self.skip = push_button("question_skip", "Show Me", help, lambda: self._judge(None))
+        self.parts = column(self, *self.buttons, self.typed, (self.note, 1), self.skip, margin=0)
         self.parts.setSpacing(2)
-        self.parts.setStretchFactor(self.note, 1)
         for button in (*self.buttons, self.skip):
             button.setMinimumWidth(1)  # so that long choices cannot widen the window
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for index, button in enumerate(self.buttons):
-            button.clicked.connect(lambda _=False, index=index: self._choose(index))
         self.typed.returnPressed.connect(lambda: self._judge(self.typed.text()))
         self.skip.setFlat(True)
-        self.skip.clicked.connect(lambda: self._judge(None))
         self.hide()
 
     def offer(self, question: Question | None) -> None:

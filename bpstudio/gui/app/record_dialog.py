@@ -21,9 +21,8 @@ from bpstudio.gui.state.saving import announce, may_write
 from bpstudio.gui.views import saving
 from bpstudio.gui.views.view import View
 from bpstudio.gui.widgets import messages
-from bpstudio.gui.widgets.buttons import add_button, box_with_close
 from bpstudio.gui.widgets.dialog import Dialog
-from bpstudio.gui.widgets.forms import Choice, Form, column
+from bpstudio.gui.widgets.forms import Choice, Form
 from bpstudio.gui.widgets.text import plain_label
 from bpstudio.processes import start_command
 from bpstudio.progress import check_cancelled
@@ -65,10 +64,10 @@ class RecordDialog(Dialog):
         self.form.add(
             "record_frames", "Most frames", "More of them show the early, fast part.", self.frames
         )
-        self.about, buttons = plain_label(quiet=True), box_with_close(self)
-        add_button(buttons, "record_save", "Save…", self._save)
-        self.copy = add_button(buttons, "record_copy", "Copy", self._copy)
-        column(self, self.form, self.about, buttons, margin=12)
+        self.about = plain_label(quiet=True)
+        self.add_button("record_save", "Save…", self._save)
+        self.copy = self.add_button("record_copy", "Copy", self._copy)
+        self.lay_out(self.form, self.about)
         self.setMinimumWidth(26 * self.fontMetrics().height())
         self.kind.edited.connect(self._offer)
         self.what.edited.connect(self._offer)

@@ -1,13 +1,14 @@
 """What the toolbar and the status bar say about the run."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QSizePolicy
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy
 
 from bpstudio.core.live_updates import busy_reason
 from bpstudio.gui.app.lesson_dock import LessonDock
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets import theme
+from bpstudio.gui.widgets.forms import row
 from bpstudio.gui.widgets.text import described, escaped, plain_label, text_button, tooltip
 from bpstudio.study.evaluation.headline import Headline, headline, untested_sentence
 from bpstudio.study.evaluation.scores import Score, scores
@@ -79,16 +80,13 @@ class Status(DocumentWidget):
         self.scores.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setMaximumWidth(160)
-        self.cancel = text_button("cancel", "Cancel", "Give up, and leave the work as it was")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(6, 0, 6, 0)
-        layout.addWidget(self.message, 1)
-        for widget in (self.bar, self.cancel, self.scores):
-            layout.addWidget(widget)
+        help = "Give up, and leave the work as it was"
+        self.cancel = text_button("cancel", "Cancel", help, self.document.tasks.cancel)
+        self.setLayout(line := row((self.message, 1), self.bar, self.cancel, self.scores))
+        line.setContentsMargins(6, 0, 6, 0)
         self._ticks = QTimer(self, interval=100)
         self._ticks.timeout.connect(self._show_task)
         self._announcement: tuple[str, Workspace] | None = None
-        self.cancel.clicked.connect(self.document.tasks.cancel)
         self.document.tasks.busy_changed.connect(self._show_task)
         self.document.announced.connect(self._announce)
         lesson.arranged.connect(self.invalidate)

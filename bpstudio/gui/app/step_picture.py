@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from bpstudio.errors import StudioError
 from bpstudio.gui.widgets.dialog import Dialog
 from bpstudio.gui.widgets.forms import column
-from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described
 
 _LARGEST = QSize(1400, 1400)
@@ -65,11 +64,11 @@ class StepPicture(QAbstractButton):
             painter.drawImage(box.topLeft(), image)
 
     def _enlarge(self) -> None:
-        dialog, large = Dialog(self.window(), "Picture"), StepPicture()
+        size = self.image.width(), self.image.height()
+        dialog, large = Dialog(self.window(), "Picture", size), StepPicture()
         large.image = self.image
         large.clicked.disconnect()
         large.clicked.connect(dialog.close)
         large.setToolTip("")
         column(dialog, large, margin=0)
-        resize_within_screen(dialog, self.image.width(), self.image.height())
         dialog.show()

@@ -16,8 +16,7 @@ from bpstudio.gui.app.commands.lessons import fill_lessons_menu
 from bpstudio.gui.app.commands.running import RunCommands
 from bpstudio.gui.app.layout import Layout
 from bpstudio.gui.app.lesson_dock import LessonDock
-from bpstudio.gui.app.model_line import ModelLine
-from bpstudio.gui.app.promise_line import PromiseLine
+from bpstudio.gui.app.model_line import ModelLine, PromiseLine
 from bpstudio.gui.app.status import Progress, Status
 from bpstudio.gui.app.tabs import Tabs
 from bpstudio.gui.app.ways import Ways
@@ -46,7 +45,7 @@ class MainWindow(QMainWindow):
         self.model_line, centre = ModelLine(document), QWidget()
         self.promise_line = PromiseLine(document)
         lines = (self.model_line, self.promise_line)
-        column(centre, *lines, self.tabs, margin=0).setStretchFactor(self.tabs, 1)
+        column(centre, *lines, (self.tabs, 1), margin=0)
         self.setCentralWidget(centre)
         menu = self.menuBar().addMenu
         self.files = FileCommands(self, document, menu("&File"))

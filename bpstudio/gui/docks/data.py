@@ -9,8 +9,7 @@ from bpstudio.data.doubts import Remedy, ranked
 from bpstudio.data.schema import Schema
 from bpstudio.gui.dialogs.basis import HELP, BasisDialog
 from bpstudio.gui.dialogs.importing.importer import Importer
-from bpstudio.gui.docks.doubts import Doubts, apply_remedy
-from bpstudio.gui.docks.precautions import Precautions
+from bpstudio.gui.docks.doubts import Doubts, Precautions, apply_remedy
 from bpstudio.gui.docks.split import SplitControls
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.document_widget import DocumentWidget
@@ -56,8 +55,9 @@ class DataPanel(DocumentWidget):
         self.rare.rows.addRow(self.split.test_file)
         help = "Missing cells, scaling, row weights, and a test file"
         more = more_button("more_data", help, self.rare.setVisible)
-        self._basis = text_button("basis_button", "Basis functions…", HELP)
-        self._basis.clicked.connect(lambda: BasisDialog(self, document).open())
+        self._basis = text_button(
+            "basis_button", "Basis functions…", HELP, lambda: BasisDialog(self, document).open()
+        )
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         described(
             self.notes, "notes", "Notes on the data", "What was guessed, skipped or filled in"
@@ -74,12 +74,8 @@ class DataPanel(DocumentWidget):
         )
         self._example: object = ""
         top = (self._name, self._sizes, self.precautions, self.doubts, self.example)
-        layout = column(self, *top, margin=6)
-        layout.addWidget(self.columns, 3)
-        layout.addWidget(self._basis)
-        for widget in (self.settings, self.split, more, self.rare, self.unfold):
-            layout.addWidget(widget)
-        layout.addWidget(self.notes, 1)
+        below = self._basis, self.settings, self.split, more, self.rare, self.unfold
+        column(self, *top, (self.columns, 3), *below, (self.notes, 1), margin=6)
         self.columns.edited.connect(document.edit_data)
         self.settings.edited.connect(self._set)
         self.rare.edited.connect(self._set)

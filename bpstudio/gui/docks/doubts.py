@@ -1,4 +1,4 @@
-"""Notes that may change the result. Each is shown with its remedies until it is dealt with."""
+"""Notes that bear on the result, with their remedies: doubts, and what the studio did unasked."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QSizePolicy, QWidget
 
 from bpstudio.data.choices import with_remedy, with_role
 from bpstudio.data.detection.faults import wild_notes
-from bpstudio.data.doubts import Doubt, Remedy
+from bpstudio.data.doubts import Doubt, Precaution, Remedy
 from bpstudio.data.table import Column
 from bpstudio.gui.dialogs.importing.importer import Importer
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import theme
 from bpstudio.gui.widgets.forms import column
-from bpstudio.gui.widgets.text import described, plain_label, text_button, tooltip
+from bpstudio.gui.widgets.text import described, escaped, plain_label, text_button, tooltip
 from bpstudio.wording import shortened
 
 _MOST_SHOWN = 2
@@ -100,16 +100,53 @@ class Doubts(QWidget):
         text, buttons = plain_label(shortened(doubt, 230)), QGridLayout()
         text.setToolTip(tooltip(doubt))
         text.setMinimumWidth(100)
-        for index, (title, (_, action)) in enumerate(
-            item for item in actions.items() if item[1][0]
-        ):
-            button = text_button("_".join(re.findall("[a-z]+", title.lower())), title, title)
+        offered = {title: act for title, (applies, act) in actions.items() if applies}
+        for index, (title, act) in enumerate(offered.items()):
+            button = text_button("_".join(re.findall("[a-z]+", title.lower())), title, title, act)
             button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-            button.clicked.connect(lambda _=False, action=action: action())
-            buttons.addWidget(button, index // 2, index % 2)
-        column(card, text, margin=6).addLayout(buttons)
+            buttons.addWidget(button, *divmod(index, 2))
+        column(card, text, buttons, margin=6)
         return card
 
     def _show_rows(self, columns: Sequence[Column]) -> None:
         self._document.select_rows(np.concatenate([each.doubtful for each in columns]))
         self._document.tab_wanted.emit("rows")
+
+
+class Precautions(QWidget):
+    """Shows each precaution among a dataset's notes."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._layout = document, column(self, margin=0)
+        self._shown: list[str] = []
+        self.lines: list[QLabel] = []
+        self.hide()
+
+    def show_notes(self, notes: Iterable[str]) -> None:
+        precautions = [note for note in notes if isinstance(note, Precaution)]
+        if (wanted := [*precautions, theme.current().ink]) == self._shown:
+            return
+        for old in self.lines:
+            old.hide()
+            old.deleteLater()
+        self._shown, self.lines = wanted, list(map(self._line, precautions))
+        for line in self.lines:
+            self._layout.addWidget(line)
+        self.setVisible(bool(precautions))
+
+    def _line(self, note: Precaution) -> QLabel:
+        line = described(QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True), "precaution")
+        text = escaped(shortened(note, 160))
+        if remedy := note.remedy:
+            title = escaped(remedy.title).replace(" ", "&nbsp;")
+            text += f' <a href="undo" style="color:{theme.current().positive}">{title}</a>'
+            line.linkActivated.connect(lambda _: apply_remedy(self._document, remedy))
+            line.setTextInteractionFlags(
+                Qt.TextInteractionFlag.LinksAccessibleByMouse
+                | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
+            )
+        line.setText(text)
+        line.setToolTip(tooltip(note))
+        line.setMinimumWidth(100)
+        return line

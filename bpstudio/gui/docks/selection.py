@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QPushButton
+from PySide6.QtWidgets import QCheckBox
 
 from bpstudio.arrays import Floats
 from bpstudio.core import editing
@@ -16,7 +16,7 @@ from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.document_widget import DocumentWidget
 from bpstudio.gui.widgets.forms import Choice, Form, column, never_clip, row
 from bpstudio.gui.widgets.number_box import NumberBox
-from bpstudio.gui.widgets.text import described, heading, plain_label
+from bpstudio.gui.widgets.text import heading, plain_label, push_button
 from bpstudio.settings import Settings, setting
 from bpstudio.study.experiment import network_edits
 from bpstudio.study.experiment.names import names_of
@@ -47,8 +47,12 @@ class SelectionPanel(DocumentWidget):
         self._form = form = Form()
         self.units, self.rate = NumberBox(True, 0, step=1), NumberBox(minimum=0)
         self.activation, self.biases = Choice(), QCheckBox()
-        self.delete = described(QPushButton("Delete"), help="Remove what is selected")
-        self.restore = described(QPushButton("Restore"), help="Bring the missing links back")
+        delete, restore = (
+            partial(edits.delete_selection, document),
+            partial(edits.restore, document),
+        )
+        self.delete = push_button("", "Delete", "Remove what is selected", delete)
+        self.restore = push_button("", "Restore", "Bring the missing links back", restore)
         self.weight, self.frozen = NumberBox(step=0.1), QCheckBox()
         self.advice = plain_label(quiet=True)
         units, weight, rate = _Typed.declarations()
@@ -69,12 +73,10 @@ class SelectionPanel(DocumentWidget):
         column(self, self._title, self._hint, form, buttons, self.advice).addStretch()
         self.weight.edited.connect(partial(self._typed, "weight"))
         self.frozen.clicked.connect(lambda: edits.freeze_or_thaw(document))
-        self.restore.clicked.connect(lambda: edits.restore(document))
         self.units.edited.connect(partial(self._typed, "units"))
         self.rate.edited.connect(partial(self._typed, "rate"))
         self.activation.edited.connect(self._set_activation)
         self.biases.clicked.connect(self._set_biases)
-        self.delete.clicked.connect(lambda: edits.delete_selection(document))
         document.selection_changed.connect(self.invalidate)
 
     @property

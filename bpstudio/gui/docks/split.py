@@ -30,8 +30,9 @@ class SplitControls(Form):
         self.choice = Choice()
         self.add("split", "Split", _help("split"), self.choice)
         self.choice.edited.connect(self._choose)
-        self.test_file = text_button("test_file", "", _help("test_file"))
-        self.test_file.clicked.connect(self._add_or_remove_test_file)
+        self.test_file = text_button(
+            "test_file", "", _help("test_file"), self._add_or_remove_test_file
+        )
 
     def show_dataset(self, dataset: Dataset) -> None:
         settings, table = dataset.settings, dataset.table

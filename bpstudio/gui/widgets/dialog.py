@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
 
-from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.forms import Part, column
-from bpstudio.gui.widgets.sizing import resize_within_screen
 from bpstudio.gui.widgets.text import described
 
 STANDARD = QDialogButtonBox.StandardButton
+_FRAME = QSize(4, 32)  # with the title bar
+_OFF_SCREEN = QSize(1100, 680)  # where there is no screen to ask, as in a recording
 
 
 class Dialog(QDialog):
@@ -46,3 +47,19 @@ class Dialog(QDialog):
     def lay_out(self, *parts: Part) -> QVBoxLayout:
         """Lay the parts out from the top down, over the buttons."""
         return column(self, *parts, self.buttons, margin=12)
+
+
+def add_button(
+    box: QDialogButtonBox, name: str, text: str, run: Callable[[], object]
+) -> QPushButton:
+    button = box.addButton(text, QDialogButtonBox.ButtonRole.ActionRole)
+    button.setObjectName(name)
+    button.setAutoDefault(False)
+    button.clicked.connect(lambda: run())
+    return button
+
+
+def resize_within_screen(window: QWidget, width: int, height: int) -> None:
+    seen = QGuiApplication.platformName() != "offscreen"
+    room = window.screen().availableSize() - _FRAME if seen else _OFF_SCREEN
+    window.resize(room.boundedTo(QSize(width, height)))

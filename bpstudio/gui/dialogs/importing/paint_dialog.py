@@ -14,8 +14,7 @@ from bpstudio.data.table import Column, Table
 from bpstudio.gui.plots.plot import Plot
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.buttons import add_button
-from bpstudio.gui.widgets.dialog import Dialog
+from bpstudio.gui.widgets.dialog import Dialog, add_button
 from bpstudio.gui.widgets.forms import Choice, Form, holding
 from bpstudio.gui.widgets.text import plain_label
 from bpstudio.study.workspace.workspace import Workspace

@@ -17,9 +17,8 @@ from bpstudio.gui.dialogs.importing.raw_lines import LinesView
 from bpstudio.gui.dialogs.importing.source import Attempt
 from bpstudio.gui.state.workers import Worker
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.buttons import add_button
 from bpstudio.gui.widgets.columns import ColumnList
-from bpstudio.gui.widgets.dialog import Dialog
+from bpstudio.gui.widgets.dialog import Dialog, add_button
 from bpstudio.gui.widgets.forms import Choice, Sections, SettingsForm, holding
 from bpstudio.gui.widgets.text import described, heading, plain_label
 from bpstudio.wording import counted

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QListWidgetItem, QW
 from bpstudio.arrays import Ints
 from bpstudio.data.table import RawLines
 from bpstudio.gui.widgets import theme
-from bpstudio.gui.widgets.buttons import add_button
+from bpstudio.gui.widgets.dialog import add_button
 from bpstudio.gui.widgets.forms import column
 from bpstudio.gui.widgets.text import described, plain_label
 
