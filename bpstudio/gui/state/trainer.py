@@ -22,7 +22,7 @@ from bpstudio.study.workspace.workspace import Workspace
 Pace = Callable[[int], float]
 
 _SHORT_STEP = 0.002  # seconds of processor time. A longer one leaves the GIL free for most of it.
-_QUICK_STEP, _BRIEF_RUN = 0.03, 0.05  # seconds. Many quick steps go to another process.
+_QUICK_STEP = 0.03  # seconds. At full speed, quicker steps go to another process.
 _QUICK_WORK = 3e7  # rows × weights, of an epoch that takes about `_QUICK_STEP`
 
 
@@ -96,7 +96,6 @@ class Trainer(Worker):
     def _loop(self, activity: Activity, box: _Published) -> None:
         with one_blas_thread(), observing(box.observe):
             state, steps = activity.resumed(box.state), 0
-            long_from = time.monotonic() + _BRIEF_RUN
             while not activity.finished(state):
                 began, used = time.monotonic(), processor_seconds()
                 state = activity.advance(state)
@@ -104,8 +103,7 @@ class Trainer(Worker):
                 steps += 1
                 check_cancelled()
                 quick = processor_seconds() - used < _QUICK_STEP
-                hurry = quick and not self.pace and time.monotonic() > long_from
-                if hurry and (remote_job := activity.remote_job(state)):
+                if quick and not self.pace and (remote_job := activity.remote_job(state)):
                     state = self._run_remotely(remote_job, state, box)
                 if processor_seconds() - used < _SHORT_STEP:
                     self._throttle.between_steps()

@@ -20,7 +20,7 @@ _REST = 8  # during a run, side work rests for this many times as long as it wor
 # During a run a view waits this many times as long as it takes to draw, so that all stay lively.
 # Drawing holds the GIL, so at full speed its time is taken from the run.
 _WAIT, _WAIT_AT_FULL_SPEED = 3, 12
-_TURN, _BETWEEN_TURNS = 0.003, 0.001  # seconds: for drawing, and then for painting and input
+_TURN, _BETWEEN_TURNS = 0.002, 0.001  # seconds: for drawing, and then for painting and input
 _DELAY_AFTER_DRAG = 0.02  # seconds
 _QUICK = 0.004  # seconds. Such work is done within the frame, since a thread would be a frame late.
 
