@@ -214,7 +214,7 @@ def serve() -> None:
 
     Thread(target=listen, daemon=True).start()
     sender = ThreadPoolExecutor(1)  # an item may overfill the pipe, and the parent may be busy
-    sent = sender.submit(int)
+    sent = sender.submit(outgoing.flush)
     while True:
         try:
             request, arrays = requests.get()

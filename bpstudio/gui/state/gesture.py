@@ -105,5 +105,5 @@ class Gesture(QObject):
                 box.first.set()
                 check_cancelled()
 
-        self._waiting, self._job = None, self._worker.submit(work, id, id)
+        self._waiting, self._job = None, self._worker.submit(work, lambda _: self._next_frame(), id)
         return self._job
