@@ -95,6 +95,7 @@ def take(window: MainWindow, path: Path, colours: str, size: tuple[int, int]) ->
     theme.apply(colours)
     window.resize(*size)
     settle(window)
+    wait_until(lambda: False, 1)  # a change of theme lays the plots out again
     picture = window.grab()
     if not picture.save(str(path)):
         raise SystemExit(f"Cannot write {path}.")

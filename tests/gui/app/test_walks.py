@@ -147,7 +147,8 @@ def test_from_a_lecture_to_a_figure_and_a_replay(studio, tmp_path):
         studio.settle()
     for _ in range(2):
         studio.key(Qt.Key.Key_PageDown)
-        click(studio, "On top of the hump")
+        studio.settle()
+    click(studio, "On top of the hump")
     for key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageUp, Qt.Key.Key_Space, Qt.Key.Key_F5):
         studio.key(key)
         studio.settle()
