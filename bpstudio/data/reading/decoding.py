@@ -12,7 +12,6 @@ from bpstudio.wording import quoted
 
 # Left unrestricted, a detector reads the °C in a file of numbers as Chinese.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_PLAIN_BYTES = bytes(range(32, 127)) + b"\t\r\n"
 _BLOCK_CHARACTERS = 4_000_000
 # Other alphabets come out as runs of accented letters, or as signs in the midst of a word.
 _NOT_WESTERN = re.compile(
@@ -31,8 +30,6 @@ def decode(name: str, content: bytes, encoding: str | None, notes: list[str]) ->
         )
         notes.append(note if content[zeros - 1] in b"\r\n" else Doubt(note))
         content = re.sub(rb"\0{4,}", b"\n", re.sub(rb"(?m)^\0{4,}", b"", content))
-    if encoding is None and not content.translate(None, _PLAIN_BYTES):
-        encoding = "windows-1252"  # as the detector says, after a tenth of a second to start
     if encoding is None:
         found = chardet.detect(
             content, include_encodings=_ENCODINGS, max_bytes=max(len(content), 1)
