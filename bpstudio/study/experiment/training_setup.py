@@ -15,10 +15,7 @@ from bpstudio.core.optimizers import Optimizer
 from bpstudio.core.optimizers.newton import Newton
 from bpstudio.core.run import Run, begin
 from bpstudio.data.decision import Decision
-from bpstudio.data.encoders.encoding import input_labels
-from bpstudio.study.experiment.architecture import (
-    LossName,
-)
+from bpstudio.study.experiment.architecture import LossName, without_redundant_levels
 from bpstudio.study.experiment.encoded import Encoded
 from bpstudio.study.experiment.settings import (
     ThresholdGoal,
@@ -60,9 +57,12 @@ class TrainingSetup:
 
     @cached_property
     def collinear(self) -> tuple[str, ...]:
-        """The inputs that repeat what others say, if there is no hidden layer."""
-        labels = input_labels(self.encoded.inputs)
-        return tuple(labels[i] for i in collinear_inputs(self.structure, self.encoded.train.inputs))
+        """The columns that repeat what others say, if there is no hidden layer."""
+        # A category's levels always sum to 1, which is no fault of the table.
+        network = without_redundant_levels(self.structure, self.encoded.dataset)
+        names = [each.name for each in self.encoded.inputs for _ in each.labels]
+        found = collinear_inputs(network, self.encoded.train.inputs)
+        return tuple(dict.fromkeys(names[i] for i in found))
 
     @property
     def estimates_decay(self) -> bool:

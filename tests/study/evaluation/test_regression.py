@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -97,6 +98,18 @@ def test_collinear_columns_share_their_effect(csv_of):
     intercept, slope = column(one, "value")
     assert column(both, "value") == pytest.approx([intercept, slope / 2, slope / 2 / 2.54])
     assert column(both, "std_error") == [pytest.approx(column(one, "std_error")[0]), None, None]
+
+
+def test_a_category_is_called_collinear_only_with_another_column():
+    random = np.random.default_rng(0)
+    metal = random.choice(["Cu", "Ni", "Pd"], 40)
+    data = {"metal": metal, "x": random.normal(size=40), "y": random.normal(size=40)}
+    plain = experiment_from(data, {"hidden": 0, "target": "y"})
+    every_level = plain.network.with_links(np.ones_like(plain.network.mask))  # as in Auto Fit
+    assert replace(plain.setup, structure=every_level).collinear == ()
+    for level in ("Cu", "Ni", "Pd"):
+        notes = fit({**data, "price": 2.5 + (metal == level)}, target="y")["notes"]
+        assert '"metal" and "price" carry the same information' in " ".join(notes)
 
 
 def test_levenberg_marquardt_reaches_nists_certified_rat42(csv_of):
