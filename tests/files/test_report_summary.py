@@ -9,7 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from bpstudio.cli import main
+from bpstudio.data.appending import with_runs
 from bpstudio.files.report import planned_report
+from bpstudio.files.report.description import data_changes
 from bpstudio.study.experiment.options import experiment_from
 from bpstudio.study.experiment.training import train_to_end
 from bpstudio.study.explore.question import Question
@@ -35,6 +37,15 @@ def test_without_an_aim_nothing_is_recommended():
     found = reported(Question(held={"a": 0.5}))
     assert list(found) == ["The question", "The model", "What matters"]
     assert 'most on "a", and then on "<b>". It makes little use of "idle"' in found["What matters"]
+
+
+def test_a_campaign_lists_every_batch_and_names_no_original_file():
+    table = None
+    for batch in np.arange(12.0).reshape(3, 4):
+        table = with_runs(table, [{"x": np.sin(x), "y": np.cos(x)} for x in batch])
+    text = "".join(data_changes(experiment_from(table, {"target": "y"}).dataset))
+    assert text.count("Added 4 planned runs.") == 3
+    assert "not altered" not in text
 
 
 def test_the_confirming_range_holds_the_truth():
