@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from bpstudio.core.activations import ACTIVATIONS
 from bpstudio.core.activations.base import Activation
 from bpstudio.core.network import Network
 from bpstudio.gui.editor.geometry import Geometry
-from bpstudio.gui.editor.marks import MARKED
+from bpstudio.gui.editor.marks import MARKED, Marks
 from bpstudio.gui.widgets import theme
 from bpstudio.wording import figure
 
@@ -26,13 +26,13 @@ _CURVE_REACH = 4.0
 
 
 def paint_flow(
-    painter: QPainter, geometry: Geometry, network: Network, flow: RowFlow, marked: Sequence[int]
+    painter: QPainter, geometry: Geometry, network: Network, flow: RowFlow, marks: Marks
 ) -> None:
     colours, line = theme.current(), painter.fontMetrics().height()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     topology, links = network.topology, np.flatnonzero(network.mask).tolist()
-    few = len(links) <= _MOST_WEIGHTS_WRITTEN
-    lit = {unit for link in marked[:8] for unit in topology.ends(link)}
+    few, marked = len(links) <= _MOST_WEIGHTS_WRITTEN, marks.weight_indices
+    lit = {*marks.units, *(unit for link in marked[:8] for unit in topology.ends(link))}
     taken: list[QRectF] = []
     for index, layer in enumerate(network.layers):
         roomy = geometry.pitches[index] >= 2 * geometry.radii[index] + line
@@ -46,16 +46,22 @@ def paint_flow(
                 letter = "y" if layer is network.layers[-1] else flow.letters[1] if index else "x"
                 above.append(f"{letter}={_short(flow.z[unit])}")
             taken.append(box)
-            for text, y, colour in (
-                (" → ".join(above), box.top() - 0.6 * line, colours.ink),
-                (", ".join(below), box.bottom() + 0.6 * line, colours.part("validation")),
-            ):
-                if text:
-                    plate = _plate(painter, geometry, text, QPointF(box.center().x(), y))
+            if roomy:
+                above, below = [" → ".join(above)], [", ".join(below)]
+            reach = box.height() / 2 + 0.6 * line
+            for row, text in enumerate(texts := above + below):
+                plate = _plate(painter, geometry, text, box.center())
+                if roomy:
+                    plate.translate(0, reach if row else -reach)
                     if (buttons := geometry.buttons(index)) and plate.top() < buttons[-1].bottom():
                         plate.moveRight(buttons[-1].left() - 2)
-                    if not any(map(plate.adjusted(1, 3, -1, -3).intersects, taken[:-1])):
-                        taken.append(_write(painter, plate, text, colour))
+                else:  # in a stack beside the unit, on the side that has no name
+                    side = (box.width() + plate.width()) / 2 + 3
+                    down = (row - (len(texts) - 1) / 2) * plate.height()
+                    plate.translate(-side if index else side, down)
+                if text and not any(map(plate.adjusted(1, 3, -1, -3).intersects, taken[:-1])):
+                    colour = colours.ink if text in above else colours.part("validation")
+                    taken.append(_write(painter, plate, text, colour))
     for link in links if few else marked[:_MOST_WEIGHTS_WRITTEN]:
         weight, bias = network.weights[link], topology.is_bias[link]
         text = "b=" * int(bias) + _short(weight)

@@ -114,7 +114,7 @@ class Scene:
 
     def _paint_flow(self, painter: QPainter) -> None:
         if flow := self.marks.flow:
-            paint_flow(painter, self.geometry, self.network, flow, self.marks.weight_indices)
+            paint_flow(painter, self.geometry, self.network, flow, self.marks)
 
 
 @dataclass

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QApplication
 from bpstudio.gui.state.selection import Selection
 from bpstudio.study.walkthrough.update import Update
 from bpstudio.study.workspace.workspace import Workspace
+from tests.gui.labels import faults, painted_texts
 
 
 def test_walk_apply_undo_and_copy(studio):
@@ -29,6 +30,18 @@ def test_walk_apply_undo_and_copy(studio):
     assert studio.weights == before.tobytes()
     studio.click("copy_latex")
     assert r"\partial" in QApplication.clipboard().text()
+
+
+def test_a_crowded_unit_has_its_numbers_beside_it(studio):
+    page = studio.open_tab("Backprop")
+    studio.settle()
+    page.walk_cursor.go(20)
+    assert not faults(studio)
+    assert page.walk_cursor.step.title == "δ of h5"
+    texts = painted_texts(page.network)
+    name = dict(texts)["h5"]
+    beside = [t[:2] for t, ink in texts if 0 < name.x() - ink.right() < 4 * name.width()]
+    assert {"a=", "z=", "δ="} <= set(beside)
 
 
 def test_the_toolbar_updates_row_after_row(studio):
