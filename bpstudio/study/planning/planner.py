@@ -172,7 +172,10 @@ def _notes(campaign: Campaign, choices: Choices, count: int) -> Iterator[str]:
     said = {n for n, f in campaign.brief.factors.items() if f.changed(step=None) != Factor()}
     unsaid = [f.name for f in campaign.factors if f.name not in said]
     if unsaid and campaign.candidates is None:
-        yield f"The runs keep within the table's own values of {listed(unsaid)} (--bound)."
+        yield (
+            f"The runs keep within the table's own values of {listed(unsaid)}. "
+            "Allow others with --bound or --levels."
+        )
     done = int(campaign.done.sum())
     if waiting := len(campaign.rows) - done:
         yield f"The plan allows for {counted(waiting, 'run')} under way, with no result yet."
