@@ -96,7 +96,8 @@ class Streamer:
                 yield item
         except GeneratorExit:
             self._send(int)
-            while not isinstance(self._reply(), int):
+            # The items and any error on the way are dropped, or the next job would get them.
+            while not isinstance(self._reply(wanted=False), int):
                 pass
 
     def close(self) -> None:
@@ -112,13 +113,13 @@ class Streamer:
         except (OSError, ValueError):
             raise ChildDied("a worker process has ended") from None
 
-    def _reply(self) -> Any:
+    def _reply(self, wanted: bool = True) -> Any:
         assert self._child.stdout
         try:
             result, error = pickle.loads(pickle.load(self._child.stdout))
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             raise ChildDied("a worker process has ended") from None
-        if error is not None:
+        if wanted and error is not None:
             raise ChildDied(str(error))
         return result
 

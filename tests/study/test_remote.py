@@ -1,5 +1,6 @@
 """Steps in another process are the very steps that this one would take."""
 
+import heapq
 import time
 from contextlib import closing
 from functools import partial
@@ -60,11 +61,12 @@ def test_a_race_ends_alike(problem, remote):
 
 
 @pytest.mark.slow
-def test_warming_up_for_settings_that_cannot_run_does_no_harm():
+@pytest.mark.parametrize("items", ["x", "1x"], ids=["at once", "after a first item"])
+def test_warming_up_for_settings_that_cannot_run_does_no_harm(items):
     start = Workspace.of_example("xor").with_race_setup(RaceSetup(RaceSettings(steps=50)))
     with closing(RemoteRunner()) as remote:
         for name in ("adam", "rprop", "lbfgs"):
-            broken = RemoteJob(partial(int, "x"), None, [racer(name)])
+            broken = RemoteJob(partial(heapq.merge, map(int, items)), None, [racer(name)])
             while not remote.ready_child(broken):
                 time.sleep(0.02)
         assert handed_over_twice(remote, Racing(), start).race.step == 50
