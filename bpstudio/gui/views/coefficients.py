@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 
 from bpstudio.gui.state.document import Document
 from bpstudio.gui.views.view import View
@@ -31,7 +32,7 @@ _ODDS = {
     "Ratio from": "The low end of the odds ratio's 95% interval.",
     "Ratio to": "The high end of the odds ratio's 95% interval.",
 }
-_ROWS_IN_SIGHT = 4  # these take room before a note does
+_ROWS_IN_SIGHT, _MOST_NOTE_LINES = 4, 8  # the tooltip has the rest of a longer note
 _Row = tuple[str, list[float | None]]
 
 
@@ -77,8 +78,19 @@ class CoefficientsView(View):
             notes = notes or ([] if any(self._numbers["std_error"]) else [_NO_ERRORS])
             self.table.keep_room_for(min(len(rows), _ROWS_IN_SIGHT))
             self.say(" ".join(["For raw inputs.", *notes]))
+            self._fit_caption()
 
         self.compute(work, show)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_caption()
+
+    def _fit_caption(self) -> None:
+        """Reserve the note's height, since a splitter makes no room for wrapped text."""
+        caption, most = self.caption, _MOST_NOTE_LINES * self.fontMetrics().lineSpacing() + 2
+        caption.setMinimumHeight(0)  # or it would never ask for less than it has
+        caption.setFixedHeight(int(np.clip(caption.heightForWidth(caption.width()), 0, most)))
 
     def numbers(self) -> Mapping[str, Sequence[object]]:
         return self._numbers

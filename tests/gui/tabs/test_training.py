@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt, QThread
 from bpstudio.core import live_updates
 from bpstudio.resources import resource_path
 from bpstudio.study.workspace.activities.activity import Training
+from tests.gui.labels import faults
 
 
 def test_open_train_export_and_predict_agree(studio, tmp_path):
@@ -161,3 +162,17 @@ def test_undo_works_while_a_setting_has_the_focus(studio):
     assert studio.widget("epochs").hasFocus()
     studio.key(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     assert studio.experiment.setup.requested == before
+
+
+@pytest.mark.slow
+def test_a_long_note_stays_below_the_coefficients(studio, tmp_path):
+    rows = np.random.default_rng(0).normal(size=(30, 5))
+    rows[:, 2] = rows[:, 0] + rows[:, 1]
+    names = "length of the head,length of the body,whole length,width,mass"
+    np.savetxt(path := tmp_path / "lengths.csv", rows, delimiter=",", header=names, comments="")
+    studio.open_data(path)
+    view = studio.open_tab("Train").coefficients
+    studio.click("layer_fewer")
+    assert not faults(studio)
+    assert "collinear" in view.caption.text()
+    assert view.table.geometry().bottom() < view.caption.y()
