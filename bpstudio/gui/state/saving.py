@@ -53,7 +53,9 @@ def may_write(document: Document, plan: Plan, *sources: Source) -> bool:
 
 def announce(document: Document, written: Sequence[Path]) -> None:
     first, *others = written
-    beside = f", and beside it {joined([each.name for each in others])}" if others else ""
+    # A file in a folder of its own is named by that folder.
+    names = dict.fromkeys((p if p.parent == first.parent else p.parent).name for p in others)
+    beside = f", and beside it {joined(list(names))}" if others else ""
     document.announced.emit(f"Saved {first}{beside}.")
 
 

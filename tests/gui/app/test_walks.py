@@ -98,6 +98,7 @@ def test_from_setting_homework_to_a_marks_table(studio, tmp_path):
         studio.answer_file_dialog(folder / path)
         studio.click(studio.widget(f"choose_{name}_folder", box))
     click(studio, "Save Marks and Feedback…", folder / "marks.csv")
+    assert studio.window.status.message.text().endswith("and beside it marks-feedback.")
     assert "student-5" in box.shown.toPlainText()
     assert "2 students: a forgotten slope" in box.shown.toPlainText()
     marks = (folder / "marks.csv").read_text("utf-8-sig").splitlines()
