@@ -98,6 +98,11 @@ class Dataset:
         """Return the same rows under other settings, with the encoders fitted again."""
         return self.of(self.schema.source, self.settings.changed(**settings), self.known)
 
+    @property
+    def own_encoders(self) -> tuple[Input, ...]:
+        """The encoders that the settings ask for, without those that Auto Fit added."""
+        return self.encoders[: len(self.inputs) + len(self.cycles) + len(self.terms)]
+
     @cached_property
     def raw_inputs(self) -> tuple[Column, ...]:
         """The columns that a prediction asks for: the inputs, with formulas' columns for them."""

@@ -27,6 +27,14 @@ class ModelInvariants:
     def __init__(self, window):
         self._window, self._document = window, window.document
         self._last_model = self._exported = None
+        self._index = self._document.history.index()
+        self._document.history.indexChanged.connect(self._moved)
+
+    def _moved(self, index):
+        # An Undo may wait for a job, and the same action's next edit then drops the Redo step.
+        if index < self._index:
+            self._last_model = None
+        self._index = index
 
     def lost_weights(self):
         """The last model at rest must still be open, or be within reach of Undo or Redo."""

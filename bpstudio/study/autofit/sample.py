@@ -142,9 +142,8 @@ def without_validation(dataset: Dataset) -> Dataset:
     """Move the validation rows to the training rows, until the weights start again."""
     if dataset.settings.validation_trains:  # an earlier search's, so start as that one did
         dataset = dataset.changed(validation_trains=False)
-    own = len(dataset.inputs) + len(dataset.cycles) + len(dataset.terms)
-    if len(dataset.encoders) > own:  # the inputs that an earlier search added
-        dataset = replace(dataset, encoders=dataset.encoders[:own])
+    if len(dataset.encoders) > len(dataset.own_encoders):
+        dataset = replace(dataset, encoders=dataset.own_encoders)
     if not len(dataset.split.validation):
         return dataset
     merged = dataset.changed(validation_trains=True, test_trains=False)

@@ -11,7 +11,6 @@ from bpstudio.core.linear.generative import posterior
 from bpstudio.core.linear.logistic import Logistic
 from bpstudio.core.measured import measured_mean
 from bpstudio.data.dataset import Dataset
-from bpstudio.data.encoders.basis import Ramp, SoftClip
 from bpstudio.data.encoders.encoding import encode_inputs, input_labels
 from bpstudio.data.encoders.scaling import logged, unlogged
 from bpstudio.data.split import PARTS, Split
@@ -56,11 +55,9 @@ def baselines(dataset: Dataset) -> dict[str, Answers]:
 
 def _linear(dataset: Dataset, targets: Floats) -> Answers:
     """Fit a linear model on standardised inputs. A penalty of ½Σw² keeps it finite."""
-    # With Auto Fit's ramps, or an equation's terms, it would be no straight line.
+    # With Auto Fit's ramps and squares, or an equation's terms, it would be no straight line.
     is_term = dataset.settings.is_term
-    encoders = [
-        e for e in dataset.encoders if not (isinstance(e, Ramp | SoftClip) or is_term(e.name))
-    ]
+    encoders = [each for each in dataset.own_encoders if not is_term(each.name)]
     columns = [column for column in dataset.inputs if not is_term(column.name)]
     inputs = [encode_inputs(encoders, columns, rows) for rows in dataset.split]
     size = np.abs(inputs[0]).max(axis=0)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -7,7 +9,9 @@ from sklearn.preprocessing import StandardScaler
 
 from bpstudio.data.data_settings import DataSettings
 from bpstudio.data.dataset import Dataset
+from bpstudio.data.reading import table_from_columns
 from bpstudio.data.table import Column, Table
+from bpstudio.study.autofit.encodings import added_inputs
 from bpstudio.study.evaluation.baselines import baselines
 from bpstudio.study.prediction import metrics as measures
 
@@ -47,3 +51,14 @@ def test_measures_are_scikit_learns_with_ties():
 @pytest.mark.filterwarnings("error")
 def test_an_error_that_overflows_is_infinite():
     assert measures.rmse(np.array([1e308]), np.array([-1e308])) == np.inf
+
+
+def test_the_linear_model_has_none_of_the_inputs_that_auto_fit_adds():
+    x = np.random.default_rng(0).uniform(-1, 1, (80, 2))
+    table = table_from_columns("bowl", {"a": x[:, 0], "b": x[:, 1], "y": (x**2).sum(axis=1)})
+    plain = Dataset.of(table, DataSettings())
+    added = added_inputs(plain, plain.split.train)
+    assert "product" in {each.type for each in added}
+    searched = replace(plain, encoders=(*plain.encoders, *added))
+    line = baselines(plain)["Linear model"]["test"]
+    assert baselines(searched)["Linear model"]["test"] == pytest.approx(line)
