@@ -17,7 +17,7 @@ _LARGEST = 1e290  # leaves room to add up a column
 def checked_columns(schema: Schema) -> tuple[tuple[Column, ...], tuple[Column, ...]]:
     """Return the inputs and the targets, with the targets of the type that the task needs."""
     inputs, targets = _checked_inputs(schema), _checked_targets(schema)
-    for column in (*inputs, *targets):
+    for column in dict.fromkeys((*schema.raw_of(inputs), *inputs, *targets)):
         if column.type == "number" and (np.abs(column.numbers) > _LARGEST).any():
             row = int(np.nanargmax(np.abs(column.numbers)))
             raise StudioError(

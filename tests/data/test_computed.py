@@ -108,3 +108,10 @@ def test_removing_a_formula_target_brings_the_old_target_back():
     added = with_formula(dataset().schema, None, "z = ln(strength)", "target")
     removed = with_formula(Dataset.of(TABLE, added).schema, "z", None, "input")
     assert (added.target, removed.target, removed.ignore) == (("z",), ("strength",), ())
+
+
+def test_a_huge_number_is_refused_where_only_a_formula_reads_it():
+    table = table_from_columns("t", {"a": [1e308, 1.5e308, 2, 3], "y": [1.1, 2.3, 3.2, 4.7]})
+    settings = DataSettings.of(target=["y"], column=["size = log(a)"], ignore=["a"])
+    with pytest.raises(StudioError, match=r'"a" has 1\.5e\+308 on row 2, too large'):
+        Dataset.of(table, settings)

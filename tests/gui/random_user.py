@@ -239,8 +239,9 @@ class RandomUser:
         self.window.tabs.turn_to("slides")
         controls = self.window.tabs.page.controls
         self._log("work on a slide")
-        if self.dice.random() < 0.4 and controls.isEnabled():  # a lesson's question may cover it
-            self._operate(controls.findChild(W.QComboBox, "which_slide"))
+        which = controls.findChild(W.QComboBox, "which_slide")
+        if self.dice.random() < 0.4 and usable(which):  # a lesson may cover or hide it
+            self._operate(which)
         self._wait(lambda: controls.settled, 1)
         self.use_control(controls)
 
