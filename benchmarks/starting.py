@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-TURNS = 7
+TURNS = 15
 # Both scripts start as they would for a user, and end once their window is painted.
 _DRAW_AND_END = """
 import os
@@ -23,7 +23,7 @@ def draw_and_end():
 
 QApplication.exec = staticmethod(draw_and_end)
 """
-_OURS = "from bpstudio.cli import main; main([])"
+_OURS = "from bpstudio.__main__ import main; main()"
 _BARE = "import pyqtgraph; pyqtgraph.plot([1, 2, 3]); QApplication.exec()"
 
 

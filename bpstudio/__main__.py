@@ -1,3 +1,18 @@
-from bpstudio.cli import main
+"""The program `bpstudio`."""
 
-main()
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:]:
+        from bpstudio import cli
+
+        cli.main()
+    else:  # there is nothing to parse, so the window need not wait for click
+        from bpstudio import gui
+
+        sys.exit(gui.main())
+
+
+if __name__ == "__main__":
+    main()

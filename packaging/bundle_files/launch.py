@@ -8,6 +8,6 @@ if __name__ == "__main__":
     if sys.argv[1:] == [processes.BUNDLE_ARGUMENT]:
         processes.serve()
     else:
-        from bpstudio.cli import main
+        from bpstudio.__main__ import main
 
         main()

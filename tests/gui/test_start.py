@@ -13,13 +13,12 @@ def list_modules():
     os._exit(0)
 
 QApplication.exec = staticmethod(list_modules)
-from bpstudio.cli import main
-main([])
+from bpstudio.__main__ import main
+main()
 """
-LIBRARIES = {"chardet", "clevercsv", "numba", "onnx", "pandas", "polars", "scipy", "sklearn"}
+LIBRARIES = {"chardet", "click", "numba", "onnx", "pandas", "polars", "scipy", "sklearn"}
 # Of each of these packages, the first frame may load only the parts that are named.
 ONLY = {
-    "cli": set(),
     "files": {"csv_text", "figure_size", "writing"},
     "gui.tabs": {"train"},
     "gui.dialogs": {"basis", "importing", "reporting", "untrained"},

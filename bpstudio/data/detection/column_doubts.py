@@ -41,7 +41,7 @@ def column_doubts(
         rows = rows[np.unique(table, axis=0, return_index=True)[1]]
     for column in open_to_doubt:
         own = rows[~column.missing[rows]]
-        values = np.unique(column.numbers[own])
+        values = np.unique_counts(column.numbers[own]).values  # `unique` imports numpy.ma
         if not 3 <= len(values) <= min(_MOST_CODES, len(own) / 4):
             continue
         others = [other for other in inputs if other is not column]
