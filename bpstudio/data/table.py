@@ -168,6 +168,11 @@ class Table:
             (*self.file_notes, *(note for column in self.columns for note in column.notes))
         )
 
+    @property
+    def differs_from_file(self) -> bool:
+        """Whether it was read and then changed. A table that was typed in has no original."""
+        return bool(self.changes and self.options)
+
     def with_columns(self, columns: Iterable[Column], lines: Ints | None) -> Table:
         """Return the table with other rows, which start on these lines and are in no one file."""
         placed = tuple(replace(c, source=replace(c.source, lines=lines)) for c in columns)

@@ -80,10 +80,8 @@ class Axes(NamedTuple):
 
 def svg_figure(title: str, chart: Chart, levels: Sequence[str] = (), dated: bool = False) -> str:
     """Draw a chart. `levels` name the whole numbers along the bottom; if `dated`, they are days."""
-    axes, colours = (
-        Axes(*chart.spans),
-        zip(chart.lines | chart.dots, cycle((POSITIVE, NEGATIVE, *OTHERS))),
-    )
+    axes = Axes(*chart.spans)
+    colours = zip(chart.lines | chart.dots, cycle((POSITIVE, NEGATIVE, *OTHERS)))
     key = {name: PART_COLOURS.get(name, colour) for name, colour in colours}
     shapes = f'<g stroke-dasharray="4">{axes.line(*chart.guide, "#888", 1)}</g>'
     shapes += "".join(axes.line(x, y, key[name], 1.6) for name, (x, y) in chart.lines.items())

@@ -25,10 +25,7 @@ _SUMMARY_WORD = re.compile(
 def summary_rows(grid: Grid, kinds: Kinds, shape: Shape, rows: Ints, names: Sequence[str]) -> Ints:
     """Return the rows from the first summary on. A level of its column is no summary's label."""
     labels: dict[int, tuple[int, str]] = {}
-    most = (
-        _MOST_ROWS if len(rows) < 50_000 else _MOST_ROWS_IF_LONG
-    )  # each costs a pass over the table
-    for row in rows[:2:-1][:most].tolist():
+    for row in rows[:2:-1][: _most_rows(len(rows))].tolist():
         cells = grid.row(row)
         quartile = cells[0] in ("25%", "50%", "75%") and bool(labels)
         column = 0 if quartile else int(kinds.word[row].argmax())
@@ -86,7 +83,7 @@ def may_end_in_summary(columns: Sequence[Column]) -> bool:
     """Tell, from typed columns, whether `summary_rows` could find anything in their last rows."""
     count = len(columns[0].missing)
     numbers = [c for c in columns if c.type == "number"][-_MOST_COLUMNS:]
-    rows = range(count - (_MOST_ROWS if count < 50_000 else _MOST_ROWS_IF_LONG), count)
+    rows = range(count - _most_rows(count), count)
     for column in columns:
         last = column.text(rows[-1]).strip()
         if column.type == "category":
@@ -100,6 +97,11 @@ def may_end_in_summary(columns: Sequence[Column]) -> bool:
         if odd:
             return True
     return bool(columns[0].missing[-1]) or any(_ends_in_sum(column, rows) for column in numbers)
+
+
+def _most_rows(count: int) -> int:
+    """Return how many of a table's last rows to try. Each costs a pass over the table."""
+    return _MOST_ROWS if count < 50_000 else _MOST_ROWS_IF_LONG
 
 
 def _is_statistic(columns: Sequence[Column], row: int) -> bool:

@@ -63,10 +63,8 @@ def add_surface(
     surface = Surface.of(objective, plane, box or plane.box_around(tame), _GRID_SIDE, _MOST_WORK)
     xs, ys, points = surface.xs, surface.ys, [plane.project(path) for path in paths]
     if len(plane.axes) == 1:
-        axes, labels = (
-            Axes((xs[0], xs[-1]), span_of(surface.values[0])),
-            (names[0], objective.quantity),
-        )
+        axes = Axes((xs[0], xs[-1]), span_of(surface.values[0]))
+        labels = (names[0], objective.quantity)
         under, note = axes.line(xs, surface.values[0], GREY), ""
         lines = [
             (p[:, 0], np.array([objective.value(w) for w in path]))

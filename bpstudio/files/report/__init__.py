@@ -126,8 +126,7 @@ def _quality(model: Model, experiment: Experiment) -> list[str]:
 
 
 def _page(table: Table, parts: Iterable[str]) -> bytes:
-    mended = bool(table.changes and table.options)  # a table that was typed in has no original
-    return page(f"Report on {table.name}{', as mended' * mended}", parts, STYLE)
+    return page(f"Report on {table.name}{', as mended' * table.differs_from_file}", parts, STYLE)
 
 
 def _data(model: Model, table: Table, name: str, own: Experiment | None) -> Iterator[str]:

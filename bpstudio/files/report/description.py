@@ -27,7 +27,7 @@ def data_changes(dataset: Dataset) -> Iterator[str]:
     if settings.leave_out:
         rows = np.unique(settings.leave_out) - 1
         done.append(f"Left out {row_ranges(rows, len(rows))}.")
-    if table.changes and table.options:  # a table that was typed in has no original
+    if table.differs_from_file:
         done.insert(0, f"These rows are no longer those of {table.name}, which was not altered.")
     if done:
         yield tagged("h2", "What was done to the data") + tagged("p", *done)

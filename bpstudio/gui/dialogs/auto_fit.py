@@ -284,9 +284,7 @@ class AutoFitDialog(Dialog):
         )
         rows = []
         for trial in standing.trials if standing else ():
-            spread, share = (
-                trial.failure or figure(trial.spread, 2),
-                f"{trial.share:.0%}" * bool(trial.share),
-            )
+            spread = trial.failure or figure(trial.spread, 2)
+            share = f"{trial.share:.0%}" * bool(trial.share)
             rows.append([trial.title, f"{trial.weights:,}", figure(trial.score), spread, share])
         self.table.show_rows(rows)

@@ -47,10 +47,8 @@ class SelectionPanel(DocumentWidget):
         self._form = form = Form()
         self.units, self.rate = NumberBox(True, 0, step=1), NumberBox(minimum=0)
         self.activation, self.biases = Choice(), QCheckBox()
-        delete, restore = (
-            partial(edits.delete_selection, document),
-            partial(edits.restore, document),
-        )
+        delete = partial(edits.delete_selection, document)
+        restore = partial(edits.restore, document)
         self.delete = push_button("", "Delete", "Remove what is selected", delete)
         self.restore = push_button("", "Restore", "Bring the missing links back", restore)
         self.weight, self.frozen = NumberBox(step=0.1), QCheckBox()

@@ -314,8 +314,10 @@ def _filled(layout: L, parts: Sequence[Part], stretch: int = 0) -> L:
         part, share = each if isinstance(each, tuple) else (each, stretch)
         if isinstance(part, QWidget):
             layout.addWidget(part, share)
+        elif part is None:
+            layout.addStretch()
         else:
-            layout.addStretch() if part is None else layout.addLayout(part, share)
+            layout.addLayout(part, share)
     return layout
 
 

@@ -124,10 +124,8 @@ def best_so_far(campaign: Campaign) -> tuple[Floats, Floats]:
 
 
 def _best_rows(campaign: Campaign) -> Floats:
-    values, whole = (
-        campaign.values(campaign.rows, campaign.results),
-        ~np.isnan(campaign.rows).any(axis=1),
-    )
+    values = campaign.values(campaign.rows, campaign.results)
+    whole = ~np.isnan(campaign.rows).any(axis=1)
     best = [np.argsort(-aim.merit(values[aim.name][whole]))[:3] for aim in campaign.brief.aims]
     return np.asarray(campaign.rows[whole][np.concatenate(best)])
 

@@ -52,9 +52,8 @@ class _Chain:
         def value(unit: int, slip: Slip | None, v: Values) -> Any:
             layer, place = self._topology.place(unit)
             sums = _stacked(v, *map(self._names.a, self._network.layers[layer].units))
-            return (sums if slip else self._topology.activation_of(unit).apply(sums))[
-                place
-            ].squeeze()
+            values = sums if slip else self._topology.activation_of(unit).apply(sums)
+            return values[place].squeeze()
 
         def error(v: Values) -> Any:
             return self._share * self._loss.of_rows(*self._at_outputs(v)).squeeze()
@@ -70,9 +69,8 @@ class _Chain:
     def backward(self) -> Iterator[Quantity]:
         for unit in self._back:
             rule = self._output_delta if unit in self._outputs else self._hidden_delta
-            slips = [Slip.SLOPE, Slip.SLOPE_AT_OUTPUT] * self._topology.activation_of(
-                unit
-            ).elementwise
+            has_slope = self._topology.activation_of(unit).elementwise
+            slips = [Slip.SLOPE, Slip.SLOPE_AT_OUTPUT] * has_slope
             slips += [Slip.NEW_WEIGHT] * (unit not in self._outputs)
             yield Quantity.of(self._names.delta(unit), partial(rule, unit), Slip.SIGN, *slips)
 
@@ -83,9 +81,8 @@ class _Chain:
 
     def _output_delta(self, unit: int, slip: Slip | None, v: Values) -> Any:
         _, y, t = self._at_outputs(v)
-        delta = self._loss.delta(self._topology.activation_of(unit), y, t)[
-            self._outputs.index(unit)
-        ].squeeze()
+        deltas = self._loss.delta(self._topology.activation_of(unit), y, t)
+        delta = deltas[self._outputs.index(unit)].squeeze()
         if slip in (Slip.SLOPE, Slip.SLOPE_AT_OUTPUT):
             delta = delta * self._slope(unit, slip, v) / self._slope(unit, None, v)
         return delta * self._share * self._sign * (-1 if slip is Slip.SIGN else 1)

@@ -123,10 +123,8 @@ class Arithmetic:
 
     def delta(self, unit: int) -> Step:
         z, w, tag = self._z[unit], self._network.weights, self._symbols.tag(unit)
-        slope, note = (
-            self._topology.activation_of(unit).derivative_formula,
-            f"δ = {self.update.settings.sign}.",
-        )
+        slope = self._topology.activation_of(unit).derivative_formula
+        note = f"δ = {self.update.settings.sign}."
         leaving = self._network.leaving(unit)
         if unit in self._outputs:
             t = self.update.shown_row.targets[0, self._outputs.index(unit)]

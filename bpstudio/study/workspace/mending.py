@@ -30,7 +30,7 @@ def with_mended_table(state: Workspace, table: Table, moved: Iterable[int] = ())
     """Change the open table. Only its new rows, and those that `moved`, are dealt to a set."""
     dataset = state.experiment.dataset
     # The guesses are written down, so that no cell can sway them.
-    settings = dataset.settings.changed(target=[c.name for c in dataset.targets], task=dataset.task)
+    settings = dataset.settings.changed(target=dataset.schema.target_names, task=dataset.task)
     sets = np.r_[dataset.dealt_sets, np.full(table.rows - dataset.schema.source.rows, NEW)]
     sets[list(moved)] = NEW
     return replace(state.with_data(with_kept_sets(table, settings, sets), settings), example=None)
